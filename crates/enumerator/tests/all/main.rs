@@ -1,0 +1,4 @@
+//! The enumerator's tests.
+
+mod brute_force;
+mod programs;

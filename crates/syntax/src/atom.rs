@@ -14,6 +14,7 @@ impl Atom {
     pub const CONS: Atom = Atom(SmolStr::new_inline("[|]"));
 
     /// The atom with this text.
+    #[inline]
     pub fn new(text: &str) -> Self {
         Atom(SmolStr::new(text))
     }
@@ -22,6 +23,12 @@ impl Atom {
     #[inline]
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+}
+
+impl std::borrow::Borrow<str> for Atom {
+    fn borrow(&self) -> &str {
+        self.as_str()
     }
 }
 

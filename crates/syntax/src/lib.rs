@@ -4,11 +4,20 @@
 
 mod atom;
 mod cancel;
+mod chars;
 mod clause;
+mod operators;
 mod order;
+mod read;
+mod source;
 mod term;
+mod write;
 
 pub use atom::{Atom, Predicate};
 pub use cancel::{Cancel, Stop};
 pub use clause::Clause;
+pub use operators::{MAX_PRIORITY, OpKind, Operator, OperatorError, Operators};
+pub use read::{DoubleQuotes, MAX_NESTING, Read, Reader, read_number, read_term};
+pub use source::{Position, Span, SyntaxError};
 pub use term::{Compound, Term, Var};
+pub use write::WriteOptions;

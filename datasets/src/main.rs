@@ -1,0 +1,73 @@
+//! The `ulearn-datasets` command.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Args, Parser};
+use ulearn_datasets::{FOLDER, GITHUB, Manifest, Source};
+
+/// Gets the data on which ulearn is measured
+#[derive(Parser)]
+enum Command {
+    /// Download the public data sets, and verify each file
+    Fetch {
+        #[command(flatten)]
+        chosen: Chosen,
+        /// Copy from this folder, which has a folder for each data set, rather than download
+        #[arg(long, value_name = "DIR", conflicts_with = "url")]
+        mirror: Option<PathBuf>,
+        /// Download from under this URL
+        #[arg(long, default_value = GITHUB)]
+        url: String,
+    },
+    /// Check the files that were fetched
+    Verify(Chosen),
+    /// Show each data set's credit, and the command that learns each of its tasks
+    List(Chosen),
+}
+
+#[derive(Args)]
+struct Chosen {
+    /// The data sets [default: all]
+    names: Vec<String>,
+    /// Where the data sets are kept
+    #[arg(long, value_name = "DIR", default_value = FOLDER)]
+    folder: PathBuf,
+}
+
+fn main() -> Result<()> {
+    let (manifest, mut out) = (Manifest::ours(), io::stdout());
+    match Command::parse() {
+        Command::Fetch { chosen, mirror, url } => {
+            let source = mirror.map_or(Source::Url(url), Source::Mirror);
+            for dataset in manifest.select(&chosen.names)? {
+                let (new, all) = (dataset.fetch(&source, &chosen.folder)?, dataset.files.len());
+                writeln!(out, "{}: {all} files verified, {new} of them new", dataset.name)?;
+            }
+        }
+        Command::Verify(chosen) => {
+            let mut faults = 0;
+            for dataset in manifest.select(&chosen.names)? {
+                for file in dataset.faulty_files(&chosen.folder) {
+                    writeln!(out, "{}/{file} is missing or changed", dataset.name)?;
+                    faults += 1;
+                }
+            }
+            ensure!(faults == 0, "some files are not as published; `fetch` replaces them");
+            writeln!(out, "every file is as published")?;
+        }
+        Command::List(chosen) => {
+            for dataset in manifest.select(&chosen.names)? {
+                writeln!(out, "# {}: {}", dataset.name, dataset.credit)?;
+                for task in &dataset.tasks {
+                    let paths = dataset.paths(task, &chosen.folder);
+                    let paths: String = paths.iter().map(|path| format!(" {path:?}")).collect();
+                    let settings = task.settings().map(|(key, it)| format!(" --set {key}={it}"));
+                    writeln!(out, "ulearn learn{paths}{}", settings.collect::<String>())?;
+                }
+            }
+        }
+    }
+    Ok(())
+}

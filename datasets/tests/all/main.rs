@@ -1,0 +1,3 @@
+//! Tests of the data sets' tools.
+
+mod fetch;

@@ -1,0 +1,18 @@
+//! The constants of the cost table. Saved bounds depend on them, and on the library's clauses.
+
+/// The version of the cost table in `docs/steps-and-bounds.md`. Theory files record it.
+pub const COST_TABLE_VERSION: u32 = 1;
+
+/// The bytes that one proof may hold. A proof that needs more ends as exhausted.
+pub const MEMORY_CAP: usize = 512 << 20;
+
+/// The units of work that a step includes. A unit is about one symbol, character or machine word.
+pub(crate) const ALLOWANCE: u64 = 256;
+
+/// The units of work that each further step buys.
+pub(crate) const UNITS_PER_STEP: u64 = 16;
+
+/// The steps that this much work adds to the step in which it is done.
+pub(crate) fn surcharge(units: u64) -> u64 {
+    units.saturating_sub(ALLOWANCE).div_ceil(UNITS_PER_STEP)
+}

@@ -1,0 +1,273 @@
+//! The instruction loop.
+
+use super::engine::Frame;
+use super::{Alternative, Engine, Halt, Solved};
+use crate::builtins::{Det, MAX_NATIVE_ARITY};
+use crate::compile::{Block, Call, Expr, Is, Op, Quick, Test};
+use crate::store::{Cell, Tag};
+
+impl<'p> Engine<'p> {
+    /// Runs to the next answer, after backtracking if the last thing done was not a `success`.
+    pub(super) fn run(&mut self, mut success: bool) -> Solved {
+        loop {
+            if !success && !self.backtrack()? {
+                return Ok(false);
+            }
+            let (op, rest) = self.pc.split_first().expect("code ends by leaving");
+            self.pc = rest;
+            success = true;
+            let callee = match op {
+                Op::Call(call) => {
+                    self.prepare_call(call);
+                    &call.callee
+                }
+                Op::LastCall(call) => {
+                    self.prepare_last_call(call);
+                    &call.callee
+                }
+                Op::Native(call, ..) if call.callee.bit & self.replaced != 0 => {
+                    self.prepare_call(call);
+                    &call.callee
+                }
+                Op::Native(call, run, cost) => {
+                    success = self.call_native(*run, *cost, &call.args)?;
+                    continue;
+                }
+                Op::Proceed => {
+                    self.proceed();
+                    continue;
+                }
+                Op::Unify(args) => {
+                    success = self.unify_block(args)?;
+                    continue;
+                }
+                Op::Is(is) => {
+                    success = self.is(is)?;
+                    continue;
+                }
+                Op::Test(test) => {
+                    success = self.test(test)?;
+                    continue;
+                }
+                Op::Branch(test, jump) => {
+                    if !self.test(test)? {
+                        self.pc = &rest[*jump as usize..];
+                    }
+                    continue;
+                }
+                Op::Fresh(slot) => {
+                    let var = self.heap.new_var();
+                    self.set_slot(*slot, var);
+                    continue;
+                }
+                Op::Or { jump, slots } => {
+                    self.fork(*jump, *slots, true);
+                    continue;
+                }
+                Op::If { jump, slots, mark } => {
+                    self.set_slot(*mark, Cell::count(self.choices.len()));
+                    self.fork(*jump, *slots, false);
+                    continue;
+                }
+                Op::Jump(jump) => {
+                    self.pc = &rest[*jump as usize..];
+                    continue;
+                }
+                Op::Cut => {
+                    self.choices.truncate(self.cut);
+                    continue;
+                }
+                Op::CutTo { mark, keep } => {
+                    self.choices.truncate(self.height_in(*mark) + *keep as usize);
+                    continue;
+                }
+                Op::SoftCut { mark } => {
+                    let height = self.height_in(*mark);
+                    self.choices[height].alternative = Alternative::Barrier;
+                    continue;
+                }
+                Op::Fail => {
+                    success = false;
+                    continue;
+                }
+                Op::ExitCatch(barrier) => {
+                    if self.height_in(*barrier) + 1 == self.choices.len() {
+                        self.choices.pop();
+                    }
+                    continue;
+                }
+                Op::Yield => return Ok(true),
+                Op::Owner(_) => unreachable!("code ends by leaving"),
+            };
+            success = self.enter(callee)?;
+        }
+    }
+
+    #[inline(always)]
+    fn height_in(&self, slot: u32) -> usize {
+        self.heap.deref(self.slot(slot)).as_int() as usize
+    }
+
+    #[inline(always)]
+    fn fork(&mut self, jump: u32, slots: u32, free: bool) {
+        let branch =
+            Alternative::Branch { pc: &self.pc[jump as usize..], cut: self.cut as u32, free };
+        self.push_choice(branch, self.heap.mark(), slots);
+    }
+
+    /// Pushes the next heap cell of a term under construction, and gives its content.
+    #[inline(always)]
+    pub(super) fn push_operand(&mut self, operand: Cell) {
+        let cell = match operand.is_ref() {
+            true if operand.is_flagged() => {
+                let var = Cell::reference(self.heap.cells.len());
+                self.set_slot(operand.address() as u32, var);
+                var
+            }
+            true => self.slot(operand.address() as u32),
+            false => operand,
+        };
+        self.heap.cells.push(cell);
+    }
+
+    /// Builds a block's compound terms. Gives its operands, and where on the heap the terms start.
+    #[inline(always)]
+    fn build<'b>(&mut self, block: &'b Block) -> (&'b [Cell], usize) {
+        let (operands, template) = block.cells.split_at(block.arity as usize);
+        let origin = self.heap.cells.len();
+        for &cell in template {
+            self.push_operand(if cell.is_compound() { cell.moved(origin) } else { cell });
+        }
+        (operands, origin)
+    }
+
+    #[inline(always)]
+    fn operand(&mut self, operand: Cell, origin: usize) -> Cell {
+        if operand.0 & 15 == Tag::Ref as u64 {
+            self.slot(operand.address() as u32)
+        } else if operand.is_ref() {
+            let var = self.heap.new_var();
+            self.set_slot(operand.address() as u32, var);
+            var
+        } else if operand.is_compound() {
+            operand.moved(origin)
+        } else {
+            operand
+        }
+    }
+
+    #[inline(always)]
+    fn put_arguments(&mut self, args: &Block, first: usize) {
+        self.ensure_slots(first + args.arity as usize);
+        let (operands, origin) = self.build(args);
+        for (at, &operand) in operands.iter().enumerate() {
+            self.slots[first + at] = self.operand(operand, origin);
+        }
+    }
+
+    #[inline(always)]
+    fn prepare_call(&mut self, call: &Call) {
+        let (top, choice) = (self.env as u32 + call.slots, self.newest_choice());
+        let first = top.max(choice.slot_top) as usize;
+        let place = (self.cont + 1).max(choice.frame_top as usize);
+        let (env, cont, cut) = (self.env as u32, self.cont as u32, self.cut as u32);
+        let frame = Frame { pc: self.pc, env, top, cont, cut };
+        match self.frames.get_mut(place) {
+            Some(old) => *old = frame,
+            None => self.frames.push(frame),
+        }
+        self.put_arguments(&call.args, first);
+        (self.env, self.cont) = (first, place);
+    }
+
+    #[inline(always)]
+    fn prepare_last_call(&mut self, call: &Call) {
+        let first = self.frames[self.cont].top.max(self.newest_choice().slot_top) as usize;
+        let top = self.env + call.slots as usize;
+        if first >= top || (call.in_place && first <= self.env) {
+            self.put_arguments(&call.args, first);
+        } else {
+            self.put_arguments(&call.args, top);
+            for at in 0..call.args.arity as usize {
+                self.slots[first + at] = self.slots[top + at];
+            }
+        }
+        self.env = first;
+    }
+
+    #[inline(never)]
+    fn call_native(&mut self, run: Det, cost: u32, args: &Block) -> Solved {
+        self.charge(cost)?;
+        self.renew_allowance();
+        let mut cells = [Cell::NONE; MAX_NATIVE_ARITY];
+        let (operands, origin) = self.build(args);
+        for (cell, &operand) in cells.iter_mut().zip(operands) {
+            let term = self.operand(operand, origin);
+            *cell = self.heap.deref(term);
+        }
+        run(self, &cells[..operands.len()])
+    }
+
+    #[inline(always)]
+    fn unify_block(&mut self, args: &Block) -> Solved {
+        self.charge(1)?;
+        self.renew_allowance();
+        let (operands, origin) = self.build(args);
+        let left = self.operand(operands[0], origin);
+        let right = self.operand(operands[1], origin);
+        self.unify(left, right)
+    }
+
+    /// The value of an expression, or [`Cell::NONE`] if the general evaluator is needed. A slot may
+    /// give any term at all.
+    #[inline(always)]
+    fn quick_value(&self, expr: &Expr) -> Cell {
+        match expr {
+            Expr::Slot(slot) => self.heap.deref(self.slot(*slot)),
+            Expr::Number(number) => *number,
+            Expr::Apply(op, operands) => self.quick_apply(*op, operands),
+        }
+    }
+
+    #[inline(never)]
+    fn quick_apply(&self, op: crate::arithmetic::QuickOp, [left, right]: &[Expr; 2]) -> Cell {
+        op.apply(self.quick_value(left), self.quick_value(right))
+    }
+
+    #[inline(always)]
+    fn is(&mut self, is: &Is) -> Solved {
+        let value = self.quick_value(&is.value);
+        if !matches!(value.tag(), Tag::Int | Tag::Float) {
+            return self.call_native(is.call.run, is.call.cost, &is.call.args);
+        }
+        self.charge(1)?;
+        Ok(self.match_operand(is.result, value))
+    }
+
+    #[inline(always)]
+    pub(super) fn test(&mut self, test: &Test) -> Result<bool, Halt> {
+        let decided = match &test.quick {
+            Quick::Never => None,
+            Quick::Compare { accept, left, right } => {
+                let order = crate::arithmetic::quick_compare(
+                    self.quick_value(left),
+                    self.quick_value(right),
+                );
+                order.map(|order| accept >> (order as i8 + 1) & 1 != 0)
+            }
+            Quick::Kind { accept, slot } => {
+                Some(self.heap.deref(self.slot(*slot)).kind().bit() & accept != 0)
+            }
+            Quick::Identity { equal, left, right } => {
+                let (left, right) = (self.operand(*left, 0), self.operand(*right, 0));
+                let (left, right) = (self.heap.deref(left), self.heap.deref(right));
+                let is_atomic = |cell: Cell| !cell.is_ref() && !cell.is_compound();
+                (is_atomic(left) && is_atomic(right)).then_some((left == right) == *equal)
+            }
+        };
+        match decided {
+            Some(holds) => self.charge(1).map(|()| holds),
+            None => self.call_native(test.call.run, test.call.cost, &test.call.args),
+        }
+    }
+}

@@ -1,0 +1,212 @@
+//! Loading a program, clause by clause.
+
+use std::sync::{Arc, OnceLock};
+
+use ulearn_syntax::{Atom, Cancel, Clause, Operators, Predicate, Term};
+
+use super::{Base, Definition, Procedure, check_head, grammar};
+use crate::compile::{check_body, is_control};
+use crate::cost::ALLOWANCE;
+use crate::store::fold_term;
+use crate::system::Functor;
+use crate::{ClauseError, FactTable, Machine, Program, Proof, Value};
+
+/// Collects clauses and declarations into a [`Program`].
+pub struct ProgramBuilder {
+    base: Base,
+    machine: Machine,
+    /// Whether a directive may have compiled clauses, with the meanings that names had then.
+    compiled: bool,
+    /// The predicate of the last clause, which is most likely that of the next.
+    recent: Option<(Atom, usize, usize)>,
+    row: Vec<Value>,
+}
+
+impl Default for ProgramBuilder {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// `term` without any `module:` before it.
+fn unqualified(mut term: &Term) -> &Term {
+    while let Some((":", [Term::Atom(_), inner])) = term.parts() {
+        term = inner;
+    }
+    term
+}
+
+impl ProgramBuilder {
+    /// A builder with no clauses.
+    pub fn new() -> Self {
+        let machine = Machine::new(Cancel::default());
+        ProgramBuilder { base: Base::new(), machine, compiled: false, recent: None, row: vec![] }
+    }
+
+    /// Adds a fact, a rule or a grammar rule after the others of its predicate. The user's
+    /// definition hides any in the library, and any built-in but a control construct.
+    pub fn add(&mut self, term: &Term) -> Result<(), ClauseError> {
+        let term = unqualified(term);
+        match term.parts() {
+            Some(("-->", [head, body])) => self.add(&grammar::translate(head, body)?),
+            Some((":-", [_, _])) => {
+                let Clause { head, body } = Clause::from_term(term).ok_or(ClauseError::NotAHead)?;
+                check_body(&body)?;
+                self.add_clause(unqualified(&head), body)
+            }
+            _ => self.add_clause(term, Vec::new()),
+        }
+    }
+
+    /// Makes a call of the predicate fail, rather than raise an error, if nothing defines it.
+    pub fn declare(&mut self, predicate: &Predicate) {
+        self.number(&predicate.name, predicate.arity);
+    }
+
+    /// Makes the predicate the user's even if it gets no clauses, so that it hides any built-in or
+    /// library predicate of the same name, as a target such as `last/2` must.
+    pub fn define(&mut self, predicate: &Predicate) {
+        self.own(predicate);
+    }
+
+    /// Lets proofs assert and retract the predicate's clauses.
+    pub fn dynamic(&mut self, predicate: &Predicate) {
+        self.own(predicate).dynamic = true;
+    }
+
+    /// Tables the predicate's answers, so that left recursion ends.
+    pub fn table(&mut self, predicate: &Predicate) {
+        self.own(predicate).tabled = true;
+    }
+
+    /// Whether the predicate has been given any clause.
+    pub fn has_clauses(&self, predicate: &Predicate) -> bool {
+        let procedure = self.base.functor(predicate).and_then(|f| self.base.procedure(f));
+        procedure.is_some_and(|procedure| procedure.len() > 0)
+    }
+
+    /// Sets the operators with which built-ins read and write terms.
+    pub fn set_operators(&mut self, operators: &Operators) {
+        self.base.operators = Some(operators.clone());
+    }
+
+    /// Proves a goal from the clauses added so far. What it asserts and retracts stays so.
+    pub fn run_directive(&mut self, goal: &Term, budget: u64, cancel: &Cancel) -> Proof {
+        self.compiled = true;
+        self.machine.run_directive(&self.base, goal, budget, cancel)
+    }
+
+    /// The program.
+    pub fn finish(mut self) -> Program {
+        for procedure in &mut self.base.procedures {
+            if let Definition::Facts(table) = &mut procedure.definition {
+                table.shrink();
+            }
+        }
+        Program { base: Arc::new(self.base), overlay: None }
+    }
+
+    fn number(&mut self, name: &Atom, arity: usize) -> usize {
+        let functor = Functor::new(self.base.symbols.load_name(name), arity);
+        if let Some(number) = self.base.directory.get(functor) {
+            return number as usize;
+        }
+        self.forget_code();
+        let number = self.base.procedures.len();
+        let definition = Definition::Facts(FactTable::new(arity));
+        let procedure =
+            Procedure { functor, definition, owned: false, dynamic: false, tabled: false };
+        self.base.procedures.push(procedure);
+        self.base.directory.insert(functor, number);
+        number
+    }
+
+    fn own(&mut self, predicate: &Predicate) -> &mut Procedure {
+        let number = self.number(&predicate.name, predicate.arity);
+        if !self.base.procedures[number].owned {
+            self.forget_code();
+        }
+        let procedure = &mut self.base.procedures[number];
+        procedure.owned = !is_control(predicate.name.as_str(), predicate.arity);
+        procedure
+    }
+
+    fn forget_code(&mut self) {
+        if std::mem::take(&mut self.compiled) {
+            for procedure in &mut self.base.procedures {
+                if let Definition::Rules { code, .. } = &mut procedure.definition {
+                    code.take();
+                }
+            }
+        }
+    }
+
+    /// The number of the procedure that a clause with this head joins.
+    fn owner(&mut self, head: &Term) -> Result<usize, ClauseError> {
+        let (name, arity) = (head.name().ok_or(ClauseError::NotAHead)?, head.args().len());
+        if let Some(recent) = &self.recent
+            && (&recent.0, recent.1) == (name, arity)
+        {
+            return Ok(recent.2);
+        }
+        check_head(head)?;
+        let number = self.number(name, arity);
+        if self.base.procedures[number].len() == 0 {
+            self.own(&Predicate::new(name.clone(), arity));
+            self.base.order.push(number as u32);
+        }
+        self.recent = Some((name.clone(), arity, number));
+        Ok(number)
+    }
+
+    fn add_clause(&mut self, head: &Term, body: Vec<Term>) -> Result<(), ClauseError> {
+        let number = self.owner(head)?;
+        if let Definition::Facts(_) = self.base.procedures[number].definition {
+            let is_row = body.is_empty() && self.fill_row(head.args());
+            let procedure = &self.base.procedures[number];
+            if !is_row {
+                let source =
+                    (0..procedure.len()).map(|at| self.base.clause(procedure, at)).collect();
+                self.base.procedures[number].definition =
+                    Definition::Rules { source, code: OnceLock::new() };
+            }
+        }
+        match &mut self.base.procedures[number].definition {
+            Definition::Facts(table) => table.push(&self.row),
+            Definition::Rules { source, code } => {
+                let clause = Clause { head: head.clone(), body };
+                for term in clause.literals().flat_map(Term::subterms) {
+                    match term {
+                        Term::Var(_) => continue,
+                        Term::Compound(inner) => self.base.symbols.load_name(inner.name()),
+                        _ => self.base.symbols.load(term),
+                    };
+                }
+                source.push(clause);
+                code.take();
+            }
+        }
+        Ok(())
+    }
+
+    /// Interns the arguments of a fact, if they are ground and small enough to cost one step.
+    fn fill_row(&mut self, args: &[Term]) -> bool {
+        let Base { symbols, nodes, .. } = &mut self.base;
+        let mut size = 1 + args.len() as u64;
+        self.row.clear();
+        for arg in args {
+            let cell = match arg {
+                Term::Var(_) => None,
+                Term::Compound(_) => {
+                    size += arg.size() - 1;
+                    let fold = || fold_term(arg, |leaf| symbols.load(leaf), |n| nodes.intern(n));
+                    (size <= ALLOWANCE).then(fold).flatten()
+                }
+                _ => Some(symbols.load(arg)),
+            };
+            let Some(cell) = cell else { return false };
+            self.row.push(Value(cell));
+        }
+        size <= ALLOWANCE
+    }
+}

@@ -1,0 +1,5 @@
+//! The resolver, tested through its public interface.
+
+mod interface;
+mod steps;
+mod support;

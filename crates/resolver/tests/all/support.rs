@@ -1,0 +1,59 @@
+//! Programs and goals from text.
+
+use std::ops::ControlFlow;
+
+use ulearn_resolver::{Machine, Outcome, Program, ProgramBuilder, Proof};
+use ulearn_syntax::{Cancel, Clause, Operators, Reader, Term, read_term};
+
+pub const AMPLE: u64 = 1_000_000;
+
+pub fn term(text: &str) -> Term {
+    read_term(text, Operators::standard()).unwrap_or_else(|e| panic!("{text}: {e:?}")).term
+}
+
+pub fn terms(text: &str) -> Vec<Term> {
+    let mut reader = Reader::new(text);
+    std::iter::from_fn(|| reader.next(Operators::standard())).map(|r| r.unwrap().term).collect()
+}
+
+pub fn clauses(text: &str) -> Vec<Clause> {
+    terms(text).iter().map(|term| Clause::from_term(term).unwrap()).collect()
+}
+
+/// Loads clauses, and runs directives, which must succeed.
+pub fn program(text: &str) -> Program {
+    let mut builder = ProgramBuilder::new();
+    for term in terms(text) {
+        match term.parts() {
+            Some((":-", [goal])) => {
+                let proof = builder.run_directive(goal, AMPLE, &Cancel::default());
+                assert_eq!(proof.outcome, Outcome::Proved, "{goal}: {proof:?}");
+            }
+            _ => builder.add(&term).unwrap(),
+        }
+    }
+    builder.finish()
+}
+
+pub fn machine() -> Machine {
+    Machine::new(Cancel::default())
+}
+
+pub fn prove(program: &Program, goal: &str, budget: u64) -> Proof {
+    machine().prove(program, &term(goal), budget)
+}
+
+/// The values of the goal's variable `X` in all answers, then any fault.
+pub fn answers(program: &Program, goal: &str) -> String {
+    let read = read_term(goal, Operators::standard()).unwrap_or_else(|e| panic!("{goal}: {e:?}"));
+    let x = read.names.iter().position(|name| name.as_str() == "X");
+    let mut found = Vec::new();
+    let proof = machine().solve(program, &read.term, AMPLE, |answer| {
+        let value = x.map(|x| answer.term(ulearn_syntax::Var(x as u32)).unwrap());
+        let renumbered = value.map(|head| Clause { head, body: vec![] }.renumbered().head);
+        found.push(renumbered.map_or("yes".to_owned(), |value| value.to_string()));
+        ControlFlow::Continue(())
+    });
+    found.extend(proof.fault.map(|fault| fault.to_string()));
+    found.join("; ")
+}

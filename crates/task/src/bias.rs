@@ -1,0 +1,86 @@
+//! The declared bias: which clauses a learner may consider.
+
+use indexmap::IndexSet;
+use ulearn_syntax::Predicate;
+
+use crate::{Location, Mode};
+
+/// Leave for one predicate to appear in the clauses of another.
+#[derive(Clone, Debug)]
+pub struct Determination {
+    /// The predicate being learned.
+    pub target: Predicate,
+    /// A predicate that its bodies may call.
+    pub body: Predicate,
+    /// Where it was declared.
+    pub origin: Option<Location>,
+}
+
+/// The user's predicates that steer the search. Those that are present can be called in the
+/// task's program.
+#[derive(Clone, Debug, Default)]
+pub struct Hooks {
+    /// `prune(Clause)` is defined.
+    pub prune: bool,
+    /// There are constraints. However they were written, they are the clauses of
+    /// [`Hooks::CONSTRAINT`], and `hypothesis/3` is declared without clauses.
+    pub constraints: bool,
+    /// `cost(Clause, [P, N, L], Cost)` is defined.
+    pub cost: bool,
+    /// `refine(Clause, Refinement)` is defined.
+    pub refine: bool,
+    /// Predicates named by `lazy_evaluate/1`.
+    pub lazy: IndexSet<Predicate>,
+    /// Predicates named by `positive_only/1`: lazy ones that are shown no negatives.
+    pub positive_only: IndexSet<Predicate>,
+    /// Predicates named by `commutative/1`.
+    pub commutative: IndexSet<Predicate>,
+    /// Predicates named by `symmetric/1`.
+    pub symmetric: IndexSet<Predicate>,
+}
+
+impl Hooks {
+    /// The name of the predicate, of arity 0, that succeeds if a constraint is violated.
+    pub const CONSTRAINT: &str = "aleph_false";
+}
+
+/// Everything that a task says about the form of its theory.
+#[derive(Clone, Debug, Default)]
+pub struct Bias {
+    /// The head modes, in order, without repeats.
+    pub heads: Vec<Mode>,
+    /// The body modes, in order, without repeats.
+    pub bodies: Vec<Mode>,
+    /// The determinations, in order, without repeats.
+    pub determinations: Vec<Determination>,
+    /// The hooks.
+    pub hooks: Hooks,
+}
+
+impl Bias {
+    /// Whether there are any mode declarations.
+    pub fn has_modes(&self) -> bool {
+        !self.heads.is_empty() || !self.bodies.is_empty()
+    }
+
+    /// The predicates that have a head mode, in order.
+    pub fn targets(&self) -> IndexSet<Predicate> {
+        self.heads.iter().map(Mode::predicate).collect()
+    }
+
+    /// The body modes that clauses for `target` may use, in the order of its determinations. A
+    /// negated mode is allowed by a determination for `not/1` or `\+/1`. If the task has no
+    /// determinations at all, every body mode is allowed.
+    pub fn bodies_for(&self, target: &Predicate) -> Vec<&Mode> {
+        if self.determinations.is_empty() {
+            return self.bodies.iter().collect();
+        }
+        let allowed = self.determinations.iter().filter(|d| d.target == *target);
+        let allowed: IndexSet<&Predicate> = allowed.map(|d| &d.body).collect();
+        let rank = |mode: &Mode| allowed.get_index_of(&mode.predicate());
+        let mut modes: Vec<&Mode> =
+            self.bodies.iter().filter(|mode| rank(mode).is_some()).collect();
+        modes.sort_by_cached_key(|mode| rank(mode));
+        modes
+    }
+}

@@ -1,0 +1,144 @@
+//! Checks of the examples, in one pass that keeps only a hash of each.
+
+use std::hash::BuildHasher;
+use std::ops::ControlFlow;
+
+use hashbrown::{DefaultHashBuilder, HashMap};
+use ulearn_syntax::Term;
+
+use super::modes::scheme_for;
+use super::{Checker, did_you_mean, meant};
+use crate::dialect::show;
+use crate::{Diagnostic, Diagnostics, Example, ExampleSource, Mode};
+
+/// Clashes are looked for among this many examples, which bounds the memory used.
+const MOST_HASHED: usize = 3_500_000;
+
+/// The examples that have one fault.
+#[derive(Default)]
+struct Faulty {
+    first: Option<Example>,
+    count: u64,
+}
+
+impl Faulty {
+    fn add(&mut self, example: &Example) {
+        self.first.get_or_insert_with(|| example.clone());
+        self.count += 1;
+    }
+}
+
+#[derive(Default)]
+struct Census {
+    positives: u64,
+    negatives: u64,
+    unmatched: Faulty,
+    open: Faulty,
+    clashing: Faulty,
+    hasher: DefaultHashBuilder,
+    /// Each atom's first label, by the atom's hash.
+    labels: HashMap<u64, bool>,
+}
+
+impl Census {
+    fn count(&mut self, example: &Example, heads: &[Mode]) {
+        *if example.positive { &mut self.positives } else { &mut self.negatives } += 1;
+        let atom = &example.atom;
+        if !atom
+            .args()
+            .iter()
+            .all(|arg| matches!(arg, Term::Atom(_) | Term::Int(_)) || arg.is_ground())
+        {
+            return self.open.add(example);
+        }
+        if !heads.is_empty() && !heads.iter().any(|head| head.matches(atom)) {
+            self.unmatched.add(example);
+        }
+        if self.labels.len() < MOST_HASHED {
+            let first = self.labels.entry(self.hasher.hash_one(atom)).or_insert(example.positive);
+            if *first != example.positive {
+                self.clashing.add(example);
+            }
+        }
+    }
+}
+
+impl Checker<'_> {
+    pub(super) fn examples(&mut self, thorough: bool) -> Result<(), Diagnostics> {
+        let task = self.task;
+        let mut census = Census::default();
+        census.labels.reserve(task.examples.held().count());
+        if thorough {
+            task.examples.scan(&mut |example| {
+                census.count(&example, &task.bias.heads);
+                if task.cancel.is_requested() {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })?;
+        } else {
+            task.examples.held().for_each(|example| census.count(example, &task.bias.heads));
+        }
+        if thorough || !task.examples.is_streamed() {
+            self.labels(&census);
+        }
+
+        self.faulty(&census.unmatched, "matches no head mode", |atom| {
+            let predicate = atom.predicate().expect("an example is callable");
+            let targets = task.bias.targets();
+            match (
+                task.bias.heads.iter().find(|head| head.predicate() == predicate),
+                meant(&predicate, targets.iter()),
+            ) {
+                (Some(head), _) => format!("its arguments do not have the shape of `{head}`"),
+                (None, Some(near)) => did_you_mean(near),
+                (None, None) => {
+                    format!("to learn it, add `:- modeh(1, {}).`", scheme_for(&predicate))
+                }
+            }
+        });
+        self.faulty(&census.open, "has a variable", |_| {
+            "a name that begins with a capital is a variable; write it in small letters or in single quotes".to_owned()
+        });
+        self.faulty(&census.clashing, "is both positive and negative", |_| {
+            "remove one of the two, or allow for it with the setting `noise`".to_owned()
+        });
+        Ok(())
+    }
+
+    fn labels(&mut self, census: &Census) {
+        let heads = &self.task.bias.heads;
+        let place = heads.first().and_then(|head| head.origin.clone());
+        if census.positives == 0 {
+            let stored =
+                heads.iter().map(Mode::predicate).find(|target| self.defined.contains(target));
+            let help = match stored {
+                Some(target) => format!("the facts of `{target}` were read as background; write examples as `pos(Atom).`"),
+                None => "write them as `pos(Atom).`, in an Aleph `.f` file, or in a file given with `--pos`".to_owned(),
+            };
+            self.found
+                .push(Diagnostic::warning("there are no positive examples").at(place).help(help));
+        } else if census.negatives == 0 {
+            let message =
+                "there are no negative examples, so nothing counts against the most general clause";
+            let help = "write some as `neg(Atom).`, in an Aleph `.n` file, or in a file given with `--neg`";
+            self.found.push(Diagnostic::warning(message).at(place).help(help.to_owned()));
+        }
+    }
+
+    fn faulty(&mut self, faulty: &Faulty, fault: &str, help: impl Fn(&Term) -> String) {
+        let Some(example) = &faulty.first else { return };
+        let subject = match example.atom.is_ground() {
+            true => format!("the example `{}`", show(&example.atom)),
+            false => "this example".to_owned(),
+        };
+        let others = match faulty.count - 1 {
+            0 => String::new(),
+            1 => "; the same goes for 1 other".to_owned(),
+            others => format!("; the same goes for {others} others"),
+        };
+        let warning = Diagnostic::warning(format!("{subject} {fault}{others}"));
+        self.found.push(warning.at(self.task.examples.locate(example)).help(help(&example.atom)));
+    }
+}

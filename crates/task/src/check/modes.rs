@@ -1,0 +1,234 @@
+//! Checks of the modes and determinations, against the background and one another.
+
+use indexmap::{IndexMap, IndexSet};
+use ulearn_syntax::{Predicate, Term};
+
+use super::{Checker, did_you_mean, meant};
+use crate::dialect::show;
+use crate::suggest::{listing, nearest};
+use crate::{Diagnostic, EvalFn, Mode, Refine, Role};
+
+impl Checker<'_> {
+    pub(super) fn modes(&mut self) {
+        let bias = &self.task.bias;
+        if !bias.has_modes() && bias.determinations.is_empty() {
+            return;
+        }
+        if bias.heads.is_empty() {
+            let example = self.task.examples.held().find_map(|example| example.atom.predicate());
+            let scheme = example.map_or("target(+type)".to_owned(), |target| scheme_for(&target));
+            let place = bias.bodies.first().and_then(|mode| mode.origin.clone());
+            self.found.push(
+                Diagnostic::warning("there is no head mode, so no clause can be formed")
+                    .at(place)
+                    .help(format!("declare what to learn, as in `:- modeh(1, {scheme}).`")),
+            );
+        } else if bias.bodies.is_empty() {
+            self.found.push(
+                Diagnostic::warning("there is no body mode, so no clause can have a body")
+                    .at(bias.heads[0].origin.clone())
+                    .help("declare what a body may call, as in `:- modeb(*, parent(+person, -person)).`".to_owned()),
+            );
+        }
+        self.modes_without_clauses();
+        self.determinations();
+        self.types();
+        self.hooks();
+    }
+
+    fn modes_without_clauses(&mut self) {
+        let bias = &self.task.bias;
+        let targets = bias.targets();
+        let mut called: IndexMap<Predicate, &Mode> = IndexMap::new();
+        for mode in bias.bodies.iter().filter(|mode| !targets.contains(&mode.callee())) {
+            called.entry(mode.callee()).or_insert(mode);
+        }
+        let missing: Vec<_> = called.iter().filter(|(callee, _)| !self.exists(callee)).collect();
+        // Data sets often keep modes for relations that happen to be empty. Those are only noted,
+        // unless so many are missing that a file must be.
+        let widespread = 2 * missing.len() > called.len();
+        let (mut mistaken, mut absent) = (Vec::new(), Vec::new());
+        for (callee, mode) in missing {
+            let message = format!("this mode is for `{callee}`, which has no clauses");
+            let unclaimed = self.defined.iter().filter(|defined| !called.contains_key(*defined));
+            let (list, diagnostic) = match meant(callee, unclaimed) {
+                Some(near) => {
+                    (&mut mistaken, Diagnostic::warning(message).help(did_you_mean(near)))
+                }
+                None => {
+                    let help = format!(
+                        "define it, add the file that does, or declare `:- dynamic {callee}.`"
+                    );
+                    let grave = widespread || called.len() <= 10;
+                    let kind = if grave { Diagnostic::warning } else { Diagnostic::note };
+                    (&mut absent, kind(message).help(help))
+                }
+            };
+            list.push((callee.to_string(), diagnostic.at(mode.origin.clone())));
+        }
+        self.fold(mistaken, "nor have");
+        self.fold(absent, "nor have");
+    }
+
+    fn determinations(&mut self) {
+        let bias = &self.task.bias;
+        if bias.determinations.is_empty() || bias.heads.is_empty() {
+            return;
+        }
+        let targets = bias.targets();
+        let moded: IndexSet<Predicate> = bias.bodies.iter().map(Mode::predicate).collect();
+        let determined: IndexSet<&Predicate> =
+            bias.determinations.iter().map(|d| &d.body).collect();
+        let mut undetermined: IndexMap<Predicate, &Mode> = IndexMap::new();
+        for mode in &bias.bodies {
+            // Aleph wants a plain mode beside each negated one, and `mode/2` covers targets too.
+            let predicate = mode.predicate();
+            let negated = bias
+                .bodies
+                .iter()
+                .any(|other| other.callee() == predicate && other.predicate() != predicate);
+            if !determined.contains(&predicate) && !negated && !bias.heads.contains(mode) {
+                undetermined.entry(predicate).or_insert(mode);
+            }
+        }
+
+        let (mut headless, mut modeless) = (IndexMap::new(), IndexMap::new());
+        for determination in &bias.determinations {
+            let (target, body) = (&determination.target, &determination.body);
+            let warn = |message| Diagnostic::warning(message).at(determination.origin.clone());
+            if !targets.contains(target) {
+                headless.entry(target.to_string()).or_insert_with(|| {
+                    let help = meant(target, targets.iter()).map(did_you_mean);
+                    warn(format!("this determination is for `{target}`, which has no head mode"))
+                        .help(help.or_else(|| {
+                            Some(format!("add `:- modeh(1, {}).`", scheme_for(target)))
+                        }))
+                });
+            } else if !moded.contains(body) && !modeless.contains_key(&body.to_string()) {
+                let near = meant(body, undetermined.keys()).cloned();
+                let help = match &near {
+                    Some(near) => did_you_mean(near),
+                    None => format!("add a mode such as `:- modeb(*, {}).`", scheme_for(body)),
+                };
+                near.and_then(|near| undetermined.shift_remove(&near));
+                let message =
+                    format!("`{body}` has a determination but no body mode, so it is never used");
+                modeless.insert(body.to_string(), warn(message).help(help));
+            }
+        }
+
+        let target = &targets[0];
+        let undetermined = undetermined.iter().map(|(predicate, mode)| {
+            let message =
+                format!("`{predicate}` has a body mode but no determination, so it is never used");
+            let help = format!("add `:- determination({target}, {predicate}).`");
+            (predicate.to_string(), Diagnostic::warning(message).at(mode.origin.clone()).help(help))
+        });
+        let undetermined = undetermined.collect();
+        let bare = bias.heads.iter().filter(|head| {
+            headless.is_empty() && !bias.determinations.iter().any(|d| d.target == head.predicate())
+        });
+        let bare = bare.map(|head| {
+            let target = head.predicate();
+            let message =
+                format!("`{target}` has no determinations, so its clauses can have no body");
+            let help = format!(
+                "add `:- determination({target}, Name/Arity).` for each predicate that it may call"
+            );
+            (target.to_string(), Diagnostic::warning(message).at(head.origin.clone()).help(help))
+        });
+        let bare = bare.collect();
+        self.fold(headless.into_iter().collect(), "nor have");
+        self.fold(bare, "the same goes for");
+        self.fold(modeless.into_iter().collect(), "the same goes for");
+        self.fold(undetermined, "the same goes for");
+    }
+
+    /// Finds the inputs, and the head outputs, of types that no literal can bind.
+    fn types(&mut self) {
+        let bias = &self.task.bias;
+        if bias.heads.is_empty() || bias.bodies.is_empty() {
+            return;
+        }
+        let inputs = bias.heads.iter().flat_map(|head| head.kinds(Role::Input));
+        let outputs = bias.bodies.iter().flat_map(|body| body.kinds(Role::Output));
+        let produced: IndexSet<&Term> = inputs.clone().chain(outputs).collect();
+        let mut reached: IndexSet<&Term> = inputs.collect();
+        let mut waiting: Vec<&Mode> = bias.bodies.iter().collect();
+        loop {
+            let is_ready =
+                |mode: &mut &Mode| mode.kinds(Role::Input).all(|kind| reached.contains(kind));
+            let ready: Vec<&Mode> = waiting.extract_if(.., is_ready).collect();
+            if ready.is_empty() {
+                break;
+            }
+            reached.extend(ready.iter().flat_map(|mode| mode.kinds(Role::Output)));
+        }
+
+        let wanted = waiting
+            .iter()
+            .flat_map(|mode| mode.kinds(Role::Input).map(move |kind| (kind, *mode, false)));
+        let promised = bias
+            .heads
+            .iter()
+            .flat_map(|mode| mode.kinds(Role::Output).map(move |kind| (kind, mode, true)));
+        let mut lacking: Vec<_> =
+            wanted.chain(promised).filter(|(kind, ..)| !reached.contains(kind)).collect();
+        // A type that is cut off only because another is needs no message of its own.
+        if lacking.iter().any(|(kind, ..)| !produced.contains(kind)) {
+            lacking.retain(|(kind, ..)| !produced.contains(kind));
+        }
+        let available: Vec<String> = reached.iter().map(|kind| show(kind)).collect();
+        let mut found = IndexMap::new();
+        for (kind, mode, in_head) in lacking {
+            let kind = show(kind);
+            let effect = if in_head {
+                "no clause can bind this head's output"
+            } else {
+                "this mode is never used"
+            };
+            let help = match nearest(&kind, available.iter().map(String::as_str)) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None if available.is_empty() => {
+                    format!("mark an argument of the head as `+{kind}`")
+                }
+                None => format!(
+                    "add a body mode with `-{kind}`, or use a type that is produced: {}",
+                    listing(&available)
+                ),
+            };
+            let message = format!("nothing produces the type `{kind}`, so {effect}");
+            found
+                .entry(kind)
+                .or_insert(Diagnostic::warning(message).at(mode.origin.clone()).help(help));
+        }
+        self.fold(found.into_iter().collect(), "nor does anything produce");
+    }
+
+    fn hooks(&mut self) {
+        let (settings, hooks) = (&self.task.settings, &self.task.bias.hooks);
+        let needs = [
+            (
+                settings.evalfn == EvalFn::User && !hooks.cost,
+                "evalfn",
+                "cost(Clause, [P, N, L], Cost)",
+            ),
+            (
+                settings.refine == Refine::User && !hooks.refine,
+                "refine",
+                "refine(Clause, Refinement)",
+            ),
+        ];
+        for (_, setting, hook) in needs.into_iter().filter(|need| need.0) {
+            let message = format!("`{setting}` is `user`, but the task does not define `{hook}`");
+            self.found
+                .push(Diagnostic::warning(message).help("define it in the background".to_owned()));
+        }
+    }
+}
+
+/// A scheme to start from, such as `parent(+type,+type)`.
+pub(super) fn scheme_for(predicate: &Predicate) -> String {
+    let input = Term::compound("+", [Term::atom("type")]);
+    show(&Term::compound(predicate.name.clone(), vec![input; predicate.arity]))
+}

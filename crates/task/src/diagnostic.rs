@@ -1,0 +1,131 @@
+//! Errors and warnings about a user's files, and how they are shown.
+
+use std::fmt;
+use std::sync::Arc;
+
+/// How much a diagnostic matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Severity {
+    /// Nothing is wrong with the task, but part of it has no effect here.
+    Note,
+    /// A likely mistake. Work goes on.
+    Warning,
+    /// The input cannot be used.
+    Error,
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Severity::Note => "note",
+            Severity::Warning => "warning",
+            Severity::Error => "error",
+        })
+    }
+}
+
+/// A place in a file, with enough of its line to show it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// The file's name, as the user gave it.
+    pub file: Arc<str>,
+    /// The line, from 1.
+    pub line: usize,
+    /// The column, in characters from 1.
+    pub column: usize,
+    /// The line's text, cut short if it is long.
+    pub excerpt: String,
+    /// The characters of the excerpt that are meant.
+    pub marked: std::ops::Range<usize>,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// How much it matters.
+    pub severity: Severity,
+    /// What is wrong.
+    pub message: String,
+    /// Where.
+    pub place: Option<Box<Location>>,
+    /// What to do about it.
+    pub help: Option<String>,
+}
+
+impl Diagnostic {
+    fn new(severity: Severity, message: String) -> Self {
+        Diagnostic { severity, message, place: None, help: None }
+    }
+
+    /// An error with no place yet.
+    pub fn error(message: impl Into<String>) -> Self {
+        Diagnostic::new(Severity::Error, message.into())
+    }
+
+    /// A warning with no place yet.
+    pub fn warning(message: impl Into<String>) -> Self {
+        Diagnostic::new(Severity::Warning, message.into())
+    }
+
+    /// A note with no place yet.
+    pub fn note(message: impl Into<String>) -> Self {
+        Diagnostic::new(Severity::Note, message.into())
+    }
+
+    /// The same, at this place.
+    pub fn at(self, place: impl Into<Option<Location>>) -> Self {
+        Diagnostic { place: place.into().map(Box::new), ..self }
+    }
+
+    /// The same, with this advice.
+    pub fn help(self, help: impl Into<Option<String>>) -> Self {
+        Diagnostic { help: help.into(), ..self }
+    }
+}
+
+/// Several lines in the style of rustc, with no final newline.
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.severity, self.message)?;
+        let mut gutter = String::from(" ");
+        if let Some(place) = &self.place {
+            gutter = " ".repeat(place.line.to_string().len());
+            let indent = " ".repeat(place.marked.start);
+            let carets = "^".repeat(place.marked.len().max(1));
+            write!(f, "\n{gutter}--> {place}\n{gutter} |")?;
+            write!(f, "\n{} | {}\n{gutter} | {indent}{carets}", place.line, place.excerpt)?;
+        }
+        match &self.help {
+            Some(help) => write!(f, "\n{gutter} = help: {help}"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::error::Error for Diagnostic {}
+
+/// Everything that kept some input from being used, in the order in which it was found.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnostics(pub Vec<Diagnostic>);
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Diagnostics(vec![diagnostic])
+    }
+}
+
+/// The diagnostics with a blank line between them, and no final newline.
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let shown: Vec<String> = self.0.iter().map(Diagnostic::to_string).collect();
+        f.write_str(&shown.join("\n\n"))
+    }
+}
+
+impl std::error::Error for Diagnostics {}

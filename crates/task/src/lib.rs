@@ -1,0 +1,31 @@
+//! Learning tasks: files in any dialect to one [`Task`], its checks, and theory files.
+//!
+//! This crate is internal to ulearn: its interface may change in any release.
+
+mod bias;
+mod check;
+mod diagnostic;
+mod dialect;
+mod example;
+mod example_files;
+mod export;
+mod form;
+mod goals;
+mod load;
+mod mode;
+mod settings;
+mod source;
+mod suggest;
+mod task;
+mod theory;
+mod window;
+
+pub use bias::{Bias, Determination, Hooks};
+pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
+pub use example::{Example, ExampleSource};
+pub use example_files::ExampleFiles;
+pub use load::Loader;
+pub use mode::{Mode, Place, Recall, Role};
+pub use settings::*;
+pub use task::Task;
+pub use theory::{Comments, THEORY_FORMAT, Theory};

@@ -1,0 +1,152 @@
+//! Declarations of bias: modes, determinations and hooks.
+
+use std::num::NonZeroUsize;
+
+use hashbrown::HashSet;
+use indexmap::{IndexMap, IndexSet};
+use ulearn_syntax::{Predicate, Term};
+
+use super::directive::{indicator, items};
+use super::reading::Reading;
+use crate::dialect::show;
+use crate::{Bias, Determination, Diagnostic, Location, Mode, Recall, Settings};
+
+/// A feature that ulearn lacks, and what asked for it.
+pub(super) struct Lack {
+    pub names: IndexSet<String>,
+    pub place: Option<Location>,
+}
+
+/// What the directives have said so far.
+#[derive(Default)]
+pub(super) struct Declared {
+    pub bias: Bias,
+    /// The modes given by `mode/2`. They are head modes too, for predicates that prove to be targets.
+    pub either: Vec<Mode>,
+    pub settings: Settings,
+    /// GILPS's meaning for a recall of `*`.
+    pub star_recall: Option<Recall>,
+    /// Whether `library(clpfd)` was asked for.
+    pub clpfd: bool,
+    pub lacking: IndexMap<&'static str, Lack>,
+    /// Warnings about directives that failed.
+    pub failures: Vec<Diagnostic>,
+    /// The declarations made so far, so that a repeated one counts once.
+    made: HashSet<(&'static str, Vec<Term>)>,
+}
+
+impl Declared {
+    pub fn is_target(&self, goal: &Term) -> bool {
+        let predicate = goal.predicate();
+        self.bias.heads.iter().any(|mode| mode.template.predicate() == predicate)
+    }
+
+    pub fn lacks(&mut self, feature: &'static str, name: &str, place: Option<&Location>) {
+        let new = || Lack { names: IndexSet::new(), place: place.cloned() };
+        self.lacking.entry(feature).or_insert_with(new).names.insert(name.to_owned());
+    }
+
+    pub fn determination(&mut self, args: &[Term], place: &Location) -> Result<(), Diagnostic> {
+        let (target, body) = (indicator(&args[0])?, indicator(&args[1])?);
+        if self.made.insert(("determination", args.to_vec())) {
+            self.bias.determinations.push(Determination {
+                target,
+                body,
+                origin: Some(place.clone()),
+            });
+        }
+        Ok(())
+    }
+
+    pub fn hook(&mut self, name: &str, predicates: &Term) -> Result<(), Diagnostic> {
+        let hooks = &mut self.bias.hooks;
+        let named = match name {
+            "lazy_evaluate" => &mut hooks.lazy,
+            "positive_only" => &mut hooks.positive_only,
+            "symmetric" => &mut hooks.symmetric,
+            _ => &mut hooks.commutative,
+        };
+        for item in items(predicates) {
+            named.insert(indicator(item)?);
+        }
+        Ok(())
+    }
+}
+
+fn recall(term: &Term) -> Option<Recall> {
+    match term {
+        Term::Atom(name) if matches!(name.as_str(), "*" | "inf") => Some(Recall::All),
+        Term::Int(limit) => NonZeroUsize::new(usize::try_from(*limit).ok()?).map(Recall::AtMost),
+        _ => None,
+    }
+}
+
+impl Reading {
+    /// Whether a fact is a declaration written without `:-`, rather than the user's own.
+    pub(super) fn is_bare_declaration(&self, fact: &Term) -> bool {
+        match fact.parts() {
+            Some(("determination", args)) => args.iter().all(|arg| indicator(arg).is_ok()),
+            Some((_, [first, Term::Compound(_)])) => recall(first).is_some(),
+            _ => false,
+        }
+    }
+
+    pub(super) fn mode(
+        &mut self,
+        head: bool,
+        body: bool,
+        args: &[Term],
+        place: &Location,
+    ) -> Result<(), Diagnostic> {
+        let (recall, scheme) = match args {
+            [given, scheme] => (recall(given).ok_or_else(|| bad_recall(given))?, scheme),
+            _ => (Recall::All, &args[0]),
+        };
+        let mode = Mode::new(recall, scheme).ok_or_else(|| bad_scheme(scheme))?;
+        let mode = Mode { origin: Some(place.clone()), ..mode };
+        let declared = &mut self.declared;
+        if body && declared.made.insert(("body", args.to_vec())) {
+            declared.bias.bodies.push(mode.clone());
+        }
+        if head && declared.made.insert(("head", vec![scheme.clone()])) {
+            let target = mode.predicate();
+            if body { &mut declared.either } else { &mut declared.bias.heads }.push(mode);
+            if self.progol && !body && !self.progol_targets.contains(&target) {
+                self.progol_targets = self.progol_targets.iter().cloned().chain([target]).collect();
+            }
+        }
+        Ok(())
+    }
+
+    /// The targets, if some of their facts and denials were taken for background and directives
+    /// when they are examples in Progol's form.
+    pub(super) fn misread_targets(&self) -> Option<Vec<Predicate>> {
+        let targets = self.declared.bias.targets();
+        let denied = targets.iter().any(|target| self.denied.contains(target));
+        let stored = targets.iter().any(|target| self.builder.has_clauses(target));
+        let misread =
+            if self.progol { denied || stored } else { denied && self.examples_seen == 0 };
+        misread.then(|| targets.into_iter().collect())
+    }
+
+    pub(super) fn expect_progol(&mut self, targets: Vec<Predicate>) {
+        self.progol = true;
+        self.progol_targets = targets.into();
+    }
+}
+
+fn bad_recall(given: &Term) -> Diagnostic {
+    Diagnostic::error(format!("`{}` is not a recall", show(given))).help(
+        "a mode begins with `*` or a positive number, as in `modeb(*, parent(+person, -person))`"
+            .to_owned(),
+    )
+}
+
+fn bad_scheme(scheme: &Term) -> Diagnostic {
+    if scheme.is_ground() {
+        return Diagnostic::error(format!("`{}` is not a literal", show(scheme)))
+            .help("write it as in `parent(+person, -person)`".to_owned());
+    }
+    Diagnostic::error("this mode has a variable in it")
+        .help("a type begins with a small letter, as in `+person`".to_owned())
+}

@@ -1,0 +1,56 @@
+//! The manual's page on settings.
+
+use super::Settings;
+use super::foreign::{FOREIGN, FOREIGN_VALUES, Treatment};
+
+const OWN: &str = "\
+# Settings
+
+<!-- Generated from crates/task/src/settings. To refresh: ULEARN_BLESS=1 cargo test -p ulearn-task manual -->
+
+Set one in a task file with `:- set(noise, 5).` (or `aleph_set`), or on the command line with `--set noise=5`, which
+wins. In a file the value may be arithmetic, as in `2 + 1`. `inf` lifts a limit.
+
+An unknown name is a warning in a file and an error in `--set`. A value that the setting does not take is an error in both.
+
+| setting | default | takes | meaning |
+|---|---|---|---|
+";
+
+const OTHERS: &str = "
+## Settings of Aleph, Progol and GILPS
+
+The settings above have Aleph's names and defaults, in every dialect. Of the rest, an honoured one takes effect, a harmless
+one is accepted in silence, and an unsupported one is named in a warning and ignored.
+
+| setting | status | why |
+|---|---|---|
+";
+
+impl Settings {
+    /// The text of `docs/settings.md`.
+    pub fn manual() -> String {
+        let mut page = OWN.to_owned();
+        for (setting, (name, default)) in Settings::ALL.iter().zip(Settings::default().iter()) {
+            let (takes, meaning) = (setting.expected(), setting.doc());
+            page += &format!("| `{name}` | `{default}` | {takes} | {meaning} |\n");
+        }
+        page += OTHERS;
+        for (names, treatment) in FOREIGN {
+            let (status, why) = match treatment {
+                Treatment::Alias(ours) => ("honoured", format!("the same as `{ours}`")),
+                Treatment::BodyLength => ("honoured", "`clauselength` without the head".to_owned()),
+                Treatment::Loader(purpose) => ("honoured", purpose.to_string()),
+                Treatment::Harmless(reason) => ("harmless", reason.to_string()),
+                Treatment::Unsupported(feature, _) => ("unsupported", format!("needs {feature}")),
+            };
+            page += &format!("| `{}` | {status} | {why} |\n", names.join("`, `"));
+        }
+        page += "| `search` = `ida`, `compression`, `user` | honoured | `bf`, or `heuristic` with that `evalfn` |\n";
+        for (name, values, feature) in FOREIGN_VALUES {
+            let values = values.join("`, `");
+            page += &format!("| `{name}` = `{values}` | unsupported | needs {feature} |\n");
+        }
+        page
+    }
+}

@@ -1,0 +1,107 @@
+//! The one definition of each setting. `docs/settings.md` is generated from it.
+
+use ulearn_resolver::Bound;
+
+use super::value::{ANY, FRACTION, FROM_ONE, FROM_ZERO, Kind, Range, SettingValue, choice};
+use super::{Setting, settings};
+
+choice! {
+    /// The order in which candidates beneath a bottom clause are refined.
+    Search {
+        /// Shorter first, then better.
+        Bf = "bf",
+        /// Longer first, then better.
+        Df = "df",
+        /// Better first, then shorter.
+        Heuristic = "heuristic",
+    }
+}
+
+choice! {
+    /// The score of a clause of length L that covers P positives and N negatives.
+    EvalFn {
+        /// P − N.
+        Coverage = "coverage",
+        /// P − N − L + 1.
+        Compression = "compression",
+        /// P / (P + N).
+        Accuracy = "accuracy",
+        /// (P + 1) / (P + N + 2).
+        Laplace = "laplace",
+        /// (P + m·prior) / (P + N + m).
+        MEstimate = "mestimate",
+        /// The m-estimate with m = √(P + N).
+        AutoM = "auto_m",
+        /// Weighted relative accuracy.
+        Wracc = "wracc",
+        /// Minus the cost that the task's `cost/3` gives.
+        User = "user",
+    }
+}
+
+choice! {
+    /// How clauses are gathered into a theory.
+    Strategy {
+        /// Greedy covering; a score counts the positives not yet covered.
+        Induce = "induce",
+        /// The same seeds, but a score counts all positives.
+        InduceCover = "induce_cover",
+        /// Every positive is a seed, and keeps its best clause.
+        InduceMax = "induce_max",
+    }
+}
+
+choice! {
+    /// Where a clause's refinements come from.
+    Refine {
+        /// The literals of the bottom clause.
+        Bottom = "false",
+        /// The task's `refine/2`.
+        User = "user",
+    }
+}
+
+settings! {
+    /// The steps that a proof may take, where `n` is the number of symbols in its goal.
+    bound: Bound = Bound::default(), ANY;
+    /// The seed of every random choice.
+    seed: u64 = 0, FROM_ZERO;
+    /// The layers of literals in a bottom clause.
+    i: usize = 2, FROM_ZERO;
+    /// The most literals in a clause, head included.
+    clauselength: usize = 4, FROM_ONE;
+    /// The most candidates tried for one seed.
+    nodes: u64 = 5000, FROM_ONE;
+    /// The most negatives that one clause may cover.
+    noise: usize = 0, FROM_ZERO;
+    /// The fewest positives that a clause must cover.
+    minpos: usize = 1, FROM_ZERO;
+    /// The least share of its target's positives that a clause must cover.
+    minposfrac: f64 = 0.0, FRACTION;
+    /// The least share of positives among the examples that a clause covers. `noise` must hold too.
+    minacc: f64 = 0.0, FRACTION;
+    /// The least score that a clause must reach.
+    minscore: Option<f64> = None, ANY;
+    /// Which candidate is refined next: the shortest (`bf`), the longest (`df`) or the best (`heuristic`).
+    search: Search = Search::Bf, ANY;
+    /// How a clause is scored. `user` takes minus the cost from `cost/3`.
+    evalfn: EvalFn = EvalFn::Coverage, ANY;
+    /// The weight of the prior in `mestimate`. Without it, the square root of the clause's cover.
+    m: Option<f64> = None, FROM_ZERO;
+    /// How clauses are gathered: scored on the positives still uncovered (`induce`), scored on all of them (`induce_cover`), or the best for every positive (`induce_max`).
+    strategy: Strategy = Strategy::Induce, ANY;
+    /// How many random seeds are tried for each clause that is added. With 0, the first uncovered positive is the seed.
+    samplesize: usize = 0, FROM_ZERO;
+    /// Whether a term that occurs twice in a literal may become two variables.
+    splitvars: bool = false, ANY;
+    /// The most variables in a clause's body that are not in its head.
+    newvars: Option<usize> = None, FROM_ZERO;
+    /// The most times that one predicate may occur in a clause, head included.
+    language: Option<usize> = None, FROM_ONE;
+    /// The most candidates kept waiting for refinement: the width of the beam.
+    openlist: Option<usize> = None, FROM_ONE;
+    /// Whether the search goes on into clauses that cannot beat the best so far.
+    explore: bool = false, ANY;
+    /// With `user`, the refinements of a clause are those that `refine/2` gives.
+    refine: Refine = Refine::Bottom, ANY;
+}

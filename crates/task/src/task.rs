@@ -1,0 +1,59 @@
+//! A task that has been read.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs::Encoding;
+use indexmap::IndexSet;
+use ulearn_resolver::Program;
+use ulearn_syntax::{Cancel, Operators, Predicate};
+
+use crate::check::Landmarks;
+use crate::dialect::Syntax;
+use crate::load::Reading;
+use crate::{Bias, Diagnostic, Diagnostics, Example, ExampleFiles, ExampleSource, Settings};
+
+/// Background, examples, bias and settings, whatever dialect they were written in.
+pub struct Task {
+    /// The background.
+    pub program: Program,
+    /// The operators in force at the end of its files, for reading goals.
+    pub operators: Operators,
+    /// The form that a theory may take.
+    pub bias: Bias,
+    /// The files' settings, with the overrides applied.
+    pub settings: Settings,
+    /// The training examples.
+    pub examples: ExampleFiles,
+    /// The examples that `test_pos` and `test_neg` name.
+    pub test_examples: Option<ExampleFiles>,
+    /// What was noticed while reading. [`Task::check`] finds more.
+    pub warnings: Vec<Diagnostic>,
+
+    pub(crate) files: Vec<PathBuf>,
+    pub(crate) syntax: Arc<Syntax>,
+    pub(crate) encoding: &'static Encoding,
+    pub(crate) cancel: Cancel,
+    /// The predicates that fail, rather than raise an error, if they have no clauses.
+    pub(crate) named: IndexSet<Predicate>,
+    pub(crate) landmarks: Landmarks,
+}
+
+impl Task {
+    /// The task's files, included ones too.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Opens further files of examples, such as one fold's, in any dialect. A plain atom is
+    /// negative in a `.n` file or `neg.pl`, and positive elsewhere.
+    pub fn example_files(&self, paths: &[impl AsRef<Path>]) -> Result<ExampleFiles, Diagnostics> {
+        let paths = paths.iter().map(|path| path.as_ref().to_owned());
+        Reading::new(self.encoding, self.cancel.clone()).examples_in(self.syntax.clone(), paths)
+    }
+
+    /// All the examples of [`Task::example_files`].
+    pub fn read_examples(&self, paths: &[impl AsRef<Path>]) -> Result<Vec<Example>, Diagnostics> {
+        self.example_files(paths)?.to_vec()
+    }
+}

@@ -1,0 +1,187 @@
+//! Theories, and the versioned file that holds one. The file is plain Prolog: all that is
+//! particular to ulearn stands in comments at its top.
+
+use std::fmt::Write;
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use indexmap::IndexSet;
+use ulearn_resolver::{Bound, COST_TABLE_VERSION};
+use ulearn_syntax::{Clause, Predicate, Read};
+
+use crate::dialect::Syntax;
+use crate::source::Source;
+use crate::window::{Errors, Page, Visitor, Window};
+use crate::{Diagnostic, Diagnostics, Task};
+
+/// The version of the theory file's format.
+pub const THEORY_FORMAT: u32 = 1;
+
+const THEORY_MARK: &str = "% ulearn theory:";
+pub(crate) const EXPORT_MARK: &str = "% ulearn export:";
+const RELIANCE: &str = "% This theory relies on its bound";
+
+/// A hypothesis: a logic program and the bound under which it is run.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Theory {
+    /// The complete definition of each predicate that it defines.
+    pub clauses: Vec<Clause>,
+    /// The steps that a proof may take.
+    pub bound: Bound,
+    /// Whether some negative is rejected only because its proof runs out of steps, so that a
+    /// Prolog without a bound would not give the same answers.
+    pub relies_on_bound: bool,
+}
+
+/// Text to put in a theory file, as comments. Each string may have several lines.
+#[derive(Clone, Debug, Default)]
+pub struct Comments {
+    /// Goes before the first clause.
+    pub header: String,
+    /// One above each clause, in order.
+    pub clauses: Vec<String>,
+    /// Goes after the last clause.
+    pub footer: String,
+}
+
+/// Whether a file that begins so is a theory or an export, and so no part of a task.
+pub(crate) fn is_our_output(opening: &str) -> bool {
+    [THEORY_MARK, EXPORT_MARK].iter().any(|mark| opening.starts_with(mark))
+}
+
+fn commented(text: &str) -> String {
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    lines.map(|line| format!("% {line}").trim_end().to_owned() + "\n").collect()
+}
+
+impl Theory {
+    /// The number of literals, heads included.
+    pub fn length(&self) -> usize {
+        self.clauses.iter().map(Clause::length).sum()
+    }
+
+    /// The predicates that it defines, in order.
+    pub fn predicates(&self) -> IndexSet<Predicate> {
+        self.clauses.iter().map(Clause::predicate).collect()
+    }
+
+    /// The first lines of a file that holds this theory.
+    pub(crate) fn heading(&self, mark: &str) -> String {
+        let bound = self.bound;
+        let mut text = format!(
+            "{mark} format {THEORY_FORMAT}, cost table {COST_TABLE_VERSION}, bound {bound}\n"
+        );
+        if self.relies_on_bound {
+            text += RELIANCE;
+            text += ": a Prolog without one may not end on some negatives.\n";
+        }
+        text
+    }
+
+    /// The text of its file.
+    pub fn to_file(&self, comments: &Comments) -> String {
+        let mut body = commented(&comments.header);
+        let mut order: Vec<Predicate> = self.clauses.iter().map(Clause::predicate).collect();
+        order.dedup();
+        let mut seen = IndexSet::new();
+        let scattered: IndexSet<&Predicate> = order.iter().filter(|p| !seen.insert(*p)).collect();
+        for predicate in scattered {
+            let _ = writeln!(body, ":- discontiguous({predicate}).");
+        }
+        for (index, clause) in self.clauses.iter().enumerate() {
+            let comment = commented(comments.clauses.get(index).map_or("", String::as_str));
+            let _ = write!(body, "\n{comment}{}\n", clause.pretty());
+        }
+        if !comments.footer.is_empty() {
+            let _ = write!(body, "\n{}", commented(&comments.footer));
+        }
+        let encoding = if body.is_ascii() { "" } else { ":- encoding(utf8).\n" };
+        self.heading(THEORY_MARK) + encoding + &body
+    }
+}
+
+/// The bound that a theory file's first line records, if this version can honour it.
+fn recorded_bound(line: &str) -> Result<Bound, String> {
+    let field = |name: &str| {
+        let value = line.split(',').find_map(|field| field.trim().strip_prefix(name));
+        value.map(str::trim).ok_or_else(|| format!("its first line gives no {name}"))
+    };
+    for (name, known) in [("format", THEORY_FORMAT), ("cost table", COST_TABLE_VERSION)] {
+        let version = field(name)?;
+        if version.parse() != Ok(known) {
+            return Err(format!("it has {name} {version}, and this ulearn has {name} {known}"));
+        }
+    }
+    let bound = field("bound")?;
+    bound.parse().map_err(|_| format!("`{bound}` on its first line is not a bound"))
+}
+
+struct TheoryReading {
+    syntax: Syntax,
+    clauses: Vec<Clause>,
+    errors: Errors,
+}
+
+impl TheoryReading {
+    fn take(&mut self, read: &Read) -> Result<(), Diagnostic> {
+        if let Some((":-" | "?-", [goal])) = read.term.parts() {
+            return match goal.parts() {
+                Some(("encoding" | "discontiguous" | "dynamic" | "style_check", [_])) => Ok(()),
+                Some(("op", args @ [_, _, _])) => self.syntax.define(args),
+                _ => Err(Diagnostic::error("a theory holds clauses, not this directive")
+                    .help("the theory's file comes first, then the task's".to_owned())),
+            };
+        }
+        let clause = Clause::from_term(&read.term).filter(|c| c.head.name() != Some(&"-->".into()));
+        self.clauses.push(clause.ok_or_else(|| Diagnostic::error("this is not a clause"))?);
+        Ok(())
+    }
+}
+
+impl Visitor for TheoryReading {
+    fn syntax(&self) -> &Syntax {
+        &self.syntax
+    }
+
+    fn clause(&mut self, read: Read, page: &mut Page) -> ControlFlow<()> {
+        match self.take(&read) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(error) => self.errors.push(error.at(page.locate(read.span))),
+        }
+    }
+
+    fn error(&mut self, error: Diagnostic) -> ControlFlow<()> {
+        self.errors.push(error)
+    }
+}
+
+impl Task {
+    /// Reads a theory file. A plain Prolog file will do too: it is read with the task's
+    /// operators, and takes the task's bound.
+    pub fn read_theory(&self, path: impl AsRef<Path>) -> Result<Theory, Diagnostics> {
+        self.theory_in(&Source::file(path.as_ref(), encoding_rs::UTF_8)?)
+    }
+
+    /// Reads the text of a theory file, as [`Task::read_theory`] does.
+    pub fn parse_theory(&self, name: &str, text: &str) -> Result<Theory, Diagnostics> {
+        self.theory_in(&Source::text(name, text))
+    }
+
+    fn theory_in(&self, source: &Source) -> Result<Theory, Diagnostics> {
+        let opening = source.opening()?;
+        let mut lines = opening.lines();
+        let (bound, syntax) = match lines.next().and_then(|line| line.strip_prefix(THEORY_MARK)) {
+            None => (self.settings.bound, Syntax::clone(&self.syntax)),
+            Some(line) => {
+                let refused =
+                    |why| Diagnostic::error(format!("cannot use `{}`: {why}", source.name));
+                (recorded_bound(line).map_err(refused)?, Syntax::default())
+            }
+        };
+        let relies_on_bound = lines.next().is_some_and(|line| line.starts_with(RELIANCE));
+        let mut reading = TheoryReading { syntax, clauses: Vec::new(), errors: Errors::default() };
+        Window::open(source)?.visit(&mut reading)?;
+        reading.errors.take()?;
+        Ok(Theory { clauses: reading.clauses, bound, relies_on_bound })
+    }
+}

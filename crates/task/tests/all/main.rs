@@ -1,0 +1,10 @@
+//! Tasks as users write them, through the crate's public interface.
+
+mod checks;
+mod dialects;
+mod export;
+mod files;
+mod settings;
+mod streaming;
+mod support;
+mod theory;

@@ -1,0 +1,28 @@
+use insta::assert_snapshot;
+use ulearn_task::{Comments, Theory};
+
+use crate::support::task;
+
+#[test]
+fn a_theory_file_reads_back_whatever_its_comments_hold() {
+    let task = task(":- op(700, xfx, likes).");
+    let plain = task
+        .parse_theory("plain.pl", "p(X) :- X likes 'Zoë', \\+ q(X, _).\nq(a, \"b\").\np(a).")
+        .unwrap();
+    assert_eq!(plain.bound, task.settings.bound);
+    let theory = Theory { bound: "20*n^2".parse().unwrap(), relies_on_bound: true, ..plain };
+    let comments = Comments {
+        header: "two\nlines".to_owned(),
+        clauses: vec!["covers 3\r:- halt.".to_owned()],
+        footer: "the end".to_owned(),
+    };
+    let file = theory.to_file(&comments);
+    assert_snapshot!(file);
+    assert_eq!(task.parse_theory("theory.pl", &file).unwrap(), theory);
+}
+
+#[test]
+fn a_theory_of_another_version_is_refused() {
+    let file = "% ulearn theory: format 1, cost table 99, bound 10\np.";
+    assert_snapshot!(task("").parse_theory("theory.pl", file).unwrap_err());
+}

@@ -1,0 +1,52 @@
+//! The timeout and Ctrl-C: the only places where the clock or a signal can affect a run.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use ulearn_syntax::{Cancel, Stop};
+
+use crate::exit::{Exit, Failure};
+
+/// How long the best result so far may take to be checked, once the search has been stopped.
+const GRACE: Duration = Duration::from_millis(700);
+
+/// Gives the flag that stops a search, and the one raised [`GRACE`] later.
+pub fn watch(timeout: Option<Duration>) -> Result<(Cancel, Cancel), Failure> {
+    let flags = (Cancel::default(), Cancel::default());
+    let (interrupt, interrupts) = mpsc::channel();
+    let search = flags.0.clone();
+    let on_interrupt = move || {
+        // A second Ctrl-C gives up the result, and also ends a wait for input.
+        if search.stop() == Stop::Interrupted {
+            std::process::exit(Exit::Interrupted as i32);
+        }
+        search.request(Stop::Interrupted);
+        let _ = interrupt.send(());
+    };
+    let (search, grace) = flags.clone();
+    let timer = move || {
+        match interrupts.recv_timeout(timeout.unwrap_or(Duration::MAX)) {
+            Err(RecvTimeoutError::Timeout) => search.request(Stop::Timeout),
+            Err(RecvTimeoutError::Disconnected) => return,
+            Ok(()) => {}
+        }
+        thread::sleep(GRACE);
+        grace.request(search.stop());
+    };
+    ctrlc::set_handler(on_interrupt)
+        .map_err(|error| Failure::System(format!("cannot watch for Ctrl-C: {error}")))?;
+    thread::Builder::new()
+        .spawn(timer)
+        .map_err(|error| Failure::System(format!("cannot start a thread: {error}")))?;
+    Ok(flags)
+}
+
+/// The reason, as the JSON key `stop` gives it.
+pub fn stop_name(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Complete => "complete",
+        Stop::Timeout => "timeout",
+        Stop::Interrupted => "interrupted",
+    }
+}

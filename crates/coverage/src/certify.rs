@@ -1,0 +1,149 @@
+//! Scoring by the plain resolver, with no shortcut. These are the figures that users see.
+
+use indexmap::IndexMap;
+use rayon::prelude::*;
+use ulearn_resolver::{Bound, Fault, Machine, Outcome, Program};
+use ulearn_syntax::{Cancel, Predicate};
+use ulearn_task::Example;
+
+/// Few enough that two threads share a small task, and enough to pay for a machine.
+const EXAMPLES_PER_JOB: usize = 64;
+
+/// A confusion matrix. Only a proof makes an example positive, so the exhausted and the erroneous
+/// are counted in `fn_` or `tn` as well.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Positives proved.
+    pub tp: u64,
+    /// Positives not proved.
+    pub fn_: u64,
+    /// Negatives not proved.
+    pub tn: u64,
+    /// Negatives proved.
+    pub fp: u64,
+    /// Proofs that ran out of steps.
+    pub exhausted: u64,
+    /// Proofs that raised an error.
+    pub errors: u64,
+    /// The most steps that one proof took.
+    pub max_steps: u64,
+}
+
+impl Tally {
+    /// Counts one proof.
+    pub fn add(&mut self, positive: bool, outcome: Outcome, steps: u64) {
+        *match (positive, outcome == Outcome::Proved) {
+            (true, true) => &mut self.tp,
+            (true, false) => &mut self.fn_,
+            (false, false) => &mut self.tn,
+            (false, true) => &mut self.fp,
+        } += 1;
+        self.exhausted += u64::from(outcome == Outcome::Exhausted);
+        self.errors += u64::from(outcome == Outcome::Error);
+        self.max_steps = self.max_steps.max(steps);
+    }
+
+    /// The number of examples counted.
+    pub fn total(&self) -> u64 {
+        self.tp + self.fn_ + self.tn + self.fp
+    }
+
+    /// The number of examples labelled wrongly.
+    pub fn mistakes(&self) -> u64 {
+        self.fn_ + self.fp
+    }
+
+    /// The share of examples labelled rightly, or zero if there are none.
+    pub fn accuracy(&self) -> f64 {
+        (self.tp + self.tn) as f64 / self.total().max(1) as f64
+    }
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.tp += other.tp;
+        self.fn_ += other.fn_;
+        self.tn += other.tn;
+        self.fp += other.fp;
+        self.exhausted += other.exhausted;
+        self.errors += other.errors;
+        self.max_steps = self.max_steps.max(other.max_steps);
+    }
+}
+
+/// Proofs that went wrong in the same way in the same predicate.
+#[derive(Clone, Debug)]
+pub struct FaultGroup {
+    /// Exhausted, or error.
+    pub outcome: Outcome,
+    /// What happened to the first of them.
+    pub fault: Fault,
+    /// The first of them.
+    pub example: Example,
+    /// How many there were.
+    pub count: u64,
+}
+
+/// Faults, grouped in order of first appearance.
+#[derive(Clone, Debug, Default)]
+pub struct Faults(IndexMap<(bool, Option<Predicate>), FaultGroup>);
+
+impl Faults {
+    /// The groups.
+    pub fn iter(&self) -> impl Iterator<Item = &FaultGroup> {
+        self.0.values()
+    }
+
+    /// Adds faults that came later.
+    pub fn extend(&mut self, later: Faults) {
+        later.0.into_values().for_each(|group| self.add(group));
+    }
+
+    fn add(&mut self, group: FaultGroup) {
+        let key = (group.outcome == Outcome::Error, group.fault.predicate.clone());
+        self.0.entry(key).and_modify(|seen| seen.count += group.count).or_insert(group);
+    }
+}
+
+/// How a program did on some examples.
+#[derive(Clone, Debug, Default)]
+pub struct Scored {
+    /// The totals.
+    pub tally: Tally,
+    /// How each example's proof ended.
+    pub outcomes: Vec<Outcome>,
+    /// The steps that each example's proof took.
+    pub steps: Vec<u64>,
+    /// What went wrong in the exhausted and erroneous proofs.
+    pub faults: Faults,
+}
+
+/// Proves each example from `program` under `bound`. If `cancel` is requested meanwhile, the
+/// remaining proofs count as exhausted, and the caller should discard the result.
+pub fn score(program: &Program, bound: Bound, examples: &[Example], cancel: &Cancel) -> Scored {
+    let job = |machine: &mut Machine, examples: &[Example]| {
+        let mut scored = Scored::default();
+        for example in examples {
+            let budget = if cancel.is_requested() { 0 } else { bound.budget(example.atom.size()) };
+            let proof = machine.prove(program, &example.atom, budget);
+            scored.tally.add(example.positive, proof.outcome, proof.steps);
+            scored.outcomes.push(proof.outcome);
+            scored.steps.push(proof.steps);
+            if let Some(fault) = proof.fault {
+                let (outcome, example) = (proof.outcome, example.clone());
+                scored.faults.add(FaultGroup { outcome, fault: *fault, example, count: 1 });
+            }
+        }
+        scored
+    };
+    let machine = || Machine::new(cancel.clone());
+    let jobs: Vec<Scored> = examples.par_chunks(EXAMPLES_PER_JOB).map_init(machine, job).collect();
+    let mut all = Scored::default();
+    for job in jobs {
+        all.tally += job.tally;
+        all.outcomes.extend(job.outcomes);
+        all.steps.extend(job.steps);
+        all.faults.extend(job.faults);
+    }
+    all
+}

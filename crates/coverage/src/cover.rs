@@ -1,0 +1,158 @@
+//! Sets of examples.
+
+/// Sixty-four neighbouring examples: those numbered from `64 * index`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Word {
+    pub index: u32,
+    pub bits: u64,
+}
+
+impl Word {
+    fn members(self) -> impl Iterator<Item = usize> {
+        let mut bits = self.bits;
+        std::iter::from_fn(move || {
+            let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(self.index as usize * 64 + bit)
+        })
+    }
+}
+
+/// A set of examples, by their numbers. It is a bitset that leaves out its empty words, because
+/// covers thin out as clauses grow and as positives are accounted for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ExampleSet {
+    words: Vec<Word>,
+    len: usize,
+}
+
+impl ExampleSet {
+    /// The number of examples.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The examples in rising order.
+    pub fn iter(&self) -> impl Iterator<Item = usize> {
+        self.words.iter().flat_map(|word| word.members())
+    }
+
+    /// Whether `example` is in the set.
+    pub fn contains(&self, example: usize) -> bool {
+        let found = self.words.binary_search_by_key(&(example / 64), |word| word.index as usize);
+        found.is_ok_and(|at| self.words[at].bits >> (example % 64) & 1 == 1)
+    }
+
+    /// The examples in both sets.
+    pub fn intersection(&self, other: &ExampleSet) -> ExampleSet {
+        self.combine(other, |ours, theirs| ours & theirs)
+    }
+
+    /// The examples in this set alone.
+    pub fn difference(&self, other: &ExampleSet) -> ExampleSet {
+        self.combine(other, |ours, theirs| ours & !theirs)
+    }
+
+    /// The examples in either set.
+    pub fn union(&self, other: &ExampleSet) -> ExampleSet {
+        self.iter().chain(other.iter()).collect()
+    }
+
+    #[inline]
+    pub(crate) fn words(&self) -> &[Word] {
+        &self.words
+    }
+
+    /// The set with each word narrowed to what `keep` returns for it.
+    pub(crate) fn narrow(&self, mut keep: impl FnMut(Word) -> u64) -> ExampleSet {
+        let mut set = ExampleSet { words: Vec::with_capacity(self.words.len()), len: 0 };
+        for &word in &self.words {
+            let bits = word.bits & keep(word);
+            if bits != 0 {
+                set.words.push(Word { index: word.index, bits });
+                set.len += bits.count_ones() as usize;
+            }
+        }
+        set
+    }
+
+    fn combine(&self, other: &ExampleSet, both: impl Fn(u64, u64) -> u64) -> ExampleSet {
+        let mut theirs = other.words.iter().peekable();
+        self.narrow(|word| {
+            while theirs.next_if(|their| their.index < word.index).is_some() {}
+            both(word.bits, theirs.next_if(|their| their.index == word.index).map_or(0, |w| w.bits))
+        })
+    }
+}
+
+impl FromIterator<usize> for ExampleSet {
+    fn from_iter<I: IntoIterator<Item = usize>>(examples: I) -> Self {
+        let mut dense: Vec<u64> = Vec::new();
+        for example in examples {
+            if dense.len() <= example / 64 {
+                dense.resize(example / 64 + 1, 0);
+            }
+            dense[example / 64] |= 1 << (example % 64);
+        }
+        let len = dense.iter().map(|bits| bits.count_ones() as usize).sum();
+        let words = (0..).zip(dense).map(|(index, bits)| Word { index, bits });
+        ExampleSet { words: words.filter(|word| word.bits != 0).collect(), len }
+    }
+}
+
+/// The positives and the negatives that something covers.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Cover {
+    /// The positive examples.
+    pub positives: ExampleSet,
+    /// The negative examples.
+    pub negatives: ExampleSet,
+}
+
+/// The size of a [`Cover`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// How many positives are covered.
+    pub positives: usize,
+    /// How many negatives are covered.
+    pub negatives: usize,
+}
+
+impl Cover {
+    /// How many examples of each kind there are.
+    #[inline]
+    pub fn counts(&self) -> Counts {
+        Counts { positives: self.positives.len(), negatives: self.negatives.len() }
+    }
+
+    /// The part of this cover that lies in `set`.
+    pub fn within(&self, set: &ExampleSet) -> Cover {
+        Cover {
+            positives: self.positives.intersection(set),
+            negatives: self.negatives.intersection(set),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn set_operations_cross_empty_words() {
+        let left: ExampleSet = [700, 3, 64, 200].into_iter().collect();
+        let right: ExampleSet = [3, 130, 700, 701].into_iter().collect();
+        let members = |set: ExampleSet| set.iter().collect::<Vec<_>>();
+        assert_eq!(members(left.intersection(&right)), [3, 700]);
+        assert_eq!(members(left.difference(&right)), [64, 200]);
+        assert_eq!(left.union(&right).len(), 6);
+        assert!(left.contains(200) && !left.contains(130));
+    }
+}

@@ -1,0 +1,30 @@
+//! Which examples a clause covers, fast.
+//!
+//! A clause's body falls into *parts* that share no variable whose value is still open, and its
+//! cover is the intersection of theirs. Parts recur far more often than clauses do, so
+//! [`Coverage`] keeps the cover of each as bitsets, filled on demand and shared by all threads.
+//! [`certify`] is the slow, plain route by which results are checked before they are shown.
+//!
+//! This crate is internal to ulearn: its interface may change in any release.
+
+mod body;
+mod cache;
+mod call;
+pub mod certify;
+mod column;
+mod cover;
+mod engine;
+mod head;
+mod join;
+mod memo;
+mod part;
+mod table;
+mod worker;
+
+pub use body::Body;
+pub use call::{Arg, Literal, Relation};
+pub use cover::{Counts, Cover, ExampleSet};
+pub use engine::{Coverage, Session, Shortcuts};
+pub use memo::Answers;
+pub use part::{Doubt, PartId};
+pub use worker::{Demand, Worker};

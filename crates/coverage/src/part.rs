@@ -1,0 +1,202 @@
+//! A part of a body, under a name free of variable names, and what is known of its cover.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+
+use smallvec::SmallVec;
+use ulearn_resolver::{Query, Value};
+
+use crate::call::Relation;
+use crate::cover::Word;
+use crate::worker::Worker;
+
+/// Names a part within one [`crate::Session`]. Equal names mean equal covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PartId(pub(crate) u32);
+
+/// How to count an example whose proof was exhausted or raised an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Doubt {
+    /// As not covered, which is what the bound means.
+    Uncovered,
+    /// As covered, so that only finite failure rules an example out.
+    Covered,
+}
+
+/// What fills one place of a literal inside a part.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Operand {
+    Constant(Value),
+    Column(u32),
+    /// A variable local to the part, numbered in order of first appearance.
+    Slot(u32),
+}
+
+/// A part is the parts that its last literal links, side by side, and then that literal.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct PartKey {
+    pub linked: SmallVec<[PartId; 4]>,
+    pub relation: Relation,
+    pub operands: SmallVec<[Operand; 5]>,
+}
+
+/// One literal, ready for the join.
+#[derive(Clone)]
+pub(crate) struct Op {
+    pub relation: Relation,
+    pub call: u32,
+    pub operands: SmallVec<[Operand; 5]>,
+    /// Slots from this one up are unbound when the literal is called.
+    pub first_free: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Failed = 1,
+    Proved = 2,
+    /// Exhausted, or ended by an error.
+    Undecided = 3,
+}
+
+/// Verdicts on sixty-four examples.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Verdicts {
+    pub known: u64,
+    pub proved: u64,
+    pub undecided: u64,
+}
+
+impl Verdicts {
+    #[inline]
+    pub fn add(&mut self, bit: u32, verdict: Verdict) {
+        self.known |= 1 << bit;
+        self.proved |= u64::from(verdict == Verdict::Proved) << bit;
+        self.undecided |= u64::from(verdict == Verdict::Undecided) << bit;
+    }
+
+    #[inline]
+    pub fn covered(self, doubt: Doubt) -> u64 {
+        self.proved | if doubt == Doubt::Covered { self.undecided } else { 0 }
+    }
+}
+
+/// [`Verdicts`] that threads share. `known` is written last and read first.
+#[derive(Default)]
+struct SharedVerdicts {
+    known: AtomicU64,
+    proved: AtomicU64,
+    undecided: AtomicU64,
+}
+
+pub(crate) struct Part {
+    pub ops: Vec<Op>,
+    pub slots: u32,
+    pub projection: u32,
+    /// The whole part as one goal, and the columns that are its inputs.
+    pub query: OnceLock<Box<(Query, Vec<u32>)>>,
+    /// Empty if the cache was full.
+    by_example: Box<[SharedVerdicts]>,
+    /// A verdict, or zero, for each group of the projection. Empty if groups would save little.
+    by_group: Box<[AtomicU8]>,
+}
+
+impl Part {
+    /// What is known of the examples in `word`.
+    #[inline]
+    pub fn verdicts(&self, word: Word) -> Verdicts {
+        let Some(shared) = self.by_example.get(word.index as usize) else {
+            return Verdicts::default();
+        };
+        let known = shared.known.load(Ordering::Acquire) & word.bits;
+        let proved = shared.proved.load(Ordering::Relaxed) & known;
+        Verdicts { known, proved, undecided: shared.undecided.load(Ordering::Relaxed) & known }
+    }
+
+    pub fn record(&self, index: u32, new: Verdicts) {
+        if let Some(shared) = self.by_example.get(index as usize).filter(|_| new.known != 0) {
+            shared.proved.fetch_or(new.proved, Ordering::Relaxed);
+            if new.undecided != 0 {
+                shared.undecided.fetch_or(new.undecided, Ordering::Relaxed);
+            }
+            shared.known.fetch_or(new.known, Ordering::Release);
+        }
+    }
+
+    /// The verdict on a group, which `prove` gives if no member has one yet.
+    #[inline]
+    pub fn for_group(&self, group: u32, prove: impl FnOnce() -> Verdict) -> Verdict {
+        let Some(shared) = self.by_group.get(group as usize) else { return prove() };
+        match shared.load(Ordering::Relaxed) {
+            1 => Verdict::Failed,
+            2 => Verdict::Proved,
+            3 => Verdict::Undecided,
+            _ => {
+                let verdict = prove();
+                shared.store(verdict as u8, Ordering::Relaxed);
+                verdict
+            }
+        }
+    }
+}
+
+impl Worker<'_> {
+    pub(crate) fn new_part(&self, key: &PartKey) -> Part {
+        let (mut ops, mut slots) = (Vec::new(), 0);
+        for linked in key.linked.iter().map(|part| &self.cache.parts[part.0]) {
+            ops.reserve_exact(linked.ops.len() + 1);
+            ops.extend(linked.ops.iter().map(|op| op.shifted(slots)));
+            slots += linked.slots;
+        }
+        let free = key.operands.iter().map(|operand| match *operand {
+            Operand::Slot(slot) if slot >= slots => Some(slot),
+            _ => None,
+        });
+        let call = self.coverage.call(key.relation, free.clone());
+        ops.reserve_exact(1);
+        ops.push(Op {
+            relation: key.relation,
+            call,
+            operands: key.operands.clone(),
+            first_free: slots,
+        });
+        let slots = free.flatten().max().map_or(slots, |last| last + 1);
+
+        let projection = self.projection(&self.basis(ops.iter().flat_map(|op| &op.operands)));
+        let examples = self.coverage.examples.len();
+        let groups = self.cache.projections[projection].firsts.len();
+        let shortcuts = &self.coverage.shortcuts;
+        let groups = if shortcuts.projection && groups <= examples / 2 { groups } else { 0 };
+        let (words, groups) = match self.cache.bytes() < shortcuts.cache_bytes {
+            true => (examples.div_ceil(64), groups),
+            false => (0, 0),
+        };
+        let verdict_bytes = words * size_of::<SharedVerdicts>() + groups;
+        self.cache.grow(verdict_bytes + ops.len() * size_of::<Op>() + 4 * size_of::<PartKey>());
+        Part {
+            ops,
+            slots,
+            projection,
+            query: OnceLock::new(),
+            by_example: (0..words).map(|_| SharedVerdicts::default()).collect(),
+            by_group: (0..groups).map(|_| AtomicU8::new(0)).collect(),
+        }
+    }
+}
+
+impl Op {
+    fn shifted(&self, by: u32) -> Op {
+        let operands = self.operands.iter().map(|&operand| match operand {
+            Operand::Slot(slot) => Operand::Slot(slot + by),
+            other => other,
+        });
+        Op { operands: operands.collect(), first_free: self.first_free + by, ..*self }
+    }
+
+    /// The operands that have a value when the literal is called.
+    #[inline]
+    pub fn bound(&self) -> impl Iterator<Item = &Operand> {
+        self.operands
+            .iter()
+            .filter(|o| !matches!(o, Operand::Slot(slot) if *slot >= self.first_free))
+    }
+}

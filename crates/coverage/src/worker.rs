@@ -1,0 +1,284 @@
+//! One thread's way to covers: read what is known, and prove only what the question needs.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::Ordering;
+
+use hashbrown::HashMap;
+use ulearn_resolver::{Machine, Value};
+use ulearn_syntax::Clause;
+
+use crate::cache::Cache;
+use crate::call::Relation;
+use crate::cover::{Counts, Cover, ExampleSet, Word};
+use crate::engine::Coverage;
+use crate::memo::Memo;
+use crate::part::{Doubt, Part, PartId, PartKey, Verdict, Verdicts};
+
+/// A worker's private state. Nothing in it needs a lock.
+pub(crate) struct Scratch {
+    pub machine: Machine,
+    pub memo: Memo,
+    pub slots: Vec<Value>,
+    /// Copies of entries in the shared tables.
+    pub parts: HashMap<PartKey, PartId>,
+    calls: HashMap<(Relation, u64), u32>,
+    /// Whether joins should stop interning the terms that they build.
+    pub values_are_full: bool,
+    /// How much of the memo the cache has been told of.
+    reported_bytes: usize,
+}
+
+/// A [`Scratch`] on loan from the cache.
+pub(crate) struct Loan<'a> {
+    scratch: Option<Box<Scratch>>,
+    cache: &'a Cache,
+}
+
+impl Deref for Loan<'_> {
+    type Target = Scratch;
+
+    #[inline]
+    fn deref(&self) -> &Scratch {
+        self.scratch.as_ref().expect("held until dropped")
+    }
+}
+
+impl DerefMut for Loan<'_> {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Scratch {
+        self.scratch.as_mut().expect("held until dropped")
+    }
+}
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        if let (Some(mut scratch), Ok(mut idle)) = (self.scratch.take(), self.cache.idle.lock()) {
+            let bytes = scratch.memo.bytes().max(scratch.reported_bytes);
+            self.cache.grow(bytes - std::mem::replace(&mut scratch.reported_bytes, bytes));
+            idle.push(scratch);
+        }
+    }
+}
+
+/// What a cover must be like to be of interest.
+#[derive(Clone, Copy, Debug)]
+pub struct Demand {
+    /// At least this many positives.
+    pub positives: usize,
+    /// At most this many negatives.
+    pub negatives: usize,
+    /// How undecided negatives count. An undecided positive is never covered.
+    pub doubt: Doubt,
+}
+
+/// Finds covers on one thread.
+pub struct Worker<'a> {
+    pub(crate) coverage: &'a Coverage<'a>,
+    pub(crate) cache: &'a Cache,
+    pub(crate) scratch: Loan<'a>,
+}
+
+impl<'a> Worker<'a> {
+    pub(crate) fn new(coverage: &'a Coverage<'a>, cache: &'a Cache) -> Self {
+        let idle = cache.idle.lock().expect("no panic can happen under this lock").pop();
+        let scratch = idle.unwrap_or_else(|| {
+            Box::new(Scratch {
+                machine: Machine::new(coverage.cancel.clone()),
+                memo: Memo::default(),
+                slots: Vec::new(),
+                parts: HashMap::new(),
+                calls: HashMap::new(),
+                values_are_full: false,
+                reported_bytes: 0,
+            })
+        });
+        Worker { coverage, cache, scratch: Loan { scratch: Some(scratch), cache } }
+    }
+
+    /// The engine that this works for.
+    pub fn coverage(&self) -> &'a Coverage<'a> {
+        self.coverage
+    }
+
+    /// This thread's resolver, for proofs that the engine cannot help with.
+    pub fn machine(&mut self) -> &mut Machine {
+        &mut self.scratch.machine
+    }
+
+    /// How many examples of `among` the part covers, or nothing if that falls short of `demand`.
+    #[inline]
+    pub fn count(&mut self, part: PartId, among: &Cover, demand: Demand) -> Option<Counts> {
+        let part = &self.cache.parts[part.0];
+        let (mut positives, mut open_positives) = (0, 0);
+        for &word in among.positives.words() {
+            let verdicts = part.verdicts(word);
+            positives += verdicts.proved.count_ones() as usize;
+            open_positives += (word.bits & !verdicts.known).count_ones() as usize;
+        }
+        if positives + open_positives < demand.positives {
+            return None;
+        }
+        let (mut negatives, mut open_negatives) = (0, 0);
+        for &word in among.negatives.words() {
+            let verdicts = part.verdicts(word);
+            negatives += verdicts.covered(demand.doubt).count_ones() as usize;
+            open_negatives |= word.bits & !verdicts.known;
+            if negatives > demand.negatives {
+                return None;
+            }
+        }
+        if open_positives == 0 && open_negatives == 0 {
+            return Some(Counts { positives, negatives });
+        }
+        self.count_by_proving(part, among, demand)
+    }
+
+    /// Proves the open examples until the demand is met or missed. It stays with the negatives
+    /// while they are covered and with the positives while they are not, since either run is
+    /// heading for an early end.
+    #[inline(never)]
+    fn count_by_proving(&mut self, part: &Part, among: &Cover, demand: Demand) -> Option<Counts> {
+        self.keep_within_memory();
+        let mut positives = Sweep::new(part, &among.positives, Doubt::Uncovered);
+        let mut negatives = Sweep::new(part, &among.negatives, demand.doubt);
+        let negatives_can_end_it = demand.negatives < among.negatives.len();
+        let mut on_negatives = negatives_can_end_it;
+        loop {
+            if positives.covered + positives.open < demand.positives
+                || negatives.covered > demand.negatives
+            {
+                return None;
+            }
+            on_negatives = match (positives.open, negatives.open) {
+                (0, 0) => break,
+                (0, _) => negatives.advance(self),
+                (_, 1..) if on_negatives && negatives_can_end_it => negatives.advance(self),
+                _ => positives.advance(self),
+            };
+        }
+        Some(Counts { positives: positives.covered, negatives: negatives.covered })
+    }
+
+    /// The examples of `among` that the part covers.
+    pub fn narrow(&mut self, part: PartId, among: &Cover, doubt: Doubt) -> Cover {
+        let part = &self.cache.parts[part.0];
+        let mut narrow = |set: &ExampleSet, doubt| {
+            set.narrow(|word| {
+                let known = part.verdicts(word);
+                let (mut new, mut open) = (Verdicts::default(), word.bits & !known.known);
+                while open != 0 {
+                    let bit = open.trailing_zeros();
+                    open &= open - 1;
+                    new.add(bit, self.verdict(part, word.index, bit));
+                }
+                part.record(word.index, new);
+                known.covered(doubt) | new.covered(doubt)
+            })
+        };
+        Cover {
+            positives: narrow(&among.positives, Doubt::Uncovered),
+            negatives: narrow(&among.negatives, doubt),
+        }
+    }
+
+    /// The examples of `among` that a clause covers. Its body must have no cut.
+    pub fn cover(&mut self, clause: &Clause, among: &Cover, doubt: Doubt) -> Cover {
+        self.keep_within_memory();
+        let (mut body, mut cover) = self.start(&clause.head, among);
+        for literal in clause.body.iter().map(|goal| self.coverage.literal(goal)) {
+            let part = self.part(&body, &literal);
+            cover = self.narrow(part, &cover, doubt);
+            body = self.extend(&body, &literal);
+        }
+        cover
+    }
+
+    #[inline]
+    fn verdict(&mut self, part: &Part, word: u32, bit: u32) -> Verdict {
+        let example = word as usize * 64 + bit as usize;
+        let group = self.cache.projections[part.projection].group_of[example];
+        part.for_group(group, || {
+            let verdict = self.prove(part, example);
+            if verdict == Verdict::Undecided {
+                self.coverage.undecided.store(true, Ordering::Relaxed);
+            }
+            verdict
+        })
+    }
+
+    /// Must not be called during a join, which holds positions in the memo.
+    fn keep_within_memory(&mut self) {
+        let limit = self.coverage.shortcuts.cache_bytes;
+        if self.scratch.memo.bytes() > limit / 4 {
+            self.scratch.memo = Memo::default();
+            self.scratch.values_are_full = self.coverage.values.bytes() > limit;
+        }
+    }
+
+    /// The call in which each free place has a variable of its own.
+    pub(crate) fn call_with(
+        &mut self,
+        relation: Relation,
+        free: impl ExactSizeIterator<Item = Option<usize>> + Clone,
+    ) -> u32 {
+        let coverage = self.coverage;
+        if free.len() > u64::BITS as usize {
+            return coverage.call(relation, free);
+        }
+        let mask = free.clone().flatten().map(|place| 1 << place).sum();
+        *self.scratch.calls.entry((relation, mask)).or_insert_with(|| coverage.call(relation, free))
+    }
+}
+
+/// A pass over the examples of a set on which a part has no verdict yet.
+struct Sweep<'s> {
+    part: &'s Part,
+    doubt: Doubt,
+    /// The open examples, last word first.
+    pending: Vec<Word>,
+    /// Verdicts on the word in hand, which the part has not been given yet.
+    fresh: Verdicts,
+    covered: usize,
+    open: usize,
+}
+
+impl<'s> Sweep<'s> {
+    fn new(part: &'s Part, set: &ExampleSet, doubt: Doubt) -> Self {
+        let (mut pending, mut covered, mut open) = (Vec::with_capacity(set.words().len()), 0, 0);
+        for &word in set.words().iter().rev() {
+            let verdicts = part.verdicts(word);
+            covered += verdicts.covered(doubt).count_ones() as usize;
+            let bits = word.bits & !verdicts.known;
+            if bits != 0 {
+                open += bits.count_ones() as usize;
+                pending.push(Word { bits, ..word });
+            }
+        }
+        Sweep { part, doubt, pending, fresh: Verdicts::default(), covered, open }
+    }
+
+    /// Decides one open example, and says whether it is covered.
+    #[inline]
+    fn advance(&mut self, worker: &mut Worker) -> bool {
+        let word = self.pending.last_mut().expect("an example is open");
+        let bit = word.bits.trailing_zeros();
+        word.bits &= word.bits - 1;
+        self.fresh.add(bit, worker.verdict(self.part, word.index, bit));
+        let covered = self.fresh.covered(self.doubt) >> bit & 1 == 1;
+        if word.bits == 0 {
+            self.part.record(word.index, std::mem::take(&mut self.fresh));
+            self.pending.pop();
+        }
+        self.open -= 1;
+        self.covered += usize::from(covered);
+        covered
+    }
+}
+
+impl Drop for Sweep<'_> {
+    fn drop(&mut self) {
+        if let Some(word) = self.pending.last() {
+            self.part.record(word.index, self.fresh);
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! The engine against the plain resolver, on seeded random tasks.
+
+mod agreement;
+mod generate;

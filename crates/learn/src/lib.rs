@@ -1,0 +1,12 @@
+//! The learners, behind one trait.
+//!
+//! This crate is internal to ulearn: its interface may change in any release.
+
+mod certify;
+mod learner;
+pub mod progol;
+mod repair;
+
+pub use certify::{Certificate, certify};
+pub use learner::{Control, Event, LearnError, Learned, Learner, Observer, Problem};
+pub use progol::Progol;

@@ -1,0 +1,173 @@
+//! Gathering clauses into a theory, seed by seed.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use hashbrown::HashSet;
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use ulearn_coverage::{Cover, Doubt};
+use ulearn_resolver::Program;
+use ulearn_task::{Diagnostic, Strategy};
+
+use super::judge::Judge;
+use super::run::{Attempt, Run};
+use super::search::Found;
+use crate::Event;
+
+impl Run<'_> {
+    /// Adds clauses until no seed gives one. Clauses that fail finitely on the negatives come
+    /// first; only then are those tried that need the bound, or an error, to reject them.
+    pub(super) fn cover(&mut self) -> Result<(), Diagnostic> {
+        for doubt in [Doubt::Covered, Doubt::Uncovered] {
+            if doubt == Doubt::Uncovered && !self.has_doubts() {
+                break;
+            }
+            let mut judge = self.judge;
+            judge.doubt = doubt;
+            match self.settings.strategy {
+                _ if self.is_recursive => self.cover_recursively(judge)?,
+                Strategy::InduceMax => self.cover_from_every_seed(judge)?,
+                Strategy::Induce | Strategy::InduceCover => self.cover_greedily(judge)?,
+            }
+        }
+        if self.is_recursive { self.drop_needless_clauses() } else { Ok(()) }
+    }
+
+    fn cover_greedily(&mut self, judge: Judge) -> Result<(), Diagnostic> {
+        let program = self.coverage().program();
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.settings.seed);
+        let mut seeds: Vec<usize> = self.remaining.positives.iter().collect();
+        let total = self.training.positives.len() as u64;
+        while !seeds.is_empty() && !self.control.cancel.is_requested() {
+            let mut among = self.remaining.clone();
+            if self.settings.strategy == Strategy::InduceCover && !self.theory_is_recursive() {
+                among.positives = self.training.positives.clone();
+            }
+            let attempts = match self.settings.samplesize {
+                0 => self.attempt_until_success(&seeds, judge, &among)?,
+                size => {
+                    seeds.shuffle(&mut random);
+                    self.attempt_all(program, &seeds[..size.min(seeds.len())], judge, &among)?
+                }
+            };
+            // A seed that gave a clause which was not chosen may be tried again.
+            let tried: Vec<usize> = seeds.drain(..attempts.len()).collect();
+            let hopeful =
+                tried.iter().zip(&attempts).filter(|(_, attempt)| attempt.searched.best.is_some());
+            let mut hopeful: Vec<usize> = hopeful.map(|(&seed, _)| seed).collect();
+            if let Some((chosen, rule)) = self.best_of(attempts) {
+                hopeful.retain(|&seed| seed != tried[chosen]);
+                self.announce(&rule);
+                self.add(rule)?;
+            }
+            seeds.extend(hopeful);
+            seeds.retain(|&seed| self.remaining.positives.contains(seed));
+            let done = total - seeds.len() as u64;
+            self.control.observer.observe(&Event::Progress { done, total, unit: "positives" });
+        }
+        Ok(())
+    }
+
+    fn cover_from_every_seed(&mut self, judge: Judge) -> Result<(), Diagnostic> {
+        let seeds: Vec<usize> = self.remaining.positives.iter().collect();
+        let among = Cover { positives: self.training.positives.clone(), ..self.remaining.clone() };
+        let mut seen: HashSet<_> = self.clauses().cloned().collect();
+        for attempt in self.attempt_all(self.coverage().program(), &seeds, judge, &among)? {
+            if let Some((_, rule)) =
+                self.best_of(vec![attempt]).filter(|(_, rule)| seen.insert(rule.clause.clone()))
+            {
+                self.announce(&rule);
+                self.add(rule)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn announce(&self, rule: &Found) {
+        self.control.observer.observe(&Event::Clause { clause: &rule.clause, counts: rule.counts });
+    }
+
+    /// The first of the best clauses, and which attempt found it.
+    pub(super) fn best_of(&mut self, attempts: Vec<Attempt>) -> Option<(usize, Found)> {
+        let mut best: Option<(usize, Found)> = None;
+        for (number, attempt) in attempts.into_iter().enumerate() {
+            self.saturation_fault = self.saturation_fault.take().or(attempt.saturation_fault);
+            let found = attempt
+                .searched
+                .best
+                .filter(|found| best.as_ref().is_none_or(|(_, best)| found.merit > best.merit));
+            best = found.map(|found| (number, found)).or(best);
+        }
+        best
+    }
+
+    pub(super) fn attempt_all(
+        &self,
+        assumed: &Program,
+        seeds: &[usize],
+        judge: Judge,
+        among: &Cover,
+    ) -> Result<Vec<Attempt>, Diagnostic> {
+        let attempt = |&seed: &usize| match self.control.cancel.is_requested() {
+            true => Ok(Attempt::default()),
+            false => self.attempt(assumed, seed, judge, among, &|| false),
+        };
+        let attempts: Vec<_> = seeds.par_iter().with_max_len(1).map(attempt).collect();
+        attempts.into_iter().collect()
+    }
+
+    /// The attempts on `seeds`, in order, up to the first that finds a clause.
+    ///
+    /// A seed that gives nothing changes nothing, so spare threads look ahead. What they do past the
+    /// first success is thrown away, though the covers that they found stay in the cache.
+    fn attempt_until_success(
+        &self,
+        seeds: &[usize],
+        judge: Judge,
+        among: &Cover,
+    ) -> Result<Vec<Attempt>, Diagnostic> {
+        let (next, last) = (AtomicUsize::new(0), AtomicUsize::new(seeds.len() - 1));
+        let results = Mutex::new(Vec::new());
+        let work = |first: usize| {
+            let mut number = first;
+            while number <= last.load(Ordering::Relaxed) {
+                let abandoned = || number > last.load(Ordering::Relaxed);
+                let result = self.attempt(
+                    self.coverage().program(),
+                    seeds[number],
+                    judge,
+                    among,
+                    &abandoned,
+                );
+                if !result.as_ref().is_ok_and(|attempt| attempt.searched.best.is_none())
+                    || self.control.cancel.is_requested()
+                {
+                    last.fetch_min(number, Ordering::Relaxed);
+                }
+                results.lock().expect("no panic can happen under this lock").push((number, result));
+                number = next.fetch_add(1, Ordering::Relaxed);
+            }
+        };
+        let first = next.fetch_add(1, Ordering::Relaxed);
+        let lookers = if self.settings.nodes <= LARGEST_SEARCH_NOT_SHARED {
+            rayon::current_num_threads() - 1
+        } else {
+            0
+        };
+        rayon::scope(|scope| {
+            for _ in 0..lookers {
+                scope.spawn(|_| work(next.fetch_add(1, Ordering::Relaxed)));
+            }
+            work(first);
+        });
+        let mut results = results.into_inner().expect("no panic can happen under this lock");
+        results.sort_unstable_by_key(|(number, _)| *number);
+        results.into_iter().take(last.into_inner() + 1).map(|(_, result)| result).collect()
+    }
+}
+
+/// Searches that may be longer than this keep all threads busy by themselves.
+const LARGEST_SEARCH_NOT_SHARED: u64 = 50_000;

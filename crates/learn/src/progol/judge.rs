@@ -1,0 +1,142 @@
+//! What makes a clause acceptable, and one clause better than another.
+
+use std::cmp::Reverse;
+
+use ulearn_coverage::{Counts, Doubt};
+use ulearn_task::{EvalFn, Settings};
+
+/// A clause's standing. Greater is better, and of equals the first found is kept.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub(super) struct Merit {
+    pub score: f64,
+    /// Under `accuracy`, where every clean clause scores 1, the positives covered.
+    support: usize,
+    length: Reverse<usize>,
+}
+
+/// The settings that judge a clause, with the totals that the scores refer to.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Judge {
+    pub evalfn: EvalFn,
+    m: Option<f64>,
+    pub noise: usize,
+    pub minpos: usize,
+    pub minacc: f64,
+    pub minscore: Option<f64>,
+    /// Whether a clause must do more good than harm.
+    needs_gain: bool,
+    /// Whether a clause that cannot beat the best so far is dropped with all its refinements.
+    prunes: bool,
+    pub doubt: Doubt,
+    /// The share of positives in the training set.
+    prior: f64,
+    /// What the bare head covers.
+    head: Counts,
+}
+
+fn share(counts: Counts) -> f64 {
+    counts.positives as f64 / (counts.positives + counts.negatives).max(1) as f64
+}
+
+impl Judge {
+    pub fn new(settings: &Settings, training: Counts) -> Self {
+        Judge {
+            evalfn: settings.evalfn,
+            m: settings.m,
+            noise: settings.noise,
+            minpos: settings.minpos.max(1),
+            minacc: settings.minacc,
+            minscore: settings.minscore,
+            needs_gain: true,
+            prunes: !settings.explore && settings.evalfn != EvalFn::User,
+            doubt: Doubt::Covered,
+            prior: share(training),
+            head: training,
+        }
+    }
+
+    /// For clauses whose bare head covers `head`, and must cover `least` positives as well.
+    pub fn under_head(self, head: Counts, least: usize) -> Self {
+        Judge { head, minpos: self.minpos.max(least), ..self }
+    }
+
+    /// For the base case of a recursion, which is worth having however little it covers.
+    pub fn for_base_case(self) -> Self {
+        Judge { evalfn: EvalFn::Coverage, minpos: 1, minscore: None, ..self }
+    }
+
+    /// For the clause that comes nearest, with every threshold lifted.
+    pub fn for_nearest_miss(self) -> Self {
+        let lifted = Judge { noise: usize::MAX, minpos: 1, minacc: 0.0, minscore: None, ..self };
+        Judge { evalfn: EvalFn::Laplace, needs_gain: false, prunes: true, ..lifted }
+    }
+
+    /// The score under any function but the user's.
+    #[inline]
+    pub fn score(&self, counts: Counts, length: usize) -> f64 {
+        let (p, n) = (counts.positives as f64, counts.negatives as f64);
+        let estimate = |m: f64| (p + m * self.prior) / (p + n + m);
+        match self.evalfn {
+            EvalFn::Coverage | EvalFn::User => p - n,
+            EvalFn::Compression => p - n - length as f64 + 1.0,
+            EvalFn::Accuracy => share(counts),
+            EvalFn::Laplace => (p + 1.0) / (p + n + 2.0),
+            EvalFn::MEstimate => estimate(self.m.unwrap_or_else(|| (p + n).sqrt())),
+            EvalFn::AutoM => estimate((p + n).sqrt()),
+            EvalFn::Wracc if self.head.negatives == 0 => p / self.head.positives as f64,
+            EvalFn::Wracc => {
+                (p - share(self.head) * (p + n))
+                    / (self.head.positives + self.head.negatives) as f64
+            }
+        }
+    }
+
+    #[inline]
+    pub fn merit(&self, score: f64, counts: Counts, length: usize) -> Merit {
+        let support = if self.evalfn == EvalFn::Accuracy { counts.positives } else { 0 };
+        Merit { score, support, length: Reverse(length) }
+    }
+
+    /// Whether the cover is within `noise`, `minpos` and `minacc`.
+    #[inline]
+    pub fn allows(&self, counts: Counts) -> bool {
+        counts.negatives <= self.noise
+            && counts.positives >= self.minpos
+            && share(counts) >= self.minacc
+    }
+
+    /// Whether a clause with this score is better than no clause.
+    pub fn is_worthwhile(&self, score: f64, counts: Counts) -> bool {
+        let gains = match self.evalfn {
+            EvalFn::Coverage | EvalFn::Compression | EvalFn::Wracc => score > 0.0,
+            EvalFn::Accuracy | EvalFn::Laplace => score > 0.5,
+            EvalFn::MEstimate | EvalFn::AutoM => counts.negatives == 0 || score > self.prior,
+            EvalFn::User => true,
+        };
+        (gains || !self.needs_gain) && self.minscore.is_none_or(|least| score >= least)
+    }
+
+    /// Whether refinements of a clause can only be worse when it already covers no negative.
+    pub fn prunes(&self) -> bool {
+        self.prunes
+    }
+
+    /// The fewest positives with which a clause of this length could be kept in place of `best`.
+    /// With no negatives, every score rises with the positives.
+    pub fn least_positives(&self, best: Option<Merit>, length: usize) -> usize {
+        if !self.prunes {
+            return self.minpos;
+        }
+        let wins = |positives| {
+            let counts = Counts { positives, negatives: 0 };
+            let score = self.score(counts, length);
+            self.is_worthwhile(score, counts) && Some(self.merit(score, counts, length)) > best
+        };
+        let (mut low, mut high) = (self.minpos, self.head.positives + 1);
+        while low < high {
+            let middle = (low + high) / 2;
+            if wins(middle) { high = middle } else { low = middle + 1 }
+        }
+        low
+    }
+}

@@ -1,0 +1,115 @@
+//! The search through the task's own `refine/2`, in place of a bottom clause.
+
+use std::collections::BinaryHeap;
+use std::ops::ControlFlow;
+
+use hashbrown::HashSet;
+use ulearn_coverage::{Cover, Demand, Worker};
+use ulearn_syntax::{Clause, Term};
+use ulearn_task::{Diagnostic, EvalFn, Hooks};
+
+use super::hooks::unused_var;
+use super::judge::Judge;
+use super::language::Nature;
+use super::run::Run;
+use super::search::{Priority, Queued, Searched, narrow_to_beam};
+
+impl Run<'_> {
+    /// The best clause that covers `seed` among those that `refine/2` reaches from `false`.
+    /// Nothing is pruned by its cover, since a user's refinement need not be more specific.
+    pub(super) fn search_refinements(
+        &self,
+        worker: &mut Worker,
+        seed: usize,
+        judge: Judge,
+        among: &Cover,
+    ) -> Result<Searched, Diagnostic> {
+        let settings = self.settings;
+        let judge = judge.under_head(among.counts(), self.least_share(seed));
+        let mut searched = Searched::default();
+        let mut seen = HashSet::new();
+        let root = |name| {
+            Queued(
+                Priority::new(settings.search, 0, f64::MAX, 0),
+                Clause { head: Term::atom(name), body: Vec::new() },
+            )
+        };
+        let mut queue = BinaryHeap::from(["false", Hooks::CONSTRAINT].map(root));
+        while let Some(Queued(_, parent)) = queue.pop() {
+            for clause in self.refinements(worker, &parent)? {
+                if seen.len() as u64 >= settings.nodes || self.control.cancel.is_requested() {
+                    return Ok(Searched { cut_short: true, ..searched });
+                }
+                let length = clause.length();
+                if length > settings.clauselength
+                    || !seen.insert(clause.clone())
+                    || self.bias.hooks.prune && self.is_pruned(worker.machine(), &clause)?
+                {
+                    continue;
+                }
+                let Some(cover) = self.cover_of(worker, &clause, seed, among, &judge)? else {
+                    continue;
+                };
+                let counts = cover.counts();
+                if cover.positives.contains(seed) && judge.allows(counts) {
+                    let best = searched.best.as_ref().map(|best| best.merit);
+                    let found =
+                        self.consider(worker.machine(), &judge, counts, length, best, || {
+                            (clause.clone(), Vec::new())
+                        })?;
+                    searched.best = found.or(searched.best);
+                }
+                let score = match judge.evalfn {
+                    EvalFn::User => {
+                        self.user_score(worker.machine(), &clause, counts)?.unwrap_or(f64::MIN)
+                    }
+                    _ => judge.score(counts, length),
+                };
+                queue.push(Queued(
+                    Priority::new(settings.search, length, score, seen.len() as u64),
+                    clause,
+                ));
+            }
+            narrow_to_beam(&mut queue, settings.openlist);
+        }
+        Ok(searched)
+    }
+
+    fn refinements(&self, worker: &mut Worker, parent: &Clause) -> Result<Vec<Clause>, Diagnostic> {
+        let result = unused_var(parent);
+        let goal = Term::compound("refine", [parent.to_term(), Term::Var(result)]);
+        let mut clauses = Vec::new();
+        self.call_hook(worker.machine(), self.coverage().program(), &goal, |answer| {
+            clauses.extend(
+                answer(result)
+                    .as_ref()
+                    .and_then(Clause::from_term)
+                    .map(|clause| clause.renumbered()),
+            );
+            if (clauses.len() as u64) < self.settings.nodes {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
+        })?;
+        clauses.retain(|clause| self.language.targets.contains(&clause.predicate()));
+        Ok(clauses)
+    }
+
+    fn cover_of(
+        &self,
+        worker: &mut Worker,
+        clause: &Clause,
+        seed: usize,
+        among: &Cover,
+        judge: &Judge,
+    ) -> Result<Option<Cover>, Diagnostic> {
+        if !self.theory_is_recursive() && self.nature(clause) == Nature::Pure {
+            return Ok(Some(worker.cover(clause, among, judge.doubt)));
+        }
+        let demand = Demand { positives: 0, negatives: usize::MAX, doubt: judge.doubt };
+        Ok(self
+            .prove_whole(worker.machine(), clause, seed, among, demand)?
+            .map(|proved| proved.possible))
+    }
+}

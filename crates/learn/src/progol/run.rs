@@ -1,0 +1,365 @@
+//! One run of the learner on one training set: the theory so far, and the search from a seed.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use hashbrown::HashMap;
+use ulearn_coverage::certify::score;
+use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet, Worker};
+use ulearn_resolver::{Machine, Outcome, Program};
+use ulearn_syntax::{Clause, Predicate, Term, Var};
+use ulearn_task::{Bias, Diagnostic, EvalFn, Example, Refine, Settings, Theory};
+
+use super::bottom::Bottom;
+use super::judge::{Judge, Merit};
+use super::language::{Language, Nature};
+use super::saturate::saturate;
+use super::search::{Found, Search, Searched};
+use crate::repair::{Movable, Repair};
+use crate::{Control, LearnError, Learned, Problem};
+
+/// The most bottom-clause literals that are kept for other runs to reuse.
+const MOST_KEPT_LITERALS: usize = 500_000;
+
+/// What runs on different subsets of the same examples have in common.
+pub(super) struct Shared<'a> {
+    coverage: &'a Coverage<'a>,
+    /// Each example's bottom clauses. Empty if there is only one run.
+    bottoms: Vec<OnceLock<Arc<[Bottom]>>>,
+    kept_literals: AtomicUsize,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(coverage: &'a Coverage<'a>, keep_bottoms: bool) -> Self {
+        let slots = if keep_bottoms { coverage.examples().len() } else { 0 };
+        let bottoms = (0..slots).map(|_| OnceLock::new()).collect();
+        Shared { coverage, bottoms, kept_literals: AtomicUsize::new(0) }
+    }
+}
+
+pub(super) struct Run<'a> {
+    shared: &'a Shared<'a>,
+    pub settings: &'a Settings,
+    pub bias: &'a Bias,
+    pub control: &'a Control<'a>,
+    pub language: Language<'a>,
+    pub judge: Judge,
+    pub training: Cover,
+    /// Whether a learned clause may call a learned predicate.
+    pub is_recursive: bool,
+    /// The background's own clauses for the targets. The theory starts with them.
+    given: Vec<Clause>,
+    /// The clauses learned so far.
+    pub rules: Vec<Found>,
+    /// The positives that the theory does not cover, and the negatives that a clause is charged for.
+    pub remaining: Cover,
+    positives_of: HashMap<Predicate, usize>,
+    /// Whether the theory so far calls a learned predicate or has side effects.
+    entangled: bool,
+    /// Whether a clause was passed over because some whole proof did not finish.
+    doubted: AtomicBool,
+    /// How many searches are under way.
+    searching: AtomicUsize,
+    /// The first saturation call that did not finish, among the seeds whose search counted.
+    pub saturation_fault: Option<Diagnostic>,
+}
+
+/// What searching from one seed gave.
+#[derive(Default)]
+pub(super) struct Attempt {
+    pub searched: Searched,
+    pub saturation_fault: Option<Diagnostic>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(
+        shared: &'a Shared<'a>,
+        problem: &Problem<'a>,
+        subset: &[usize],
+        control: &'a Control<'a>,
+    ) -> Result<Self, LearnError> {
+        let coverage = shared.coverage;
+        if problem.bias.heads.is_empty() {
+            return Err(Diagnostic::error("the `progol` learner needs a head mode")
+                .help("declare one with `modeh/2`, or use `--learner shortest`".to_owned())
+                .into());
+        }
+        let training = coverage.labelled(subset.iter().copied());
+        let mut positives_of = HashMap::new();
+        for predicate in
+            training.positives.iter().filter_map(|e| coverage.examples()[e].atom.predicate())
+        {
+            *positives_of.entry(predicate).or_default() += 1;
+        }
+        let language =
+            Language::new(coverage, problem.bias, |target| positives_of.contains_key(target));
+        let mut run = Run {
+            shared,
+            settings: problem.settings,
+            bias: problem.bias,
+            control,
+            judge: Judge::new(problem.settings, training.counts()),
+            remaining: training.clone(),
+            training,
+            is_recursive: language.is_recursive(),
+            given: language
+                .targets
+                .iter()
+                .flat_map(|target| problem.program.clauses(target))
+                .collect(),
+            language,
+            rules: Vec::new(),
+            positives_of,
+            entangled: false,
+            doubted: AtomicBool::new(false),
+            searching: AtomicUsize::new(0),
+            saturation_fault: None,
+        };
+        if !run.given.is_empty() {
+            run.reassess()?;
+        }
+        Ok(run)
+    }
+
+    pub fn coverage(&self) -> &'a Coverage<'a> {
+        self.shared.coverage
+    }
+
+    /// The theory so far.
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.given.iter().chain(self.rules.iter().map(|rule| &rule.clause))
+    }
+
+    /// The background with the theory so far, and then `more`.
+    pub fn program_with(
+        &self,
+        more: impl IntoIterator<Item = Clause>,
+    ) -> Result<Program, Diagnostic> {
+        self.overlay(&self.clauses().cloned().chain(more).collect::<Vec<_>>())
+    }
+
+    pub fn overlay(&self, clauses: &[Clause]) -> Result<Program, Diagnostic> {
+        let program = self.coverage().program().with_theory(clauses);
+        program.map_err(|error| {
+            Diagnostic::error(format!("a candidate clause cannot be run: {error}"))
+        })
+    }
+
+    /// How the cover of this clause can be found.
+    pub fn nature(&self, clause: &Clause) -> Nature {
+        let has_cut = clause
+            .body
+            .iter()
+            .flat_map(Term::subterms)
+            .any(|term| term.parts() == Some(("!", &[])));
+        match self.language.nature(self.coverage(), &Term::conjunction(clause.body.clone())) {
+            Nature::Pure if has_cut => Nature::Stateful,
+            nature => nature,
+        }
+    }
+
+    /// Whether any new clause, recursive or not, can change what the older ones cover.
+    pub fn theory_is_recursive(&self) -> bool {
+        self.entangled
+    }
+
+    /// The examples of `set`, for the plain resolver.
+    pub fn examples(&self, set: &Cover) -> (Vec<usize>, Vec<Example>) {
+        let numbers: Vec<usize> = set.positives.iter().chain(set.negatives.iter()).collect();
+        let examples =
+            numbers.iter().map(|&number| self.coverage().examples()[number].clone()).collect();
+        (numbers, examples)
+    }
+
+    /// The training examples that `clauses` prove.
+    pub fn proved_by(&self, clauses: &[Clause]) -> Result<ExampleSet, Diagnostic> {
+        let (numbers, examples) = self.examples(&self.training);
+        let scored =
+            score(&self.overlay(clauses)?, self.settings.bound, &examples, &self.control.cancel);
+        let proved = numbers
+            .into_iter()
+            .zip(scored.outcomes)
+            .filter(|(_, outcome)| *outcome == Outcome::Proved);
+        Ok(proved.map(|(number, _)| number).collect())
+    }
+
+    /// Works out from scratch, by the resolver, what the theory leaves to do. A recursive theory's
+    /// mistakes would be charged to every candidate, so they are set aside.
+    pub fn reassess(&mut self) -> Result<(), Diagnostic> {
+        let clauses: Vec<Clause> = self.clauses().cloned().collect();
+        self.entangled = clauses
+            .iter()
+            .any(|clause| !clause.body.is_empty() && self.nature(clause).needs_resolver());
+        let proved = self.proved_by(&clauses)?;
+        self.remaining.positives = self.training.positives.difference(&proved);
+        self.remaining.negatives = match self.entangled || self.is_recursive {
+            true => self.training.negatives.difference(&proved),
+            false => self.training.negatives.clone(),
+        };
+        Ok(())
+    }
+
+    /// Adds a clause to the theory.
+    pub fn add(&mut self, rule: Found) -> Result<(), Diagnostic> {
+        let is_plain =
+            !self.entangled && !self.is_recursive && self.nature(&rule.clause) == Nature::Pure;
+        let clause = rule.clause.clone();
+        self.rules.push(rule);
+        if !is_plain {
+            return self.reassess();
+        }
+        let among = Cover { positives: self.remaining.positives.clone(), ..Cover::default() };
+        let covered = self.coverage().session().worker().cover(&clause, &among, Doubt::Uncovered);
+        self.remaining.positives = among.positives.difference(&covered.positives);
+        Ok(())
+    }
+
+    /// The positives that `minposfrac` asks of a clause for this seed.
+    pub fn least_share(&self, seed: usize) -> usize {
+        let target = self.coverage().examples()[seed].atom.predicate();
+        let positives =
+            target.and_then(|target| self.positives_of.get(&target)).copied().unwrap_or(0);
+        (self.settings.minposfrac * positives as f64).ceil() as usize
+    }
+
+    /// Notes that an unfinished proof has counted against a clause.
+    pub fn doubted<T>(&self) -> Option<T> {
+        self.doubted.store(true, Ordering::Relaxed);
+        None
+    }
+
+    /// False only if counting unfinished proofs as failures could not have changed any search so
+    /// far. It may be true for no reason of this run's, so it must only ever save work.
+    pub fn has_doubts(&self) -> bool {
+        self.doubted.load(Ordering::Relaxed) || self.coverage().has_undecided()
+    }
+
+    /// Whether some thread is likely to be free to share in a search.
+    pub fn may_share(&self) -> bool {
+        self.searching.load(Ordering::Relaxed) < rayon::current_num_threads()
+    }
+
+    /// The bottom clause of `seed` under each head mode that it fits. Calls of learned predicates
+    /// are answered from `assumed`.
+    pub fn bottoms(
+        &self,
+        worker: &mut Worker,
+        assumed: &Program,
+        seed: usize,
+    ) -> Result<Arc<[Bottom]>, Diagnostic> {
+        let slot = self.shared.bottoms.get(seed).filter(|_| !self.is_recursive);
+        if let Some(bottoms) = slot.and_then(OnceLock::get) {
+            return Ok(Arc::clone(bottoms));
+        }
+        let each = self
+            .language
+            .heads
+            .iter()
+            .filter_map(|head| saturate(self, worker, assumed, head, seed).transpose());
+        let bottoms: Arc<[Bottom]> = each.collect::<Result<_, _>>()?;
+        let literals = bottoms.iter().map(|bottom| bottom.literals.len()).sum();
+        if let Some(slot) = slot
+            && self.shared.kept_literals.fetch_add(literals, Ordering::Relaxed) < MOST_KEPT_LITERALS
+        {
+            slot.get_or_init(|| Arc::clone(&bottoms));
+        }
+        Ok(bottoms)
+    }
+
+    /// The best clause for `seed`, counting the examples of `among`.
+    pub fn attempt(
+        &self,
+        assumed: &Program,
+        seed: usize,
+        judge: Judge,
+        among: &Cover,
+        abandoned: &(dyn Fn() -> bool + Sync),
+    ) -> Result<Attempt, Diagnostic> {
+        let session = self.coverage().session();
+        if self.settings.refine == Refine::User {
+            let searched = self.search_refinements(&mut session.worker(), seed, judge, among)?;
+            return Ok(Attempt { searched, saturation_fault: None });
+        }
+        let mut attempt = Attempt::default();
+        let bottoms = self.bottoms(&mut session.worker(), assumed, seed)?;
+        for bottom in bottoms.iter() {
+            self.searching.fetch_add(1, Ordering::Relaxed);
+            let searched = Search::run(self, &session, bottom, judge, among, abandoned);
+            self.searching.fetch_sub(1, Ordering::Relaxed);
+            let Searched { best, cut_short } = searched?;
+            let merit = |best: &Option<Found>| best.as_ref().map(|best| best.merit);
+            if merit(&best) > merit(&attempt.searched.best) {
+                attempt.searched.best = best;
+            }
+            attempt.searched.cut_short |= cut_short;
+            attempt.saturation_fault = attempt.saturation_fault.or_else(|| bottom.fault.clone());
+        }
+        Ok(attempt)
+    }
+
+    /// A clause whose cover the judge allows, as the new best if it is worthwhile, beats `best` and
+    /// breaks no constraint. `clause` gives it, renumbered, with its head's inputs.
+    pub fn consider(
+        &self,
+        machine: &mut Machine,
+        judge: &Judge,
+        counts: Counts,
+        length: usize,
+        best: Option<Merit>,
+        clause: impl Fn() -> (Clause, Vec<Var>),
+    ) -> Result<Option<Found>, Diagnostic> {
+        let score = match judge.evalfn {
+            EvalFn::User => self.user_score(machine, &clause().0, counts)?,
+            _ => Some(judge.score(counts, length)),
+        };
+        let merit = score
+            .filter(|&score| judge.is_worthwhile(score, counts))
+            .map(|score| judge.merit(score, counts, length));
+        let Some(merit) = merit.filter(|_| merit > best) else { return Ok(None) };
+        let (clause, inputs) = clause();
+        if self.bias.hooks.constraints && self.violates_constraints(machine, &clause, counts)? {
+            return Ok(None);
+        }
+        // Proofs cut off by cancellation make a cover look other than it is.
+        Ok((!self.control.cancel.is_requested()).then_some(Found { clause, counts, merit, inputs }))
+    }
+
+    /// The theory, rearranged where the plain resolver shows the need.
+    pub fn finish(self) -> Result<Learned, LearnError> {
+        let cancel = &self.control.cancel;
+        let mut theory = Theory {
+            clauses: self.clauses().cloned().collect(),
+            bound: self.settings.bound,
+            relies_on_bound: false,
+        };
+        let stop = cancel.stop();
+        let mut notes: Vec<Diagnostic> = self.saturation_fault.iter().cloned().collect();
+        if !self.rules.is_empty() && !cancel.is_requested() {
+            let movable: Vec<Movable> = (self.given.len()..)
+                .zip(&self.rules)
+                .filter(|(_, rule)| self.nature(&rule.clause) != Nature::Stateful)
+                .map(|(position, rule)| Movable {
+                    position,
+                    inputs: rule.inputs.clone(),
+                    commutes: !self.entangled,
+                })
+                .collect();
+            let examples = self.examples(&self.training).1;
+            let repair = Repair { program: self.coverage().program(), examples: &examples, cancel };
+            let lost = repair
+                .apply(&mut theory, &movable)?
+                .fn_
+                .saturating_sub(self.remaining.positives.len() as u64);
+            if lost > 0 && !cancel.is_requested() {
+                let message = format!(
+                    "{lost} of the positives that the search counted as covered are not proved by the whole theory within its bound"
+                );
+                notes.push(
+                    Diagnostic::warning(message)
+                        .help("a larger `--bound` may prove them".to_owned()),
+                );
+            }
+        }
+        Ok(Learned { notes, ..Learned::new(theory, stop) })
+    }
+}

@@ -1,0 +1,6 @@
+//! The learners, on small tasks written out in full.
+
+mod common;
+mod progol;
+mod progol_hooks;
+mod progol_recursion;

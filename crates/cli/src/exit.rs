@@ -2,6 +2,7 @@
 
 use std::io;
 
+use ulearn_learn::LearnError;
 use ulearn_syntax::Stop;
 use ulearn_task::{Diagnostic, Diagnostics};
 
@@ -79,6 +80,14 @@ impl Failure {
 impl From<Diagnostics> for Failure {
     fn from(diagnostics: Diagnostics) -> Self {
         Failure::Input(diagnostics)
+    }
+}
+
+impl From<LearnError> for Failure {
+    fn from(error: LearnError) -> Self {
+        match error {
+            LearnError::Input(diagnostics) => Failure::Input(diagnostics),
+        }
     }
 }
 

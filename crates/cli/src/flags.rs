@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use ulearn_learn::LearnError;
 use ulearn_resolver::{Bound, Program};
 use ulearn_syntax::{Read, read_term};
 use ulearn_task::{Diagnostic, Loader, Location, Task, Theory};
@@ -113,6 +114,5 @@ pub fn read_flag(flag: &str, text: &str, task: &Task) -> Result<Read, Failure> {
 
 /// The task's background, with the theory in place of its own definitions of the same predicates.
 pub fn program_with(task: &Task, theory: &Theory) -> Result<Program, Failure> {
-    let program = task.program.with_theory(&theory.clauses);
-    program.map_err(|error| Failure::usage(format!("the theory cannot be used: {error}")))
+    Ok(task.program.with_theory(&theory.clauses).map_err(LearnError::from)?)
 }

@@ -1,14 +1,16 @@
 //! The `ulearn` binary: flags, progress and output. Each command is one file in `commands/`.
 
-#![allow(dead_code, reason = "parts of the frame serve only the learning commands")]
-
 mod commands;
 mod context;
 mod exit;
 mod figures;
 mod flags;
+mod learner;
 mod output;
+mod progress;
+mod scores;
 mod stopping;
+mod summary;
 
 use std::process::ExitCode;
 

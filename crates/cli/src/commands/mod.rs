@@ -1,8 +1,12 @@
 //! The commands. Each is a struct of flags, whose doc comment is its help, with a `run` method.
 
 mod completions;
+mod cv;
 mod export;
+mod learn;
+mod predict;
 mod query;
+mod test;
 
 use clap::Subcommand;
 
@@ -11,6 +15,10 @@ use crate::exit::{Exit, Failure};
 
 #[derive(Subcommand)]
 pub enum Command {
+    Learn(learn::Learn),
+    Cv(cv::Cv),
+    Test(test::Test),
+    Predict(predict::Predict),
     Export(export::Export),
     Query(query::Query),
     Completions(completions::Completions),
@@ -19,6 +27,10 @@ pub enum Command {
 impl Command {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         match self {
+            Command::Learn(command) => command.run(context),
+            Command::Cv(command) => command.run(context),
+            Command::Test(command) => command.run(context),
+            Command::Predict(command) => command.run(context),
             Command::Export(command) => command.run(context),
             Command::Query(command) => command.run(context),
             Command::Completions(command) => command.run(),

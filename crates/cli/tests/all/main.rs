@@ -1,5 +1,8 @@
 //! Tests that run the `ulearn` binary as a user would.
 
+mod cv;
 mod frame;
+mod learn;
 mod query;
+mod suite;
 mod support;

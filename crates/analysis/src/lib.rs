@@ -1,0 +1,11 @@
+//! Studies of learners and their theories.
+//!
+//! This crate is internal to ulearn: its interface may change in any release.
+
+mod cv;
+mod measures;
+mod predict;
+
+pub use cv::{FoldResult, Folds, FoldsError, Validation, cross_validate, read_folds};
+pub use measures::Measures;
+pub use predict::{Instance, Prediction, Predictor};

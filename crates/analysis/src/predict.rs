@@ -1,0 +1,91 @@
+//! Labelling new atoms with a theory.
+
+use std::ops::ControlFlow;
+
+use indexmap::IndexSet;
+use rayon::prelude::*;
+use ulearn_resolver::{ClauseError, Fault, Machine, Outcome, Program};
+use ulearn_syntax::{Cancel, Clause, Term};
+use ulearn_task::Theory;
+
+/// What a theory says of one atom.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Prediction {
+    /// Proved if there is an answer, and otherwise how the proof ended.
+    pub outcome: Outcome,
+    /// The steps that were spent on the answers.
+    pub steps: u64,
+    /// The distinct instances of the atom that were proved, in the order found.
+    pub answers: Vec<Instance>,
+    /// What ended the proof, if it ran out of steps or raised an error.
+    pub fault: Option<Box<Fault>>,
+}
+
+/// An atom as it was proved.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Instance {
+    /// The atom, with its variables filled in.
+    pub atom: Term,
+    /// The position in the theory of the first clause that proves it. An atom that the background
+    /// proves alone has none.
+    pub clause: Option<usize>,
+}
+
+/// A theory, ready to label atoms.
+pub struct Predictor<'a> {
+    program: Program,
+    theory: &'a Theory,
+    /// The most answers to give for an atom that has variables.
+    most_answers: usize,
+}
+
+impl<'a> Predictor<'a> {
+    /// Lays the theory over the background. With `all`, an atom with variables gets every answer
+    /// that its bound allows, and otherwise the first.
+    pub fn new(background: &Program, theory: &'a Theory, all: bool) -> Result<Self, ClauseError> {
+        let most_answers = if all { usize::MAX } else { 1 };
+        Ok(Predictor { program: background.with_theory(&theory.clauses)?, theory, most_answers })
+    }
+
+    /// A prediction for each atom. They are void if `cancel` is requested meanwhile.
+    pub fn predict(&self, atoms: &[Term], cancel: &Cancel) -> Vec<Prediction> {
+        let machine = || Machine::new(cancel.clone());
+        let one =
+            |machine: &mut Machine, atom| (!cancel.is_requested()).then(|| self.one(machine, atom));
+        atoms.par_iter().with_min_len(16).map_init(machine, one).flatten_iter().collect()
+    }
+
+    fn one(&self, machine: &mut Machine, atom: &Term) -> Prediction {
+        let budget = self.theory.bound.budget(atom.size());
+        let most = if atom.is_ground() { 1 } else { self.most_answers };
+        let mut found = IndexSet::new();
+        let proof = machine.solve(&self.program, atom, budget, |answer| {
+            found.insert(atom.substitute(|var| answer.term(var).unwrap_or(Term::Var(var))));
+            if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        });
+        let instance = |(position, instance): (usize, Term)| {
+            // Background that tests for variables may prove the atom as given but not its instance.
+            let goal = if position == 0 { atom } else { &instance };
+            let fires = |clause| fires(machine, &self.program, clause, goal, budget);
+            Instance { clause: self.theory.clauses.iter().position(fires), atom: instance }
+        };
+        let answers: Vec<Instance> = found.into_iter().enumerate().map(instance).collect();
+        let outcome = if answers.is_empty() { proof.outcome } else { Outcome::Proved };
+        Prediction { outcome, steps: proof.steps, answers, fault: proof.fault }
+    }
+}
+
+/// Whether the atom has a proof that starts with this clause.
+pub(crate) fn fires(
+    machine: &mut Machine,
+    program: &Program,
+    clause: &Clause,
+    atom: &Term,
+    budget: u64,
+) -> bool {
+    let shift = atom.vars().map(|var| var.0 + 1).max().unwrap_or(0);
+    let rename = |literal: &Term| literal.substitute(|var| Term::var(var.0 + shift));
+    let matching = Term::compound("=", [atom.clone(), rename(&clause.head)]);
+    let goal = Term::conjunction([matching].into_iter().chain(clause.body.iter().map(rename)));
+    machine.prove(program, &goal, budget).outcome == Outcome::Proved
+}

@@ -1,0 +1,200 @@
+//! `ulearn cv`.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::{Value, json};
+use ulearn_analysis::{FoldResult, Folds, Measures, Validation, cross_validate, read_folds};
+use ulearn_coverage::certify::Tally;
+use ulearn_syntax::Stop;
+use ulearn_task::{Diagnostic, Example, ExampleSource, Task};
+
+use super::learn::problem;
+use crate::context::Context;
+use crate::exit::{Exit, Failure};
+use crate::figures::counted;
+use crate::flags::TaskFlags;
+use crate::learner::LearnerFlags;
+use crate::progress::watched;
+use crate::scores::{
+    bound_json, measures_table, percent, settings_json, tally_json, theory_json, warn_of_faults,
+};
+use crate::stopping::stop_name;
+
+const DEFAULT_FOLDS: usize = 10;
+
+/// Estimate accuracy on unseen examples, by cross-validation
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ulearn cv examples/trains --folds 5 --seed 1
+  ulearn cv examples/trains --folds loo
+  ulearn cv task --folds folds/ --fold 3 --json")]
+pub struct Cv {
+    /// A number of stratified random folds, `loo` to leave one out, or a folder of NAME1.f and
+    /// NAME1.n (or NAME1.pl) and so on [default: the examples' own fold labels, or else 10]
+    #[arg(long, value_name = "K|loo|DIR", value_parser = division)]
+    folds: Option<Division>,
+    /// Run this fold alone
+    #[arg(long, value_name = "I")]
+    fold: Option<u32>,
+    #[command(flatten)]
+    task: TaskFlags,
+    #[command(flatten)]
+    learner: LearnerFlags,
+}
+
+#[derive(Clone)]
+enum Division {
+    Stratified(u32),
+    LeaveOneOut,
+    Folder(PathBuf),
+}
+
+fn division(text: &str) -> Result<Division, Infallible> {
+    Ok(match text.parse() {
+        Ok(count) => Division::Stratified(count),
+        Err(_) if text == "loo" => Division::LeaveOneOut,
+        Err(_) => Division::Folder(text.into()),
+    })
+}
+
+impl Cv {
+    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+        let task = self.task.load(context)?;
+        // A folder of folds may hold all the examples, and then their absence is no mistake.
+        if !(task.examples.is_empty() && matches!(self.folds, Some(Division::Folder(_)))) {
+            task.check().iter().for_each(|warning| context.warn(warning));
+        }
+        let learner = self.learner.choose(task)?;
+        let (examples, folds) = self.divide(task).map_err(|error| context.blame(error))?;
+        let chosen = self.chosen(&folds)?;
+        let validation = watched(context, |control| {
+            cross_validate(
+                &*learner,
+                &problem(task, &examples),
+                &folds,
+                chosen,
+                control,
+                &context.grace,
+            )
+        });
+        let validation = validation.map_err(|error| context.blame(error))?;
+        if context.grace.is_requested() {
+            return Err(Failure::Stopped(context.grace.stop()));
+        }
+
+        let found = validation.folds.iter().any(|fold| !fold.learned.theory.clauses.is_empty());
+        let stop = warn(&validation, context);
+        if context.json {
+            context.print_json(json(&validation, stop, task, context))?;
+        } else {
+            context.print(table(&validation))?;
+        }
+        Ok(Exit::after_search(stop, found))
+    }
+
+    fn divide(&self, task: &Task) -> Result<(Vec<Example>, Folds), Failure> {
+        if let Some(Division::Folder(folder)) = &self.folds {
+            if !(self.task.pos.is_empty() && self.task.neg.is_empty()) {
+                return Err(Failure::usage(
+                    "a folder of folds gives the examples, so --pos and --neg cannot",
+                ));
+            }
+            return Ok(read_folds(task, folder)?);
+        }
+        let examples = task.examples.to_vec()?;
+        let stratified = |count| Folds::stratified(&examples, count, task.settings.seed);
+        let folds = match self.folds {
+            Some(Division::Stratified(count)) => stratified(count),
+            Some(_) => Folds::leave_one_out(examples.len()),
+            None => match task.examples.fold_labels()? {
+                Some(labels) => Folds::given(labels),
+                None => stratified(DEFAULT_FOLDS.min(examples.len()) as u32),
+            },
+        };
+        Ok((examples, folds.map_err(|error| Failure::usage(error.to_string()))?))
+    }
+
+    fn chosen<'a>(&'a self, folds: &'a Folds) -> Result<&'a [u32], Failure> {
+        let all = folds.numbers();
+        match self.fold {
+            None => Ok(all),
+            Some(fold) if all.contains(&fold) => Ok(self.fold.as_slice()),
+            Some(fold) => {
+                let (first, last) = (all[0], all[all.len() - 1]);
+                Err(Failure::usage(format!(
+                    "there is no fold {fold}; they run from {first} to {last}"
+                )))
+            }
+        }
+    }
+}
+
+/// Shows what makes the figures less than they seem, and says whether any fold was cut short.
+fn warn(validation: &Validation, context: &Context) -> Stop {
+    warn_of_faults(&validation.faults, context);
+    let mut empty = validation.folds.iter().filter(|fold| fold.learned.theory.clauses.is_empty());
+    if let Some(first) = empty.next() {
+        let folds = counted(1 + empty.count() as u64, "fold");
+        let message = format!("no theory was found for {folds}, first for fold {}", first.number);
+        context.warn(&Diagnostic::warning(message));
+        first.learned.notes.iter().for_each(|note| context.warn(note));
+    }
+    let stopped =
+        validation.folds.iter().filter(|fold| fold.learned.stop != Stop::Complete).count();
+    if stopped == 0 {
+        return Stop::Complete;
+    }
+    let folds = counted(stopped as u64, "fold");
+    context.warn(&Diagnostic::warning(format!(
+        "learning was cut short for {folds}, so the figures are not the learner's best"
+    )));
+    context.cancel.stop()
+}
+
+fn json(validation: &Validation, stop: Stop, task: &Task, context: &Context) -> Value {
+    let fold = |FoldResult { number, learned, test }: &FoldResult| {
+        json!({
+            "fold": number,
+            "test": tally_json(*test),
+            "theory": theory_json(&learned.theory),
+            "length": learned.theory.length(),
+            "bound": bound_json(learned.theory.bound),
+            "stop": stop_name(learned.stop),
+        })
+    };
+    let measures = Measures::from(validation.pooled());
+    json!({
+        "folds": validation.folds.iter().map(fold).collect::<Value>(),
+        "test": tally_json(validation.pooled()),
+        "accuracy": measures.accuracy,
+        "accuracy_sd": validation.spread(),
+        "balanced_accuracy": measures.balanced_accuracy,
+        "stop": stop_name(stop),
+        "settings": settings_json(&task.settings),
+        "seed": task.settings.seed,
+        "seconds": context.seconds(),
+    })
+}
+
+fn table(validation: &Validation) -> String {
+    let line = |[fold, cells @ ..]: [String; 8]| {
+        let cells = cells.map(|cell| format!(" {cell:>8}")).concat();
+        format!("{fold:<6}{}\n", cells.trim_end())
+    };
+    let row = |name: String, tally: Tally, [clauses, literals]: [String; 2]| {
+        let [tp, fn_, tn, fp] = [tally.tp, tally.fn_, tally.tn, tally.fp].map(|it| it.to_string());
+        line([name, tp, fn_, tn, fp, percent(Measures::from(tally).accuracy), clauses, literals])
+    };
+    let headings = ["fold", "tp", "fn", "tn", "fp", "accuracy", "clauses", "literals"];
+    let mut text = line(headings.map(String::from));
+    for FoldResult { number, learned, test } in &validation.folds {
+        let sizes = [learned.theory.clauses.len(), learned.theory.length()];
+        text += &row(number.to_string(), *test, sizes.map(|size| size.to_string()));
+    }
+    text += &row("pooled".to_owned(), validation.pooled(), Default::default());
+    let spread = |sd: f64| format!("  (standard deviation over folds {:.1})", 100.0 * sd);
+    let spread = validation.spread().map(spread).unwrap_or_default();
+    text + "\n" + &measures_table(validation.pooled(), &spread)
+}

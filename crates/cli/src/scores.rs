@@ -1,0 +1,126 @@
+//! How a theory did on examples, in words and as JSON.
+
+use serde_json::{Map, Value, json};
+use ulearn_analysis::Measures;
+use ulearn_coverage::Counts;
+use ulearn_coverage::certify::{Faults, Tally};
+use ulearn_resolver::{Bound, Outcome};
+use ulearn_task::{Diagnostic, SettingValue, Settings, Theory};
+
+use crate::context::Context;
+use crate::figures::counted;
+
+/// The counts and the measures that follow from them.
+pub fn tally_json(tally: Tally) -> Value {
+    let measures = Measures::from(tally);
+    json!({
+        "tp": tally.tp,
+        "fn": tally.fn_,
+        "tn": tally.tn,
+        "fp": tally.fp,
+        "exhausted": tally.exhausted,
+        "errors": tally.errors,
+        "max_steps": tally.max_steps,
+        "accuracy": measures.accuracy,
+        "balanced_accuracy": measures.balanced_accuracy,
+        "precision": measures.precision,
+        "recall": measures.recall,
+        "f1": measures.f1,
+        "majority": measures.majority,
+    })
+}
+
+pub fn bound_json(bound: Bound) -> Value {
+    json!({ "coefficient": bound.coefficient, "degree": bound.degree })
+}
+
+/// The clauses, as strings.
+pub fn theory_json(theory: &Theory) -> Value {
+    theory.clauses.iter().map(ToString::to_string).collect()
+}
+
+/// Each clause with the examples that it covers, or with nulls if its predicate has no examples.
+pub fn covers_json(theory: &Theory, covers: &[Option<Counts>]) -> Value {
+    let cover = |(clause, counts): (&ulearn_syntax::Clause, &Option<Counts>)| {
+        json!({
+            "clause": clause.to_string(),
+            "positives": counts.map(|counts| counts.positives),
+            "negatives": counts.map(|counts| counts.negatives),
+        })
+    };
+    theory.clauses.iter().zip(covers).map(cover).collect()
+}
+
+pub fn settings_json(settings: &Settings) -> Value {
+    let entry = |(name, value): (&str, SettingValue)| {
+        let value = match value {
+            SettingValue::Unset => Value::Null,
+            SettingValue::Flag(flag) => flag.into(),
+            SettingValue::Count(count) => count.into(),
+            SettingValue::Number(number) => number.into(),
+            SettingValue::Text(text) => text.into(),
+        };
+        (name.to_owned(), value)
+    };
+    settings.iter().map(entry).collect::<Map<_, _>>().into()
+}
+
+/// `91.5%`. Only a share of exactly 1 reads as 100%.
+pub fn percent(share: Option<f64>) -> String {
+    match share {
+        None => "-".to_owned(),
+        Some(share) if (0.999..1.0).contains(&share) => {
+            format!("{}%", (share * 1e5).floor() / 1e3)
+        }
+        Some(share) => format!("{:.1}%", 100.0 * share),
+    }
+}
+
+/// `covers 3 positives and 1 negative`.
+pub fn cover_words(counts: Counts) -> String {
+    let positives = counted(counts.positives as u64, "positive");
+    format!("covers {positives} and {}", counted(counts.negatives as u64, "negative"))
+}
+
+/// The totals in one sentence.
+pub fn tally_words(tally: Tally) -> String {
+    let positives = counted(tally.tp + tally.fn_, "positive");
+    let negatives = counted(tally.tn + tally.fp, "negative");
+    let accuracy = percent(Measures::from(tally).accuracy);
+    let mut text = format!(
+        "covers {} of {positives} and {} of {negatives}; accuracy {accuracy}",
+        tally.tp, tally.fp
+    );
+    for (count, what) in [(tally.exhausted, "ran out of steps"), (tally.errors, "raised an error")]
+    {
+        if count > 0 {
+            text += &format!("; {} {what}", counted(count, "proof"));
+        }
+    }
+    text
+}
+
+/// A measure on each line. `spread` goes beside the accuracy.
+pub fn measures_table(tally: Tally, spread: &str) -> String {
+    let measures = Measures::from(tally);
+    let rows = [
+        ("accuracy", measures.accuracy, spread),
+        ("balanced accuracy", measures.balanced_accuracy, ""),
+        ("precision", measures.precision, ""),
+        ("recall", measures.recall, ""),
+        ("F1", measures.f1, ""),
+        ("majority class", measures.majority, ""),
+    ];
+    rows.map(|(name, share, note)| format!("{name:<18}{:>7}{note}\n", percent(share))).concat()
+}
+
+/// Warns of the proofs that ran out of steps or raised an error, which count as not proved.
+pub fn warn_of_faults(faults: &Faults, context: &Context) {
+    for group in faults.iter() {
+        let (count, first) = (counted(group.count, "example"), &group.example.atom);
+        let message = format!("{count} counted as not proved, such as {first}: {}", group.fault);
+        let help = "a predicate may loop; if it only needs more steps, raise --bound";
+        let help = (group.outcome == Outcome::Exhausted).then(|| help.to_owned());
+        context.warn(&Diagnostic::warning(message).help(help));
+    }
+}

@@ -1,0 +1,149 @@
+//! A learned theory with its certified figures, as a theory file and as JSON.
+
+use serde_json::{Value, json};
+use ulearn_coverage::certify::Tally;
+use ulearn_learn::{Certificate, Learned, certify};
+use ulearn_syntax::Stop;
+use ulearn_task::{Comments, Diagnostic, ExampleSource, Task};
+
+use crate::context::Context;
+use crate::exit::{Exit, Failure};
+use crate::figures::counted;
+use crate::output::OutputFile;
+use crate::scores::{
+    bound_json, cover_words, covers_json, settings_json, tally_json, tally_words, theory_json,
+    warn_of_faults,
+};
+use crate::stopping::stop_name;
+
+/// The most uncovered positives that a theory file names.
+const MOST_NAMED: usize = 20;
+
+/// What `learn` has to show.
+pub struct Summary<'a> {
+    pub task: &'a Task,
+    pub learned: Learned,
+    /// Absent if a timeout or Ctrl-C left no time to prove every example.
+    pub train: Option<Certificate>,
+    /// The counts on the examples that `test_pos` and `test_neg` name.
+    pub test: Option<Tally>,
+}
+
+impl<'a> Summary<'a> {
+    /// Proves the task's examples with the plain resolver, and shows the warnings that arise.
+    pub fn new(task: &'a Task, mut learned: Learned, context: &Context) -> Result<Self, Failure> {
+        learned.notes.iter().for_each(|note| context.warn(note));
+        let check = |examples: &dyn ExampleSource| {
+            match certify(&task.program, &learned.theory, examples, &context.grace) {
+                Ok(certificate) => Ok(certificate.complete.then_some(certificate)),
+                // Reading examples from their files stops with the search.
+                Err(_) if context.cancel.is_requested() => Ok(None),
+                Err(error) => Err(Failure::from(error)),
+            }
+        };
+        let train = check(&task.examples)?;
+        let test =
+            task.test_examples.as_ref().map(|examples| check(examples)).transpose()?.flatten();
+        for certificate in train.iter().chain(&test) {
+            warn_of_faults(&certificate.faults, context);
+        }
+        if train.is_none() {
+            context.warn(
+                &Diagnostic::warning("there was no time to count what the theory covers")
+                    .help("`ulearn test` counts it".to_owned()),
+            );
+            learned.stop = context.cancel.stop();
+        }
+        Ok(Summary { task, learned, train, test: test.map(|certificate| certificate.tally) })
+    }
+
+    /// Writes the theory and `json` where the flags ask, and gives the exit code.
+    pub fn deliver(
+        &self,
+        json: Value,
+        file: Option<&OutputFile>,
+        context: &Context,
+    ) -> Result<Exit, Failure> {
+        let found = !self.learned.theory.clauses.is_empty();
+        let text = self.learned.theory.to_file(&self.comments());
+        // An earlier theory in the file is worth more than none.
+        let saved =
+            file.filter(|_| found).map(|file| file.write(|out| out.write_all(text.as_bytes())));
+        let printed = match saved {
+            _ if context.json => context.print_json(json),
+            Some(Ok(())) => Ok(()),
+            None | Some(Err(_)) => context.print(text),
+        };
+        saved.unwrap_or(Ok(())).and(printed)?;
+        match file.map(|file| file.path().display()) {
+            Some(path) if found => context.inform(format_args!("Wrote {path}. {}", self.totals())),
+            Some(path) => {
+                context.inform(format_args!("No theory was found, so {path} was not written."))
+            }
+            None if found => {}
+            None => context.inform("No theory was found."),
+        }
+        Ok(Exit::after_search(self.learned.stop, found))
+    }
+
+    pub fn json(&self, context: &Context) -> Value {
+        let (Learned { theory, stop, optimal, .. }, train) = (&self.learned, self.train.as_ref());
+        let uncovered =
+            |train: &Certificate| Value::from_iter(train.uncovered.iter().map(|it| it.to_string()));
+        json!({
+            "theory": theory_json(theory),
+            "length": theory.length(),
+            "bound": bound_json(theory.bound),
+            "relies_on_bound": theory.relies_on_bound,
+            "train": train.map(|train| tally_json(train.tally)),
+            "test": self.test.map(tally_json),
+            "clauses": train.map(|train| covers_json(theory, &train.clauses)),
+            "uncovered": train.map(uncovered),
+            "stop": stop_name(*stop),
+            "optimal": optimal,
+            "settings": settings_json(&self.task.settings),
+            "seed": self.task.settings.seed,
+            "seconds": context.seconds(),
+        })
+    }
+
+    fn totals(&self) -> String {
+        match &self.train {
+            Some(train) => format!("Training: {}.", tally_words(train.tally)),
+            None => "Its coverage was not counted.".to_owned(),
+        }
+    }
+
+    fn comments(&self) -> Comments {
+        let Learned { theory, stop, optimal, .. } = &self.learned;
+        let clauses = counted(theory.clauses.len() as u64, "clause");
+        let literals = counted(theory.length() as u64, "literal");
+        let claim = match stop {
+            Stop::Complete if *optimal => ", proved to be the fewest in this language",
+            Stop::Complete => "",
+            Stop::Timeout => ": the best when the time ran out",
+            Stop::Interrupted => ": the best when the search was interrupted",
+        };
+        let mut footer = vec![format!("{clauses}, {literals}{claim}."), self.totals()];
+        footer.extend(self.test.map(|test| format!("Test: {}.", tally_words(test))));
+        let mut covers = Vec::new();
+        if let Some(train) = &self.train {
+            covers.extend(train.clauses.iter().map(|it| it.map(cover_words).unwrap_or_default()));
+            footer.extend(uncovered_lines(train));
+        }
+        Comments { header: String::new(), clauses: covers, footer: footer.join("\n") }
+    }
+}
+
+fn uncovered_lines(train: &Certificate) -> Vec<String> {
+    let mut lines: Vec<_> =
+        train.uncovered.iter().take(MOST_NAMED).map(|it| format!("  {it}")).collect();
+    let others = train.tally.fn_ - lines.len() as u64;
+    if others > 0 {
+        lines.push(format!("  and {others} more"));
+    }
+    if !lines.is_empty() {
+        lines.insert(0, "Positives not covered:".to_owned());
+    }
+    lines
+}

@@ -42,6 +42,8 @@ pub(crate) struct AlphabetGrammar {
     functions: Vec<Run>,
     heads: Vec<Run>,
     goals: Vec<Run>,
+    /// Whether a program is just one fact.
+    pub lone_fact: bool,
 }
 
 /// Consecutive letters of one arity.
@@ -79,6 +81,7 @@ impl AlphabetGrammar {
         let callable = alphabet.predicates.union(&alphabet.background);
         let grammar = AlphabetGrammar {
             variables,
+            lone_fact: false,
             functions: add(alphabet.functions.iter().cloned().map(Symbol::Function).collect()),
             heads: add(alphabet.predicates.iter().cloned().map(Symbol::Head).collect()),
             goals: add(callable.cloned().map(Symbol::Goal).collect()),
@@ -98,6 +101,10 @@ impl Grammar for AlphabetGrammar {
         matches!(state, State::Clause { holes: 0, .. })
     }
 
+    fn repeats(&self) -> bool {
+        !self.lone_fact
+    }
+
     fn symbols_owed(&self, state: &State) -> usize {
         match state {
             State::Start => 1,
@@ -113,6 +120,7 @@ impl Grammar for AlphabetGrammar {
         };
         match *state {
             State::Start => open(&self.heads, 0, 0),
+            State::Clause { holes: 0, .. } if self.lone_fact => Vec::new(),
             State::Clause { holes: 0, used } => open(&self.goals, 0, used),
             State::Clause { holes, used } => {
                 let old = (used > 0).then(|| to(0..used, holes - 1, used));

@@ -15,6 +15,11 @@ pub(crate) trait Grammar {
     /// Whether the clause may end here.
     fn is_complete(&self, state: &Self::State) -> bool;
 
+    /// Whether a program may have more than one clause.
+    fn repeats(&self) -> bool {
+        true
+    }
+
     /// A lower bound on the symbols that the clause still needs.
     fn symbols_owed(&self, state: &Self::State) -> usize;
 

@@ -139,7 +139,7 @@ impl<G: Grammar> Builder<'_, G> {
         }
         let (grammar, state) = (self.grammar, &self.states[number]);
         let mut moves = Vec::new();
-        if grammar.is_complete(state) {
+        if grammar.repeats() && grammar.is_complete(state) {
             moves = grammar.moves(&self.states[0]);
         }
         moves.extend(grammar.moves(state));

@@ -7,7 +7,8 @@ use ulearn_syntax::Predicate;
 
 use crate::alphabet::AlphabetGrammar;
 use crate::graph::Graph;
-use crate::{Alphabet, Count, Set, Symbol};
+use crate::modes::ModeGrammar;
+use crate::{Alphabet, Count, Modes, Set, Symbol};
 
 /// What a program's length counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -89,6 +90,7 @@ struct Shared {
 #[derive(Debug)]
 enum Clauses {
     Alphabet(AlphabetGrammar),
+    Modes(ModeGrammar),
 }
 
 impl Language {
@@ -112,6 +114,26 @@ impl Language {
         }
         let (grammar, symbols) = AlphabetGrammar::new(alphabet);
         Ok(Language::new(Clauses::Alphabet(grammar), symbols, metric))
+    }
+
+    /// The ground atoms of the predicates that a program may define, each as a program of one fact.
+    pub fn of_ground_atoms(alphabet: &Alphabet) -> Language {
+        let (mut grammar, symbols) =
+            AlphabetGrammar::new(&Alphabet { variables: 0, ..alphabet.clone() });
+        grammar.lone_fact = true;
+        Language::new(Clauses::Alphabet(grammar), symbols, Metric::default())
+    }
+
+    /// Every program whose clauses obey the modes.
+    pub fn of_modes(modes: &Modes, metric: Metric) -> Result<Language, LanguageError> {
+        if modes.bias.heads.is_empty() {
+            return Err(LanguageError::NoPredicate);
+        }
+        if modes.variables > Language::MOST_VARIABLES {
+            return Err(LanguageError::TooManyVariables);
+        }
+        let (grammar, symbols) = ModeGrammar::new(modes);
+        Ok(Language::new(Clauses::Modes(grammar), symbols, metric))
     }
 
     fn new(clauses: Clauses, symbols: Vec<Symbol>, metric: Metric) -> Language {
@@ -152,6 +174,7 @@ impl Language {
         let Shared { clauses, symbols, metric, .. } = &*self.0;
         match clauses {
             Clauses::Alphabet(grammar) => Graph::build(grammar, symbols, metric, lengths),
+            Clauses::Modes(grammar) => Graph::build(grammar, symbols, metric, lengths),
         }
     }
 }

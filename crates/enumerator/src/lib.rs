@@ -14,6 +14,7 @@ mod enumeration;
 mod grammar;
 mod graph;
 mod language;
+mod modes;
 mod symbol;
 
 pub use alphabet::Alphabet;
@@ -21,4 +22,5 @@ pub use cursor::Cursor;
 pub use dashu_int::UBig as Count;
 pub use enumeration::{Enumeration, Family, Set, Sets};
 pub use language::{Language, LanguageError, Measure, Metric};
+pub use modes::Modes;
 pub use symbol::{Function, Spelling, Symbol};

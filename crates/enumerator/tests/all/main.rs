@@ -1,4 +1,5 @@
 //! The enumerator's tests.
 
 mod brute_force;
+mod modes;
 mod programs;

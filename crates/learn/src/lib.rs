@@ -6,6 +6,7 @@ mod certify;
 mod learner;
 pub mod progol;
 mod repair;
+pub mod stream;
 
 pub use certify::{Certificate, certify};
 pub use learner::{Control, Event, LearnError, Learned, Learner, Observer, Problem};

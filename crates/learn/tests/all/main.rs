@@ -4,3 +4,4 @@ mod common;
 mod progol;
 mod progol_hooks;
 mod progol_recursion;
+mod stream;

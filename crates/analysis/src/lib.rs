@@ -5,6 +5,9 @@
 mod cv;
 mod measures;
 mod predict;
+pub mod prior;
+pub mod samples;
+pub mod teacher;
 
 pub use cv::{FoldResult, Folds, FoldsError, Validation, cross_validate, read_folds};
 pub use measures::Measures;

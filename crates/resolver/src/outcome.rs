@@ -36,6 +36,9 @@ pub struct Fault {
     /// The exception. An exhausted proof has none, unless it reached the memory cap, for which it
     /// has `error(resource_error(memory), _)`.
     pub ball: Option<Term>,
+    /// Whether the proof was seen to repeat itself, so that it would exhaust every budget. Only a
+    /// machine with [`Machine::set_repeat_detection`](crate::Machine::set_repeat_detection) looks.
+    pub repeats: bool,
 }
 
 /// A culprit, cut short if it would swamp the message.
@@ -48,7 +51,7 @@ fn brief(term: &Term) -> String {
 }
 
 fn words(term: &Term) -> String {
-    brief(term).replace('_', " ")
+    term.name().map_or_else(|| brief(term), |name| name.as_str().replace('_', " "))
 }
 
 fn describe(formal: &Term) -> Option<String> {
@@ -69,6 +72,8 @@ fn describe(formal: &Term) -> Option<String> {
         ("evaluation_error", [cause]) => format!("arithmetic error: {}", words(cause)),
         ("representation_error", [limit]) => format!("cannot represent: {}", words(limit)),
         ("resource_error", [resource]) => format!("ran out of {}", words(resource)),
+        ("format", [Term::Atom(cause), ..]) => format!("bad format: {}", cause.as_str()),
+        ("assertion_failed", [goal]) => format!("the assertion {} failed", brief(goal)),
         ("syntax_error", [cause]) => format!("syntax error: {}", words(cause)),
         _ => return None,
     })

@@ -3,7 +3,7 @@
 use std::sync::{LazyLock, OnceLock};
 
 use hashbrown::HashTable;
-use ulearn_syntax::Atom;
+use ulearn_syntax::{Atom, Term};
 
 use crate::builtins::{self, Builtin, Native};
 use crate::compile::Rules;
@@ -93,6 +93,9 @@ impl System {
             (name, arity, Definition::Library { text, rules: OnceLock::new() })
         });
         let (mut symbols, mut entries) = (Symbols::known(), Vec::with_capacity(400));
+        // The library mentions these two, which do not fit in a cell.
+        symbols.load(&Term::Int(i64::MIN));
+        symbols.load(&Term::Int(i64::MAX));
         let mut directory = Directory(HashTable::with_capacity(entries.capacity()));
         for (name, arity, definition) in natives.chain(clauses) {
             let functor = Functor::new(symbols.load_name(&Atom::new(name)), arity);

@@ -4,6 +4,7 @@ mod floats;
 mod integers;
 mod number;
 mod quick;
+mod random;
 
 use smallvec::{SmallVec, smallvec};
 
@@ -106,6 +107,8 @@ impl Engine<'_> {
         let name = self.name(functor.name);
         let name = name.as_str();
         let exact = match (name, args) {
+            ("random", [limit]) => Some(self.random_below(limit)?),
+            ("random_float", []) => Some(self.random_float()),
             ("+" | "eval", [x]) => Some(x.clone()),
             ("min", [x, y]) => {
                 Some(if y.compare(x).is_some_and(|o| o.is_lt()) { y } else { x }.clone())

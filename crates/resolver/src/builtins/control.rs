@@ -43,6 +43,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
     meta("$call", 1, |e, _| e.call_goal(e.argument(0))),
     meta("$part", 1, |e, _| e.run_part(e.argument(0))),
     meta("$run", 2, |e, _| e.run_goal(e.argument(0), e.argument(1).as_int() as usize)),
+    det("$height", 1, |e, a| Ok(e.unify_count(a[0], e.height()))),
     det("$barrier", 1, |e, a| {
         let height = e.push_barrier();
         Ok(e.unify_count(a[0], height))

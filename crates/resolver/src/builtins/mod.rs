@@ -2,12 +2,20 @@
 
 mod arguments;
 mod atoms;
+mod clauses;
 mod control;
+mod format;
 mod numbers;
+mod output;
 mod solutions;
 mod sorting;
+mod strings;
+mod syntax;
+mod tables;
 mod terms;
 mod types;
+
+pub(crate) use tables::Tables;
 
 use crate::compile::Callee;
 use crate::machine::{Connective, Engine, Halt, Solved};
@@ -101,6 +109,12 @@ pub(crate) fn all() -> impl Iterator<Item = &'static Builtin> {
         atoms::BUILTINS,
         solutions::BUILTINS,
         sorting::BUILTINS,
+        strings::BUILTINS,
+        clauses::BUILTINS,
+        tables::BUILTINS,
+        output::BUILTINS,
+        format::BUILTINS,
+        syntax::BUILTINS,
     ];
     families.into_iter().flatten()
 }

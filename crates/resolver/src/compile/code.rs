@@ -152,6 +152,8 @@ pub(crate) enum Op {
     Fail,
     /// Where the goal of `catch/3` returns to. The slot holds the height of its barrier.
     ExitCatch(u32),
+    /// Where a call that is watched for repetition returns to.
+    Watched,
     /// Hands an answer to the caller of the machine.
     Yield,
     /// Never run: it ends the code of a user's clause, so that a fault can name the predicate.

@@ -49,7 +49,8 @@ findall(T, G, L) :- '$list_or_partial'(L), '$findall'(T, G, L, []).
 findall(T, G, L, Tail) :- '$findall'(T, G, L, Tail).
 
 %! $findall/4
-'$findall'(T, G, L, Tail) :- '$open'(Bag), \+ ( '$call'(G), '$keep'(Bag, T) ), '$close'(Bag, L, Tail).
+'$findall'(T, G, L, Tail) :-
+    '$open'(Bag), \+ ( '$call'(G), \+ '$keep'(Bag, T) ), '$close'(Bag, L, Tail).
 
 %! bagof/3
 bagof(T, G, L) :- '$list_or_partial'(L), '$free'(T, G, Goal, Free), '$bagof'(Free, T, Goal, L).
@@ -65,3 +66,60 @@ setof(T, G, L) :-
 
 %! $nonempty/2
 '$nonempty'([X|Xs], [X|Xs]).
+
+%! apply/2
+apply(G, Extra) :- Goal =.. [call, G|Extra], '$call'(Goal).
+
+%! time/1
+time(G) :- '$call'(G).
+
+%! call_with_time_limit/2
+% No proof reads the clock, and the bound already ends every one.
+call_with_time_limit(_, G) :- '$call'(G), !.
+
+%! assertion/1
+assertion(G) :- ( \+ '$call'(G) -> throw(error(assertion_failed(G), _)) ; true ).
+
+%! dif/2
+% There is no coroutining, so a question that cannot be settled yet is an error.
+dif(X, Y) :- X \= Y, !.
+dif(X, Y) :- X \== Y, throw(error(instantiation_error, dif(X, Y))).
+
+%! phrase/2
+phrase(Body, List) :- '$phrase'(Body, List, []).
+
+%! phrase/3
+phrase(Body, List, Rest) :- '$phrase'(Body, List, Rest).
+
+%! $phrase/3
+'$phrase'(Body, List, Rest) :- '$grammar'(Body, List, Rest, Goal), '$call'(Goal).
+
+%! aggregate_all/3
+aggregate_all(Spec, G, Result) :-
+    nonvar(Spec), '$measure'(Spec, T), !, '$findall'(T, G, L, []), '$reduce'(Spec, L, Result).
+aggregate_all(Spec, _, _) :- throw(error(domain_error(aggregate_spec, Spec), _)).
+
+%! aggregate/3
+aggregate(Spec, G, Result) :-
+    nonvar(Spec), '$measure'(Spec, T), !, bagof(T, G, L), '$reduce'(Spec, L, Result).
+aggregate(Spec, _, _) :- throw(error(domain_error(aggregate_spec, Spec), _)).
+
+%! $measure/2
+'$measure'(count, 1).
+'$measure'(sum(X), X).
+'$measure'(max(X), X).
+'$measure'(min(X), X).
+'$measure'(max(X, W), X-W).
+'$measure'(min(X, W), X-W).
+'$measure'(bag(X), X).
+'$measure'(set(X), X).
+
+%! $reduce/3
+'$reduce'(count, L, N) :- length(L, N).
+'$reduce'(sum(_), L, Sum) :- sum_list(L, Sum).
+'$reduce'(max(_), [X|Xs], M) :- ( atom(X) -> max_member(M, [X|Xs]) ; Y is X, max_list([Y|Xs], M) ).
+'$reduce'(min(_), [X|Xs], M) :- ( atom(X) -> min_member(M, [X|Xs]) ; Y is X, min_list([Y|Xs], M) ).
+'$reduce'(max(_, _), L, max(X, W)) :- sort(1, @>=, L, [X-W|_]).
+'$reduce'(min(_, _), L, min(X, W)) :- sort(1, @=<, L, [X-W|_]).
+'$reduce'(bag(_), L, L).
+'$reduce'(set(_), L, Set) :- sort(L, Set).

@@ -6,7 +6,14 @@ use ulearn_syntax::{Clause, Operators, Reader};
 use crate::compile::{Rules, Scope};
 use crate::system::Entry;
 
-const FILES: &[&str] = &[include_str!("control.pl"), include_str!("lists.pl")];
+const FILES: &[&str] = &[
+    include_str!("control.pl"),
+    include_str!("database.pl"),
+    include_str!("lists.pl"),
+    include_str!("sets.pl"),
+    include_str!("apply.pl"),
+    include_str!("system.pl"),
+];
 
 /// The name, arity and text of each predicate.
 pub(crate) fn sections() -> impl Iterator<Item = (&'static str, usize, &'static str)> {

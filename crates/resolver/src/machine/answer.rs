@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use smallvec::SmallVec;
 use ulearn_syntax::{Term, Var};
 
-use super::{Engine, Halt, Solved, Visit};
+use super::{Engine, Goal, Halt, Visit};
 use crate::store::{Cell, Tag, Tier};
 use crate::{Outcome, Proof, Value, Values};
 
@@ -69,14 +69,14 @@ impl Answer<'_, '_> {
 }
 
 impl Engine<'_> {
-    /// Runs a proof whose first goal has been `started`.
-    pub(super) fn answers(
-        &mut self,
-        started: Solved,
-        values: Option<&Values>,
-        visit: Visit,
-    ) -> Proof {
-        let mut state = started;
+    /// Runs the whole proof.
+    pub(super) fn answers(&mut self, visit: Visit) -> Proof {
+        let (mut state, values) = match self.goal {
+            Goal::Term(goal) => (self.start_goal(goal), None),
+            Goal::Query(query, values, inputs) => {
+                (self.start_query(query, values, inputs), Some(values))
+            }
+        };
         let (outcome, fault) = loop {
             state = match state.and_then(|success| self.run(success)) {
                 Ok(false) => break (Outcome::Failed, None),
@@ -85,6 +85,7 @@ impl Engine<'_> {
                     if visit(&mut answer).is_break() {
                         break (Outcome::Proved, None);
                     }
+                    self.note_side_effect();
                     Ok(false)
                 }
                 Err(halt) => {

@@ -11,7 +11,7 @@ use crate::store::{Cell, Nodes, Tag, Tier};
 const MAX_EXPORT: usize = 1 << 22;
 
 /// The length of an atomic term in machine words, less one.
-pub(super) fn words(term: &Term) -> usize {
+pub(crate) fn words(term: &Term) -> usize {
     match term {
         Term::Atom(name) => name.as_str().len() / 8,
         Term::Str(text) => text.len() / 8,

@@ -7,13 +7,16 @@
 use std::io::Write;
 use std::mem::take;
 
-use ulearn_syntax::Cancel;
+use rand_xoshiro::Xoshiro256PlusPlus;
+use ulearn_syntax::{Cancel, Operators};
 
-use super::Packed;
+use super::database::Database;
 use super::heap::Heap;
 use super::meter::Meter;
+use super::repeats::{FIRST_SAMPLE, Watches};
+use super::{Goal, Packed};
 use crate::FactTable;
-use crate::builtins::{Nondet, Position};
+use crate::builtins::{Nondet, Position, Tables};
 use crate::compile::{Op, Rules};
 use crate::program::{Base, Overlay};
 use crate::store::{Cell, Pool};
@@ -21,8 +24,10 @@ use crate::store::{Cell, Pool};
 /// Why a goal neither succeeded nor failed.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Halt {
-    /// The budget is spent, or the proof is cancelled. Nothing catches this, or `Memory`.
+    /// The budget is spent, or the proof is cancelled. Only a `Throw` can be caught.
     Exhausted,
+    /// The proof would go on for ever.
+    Repeats,
     /// The proof has reached the memory cap.
     Memory,
     /// An exception, which is in [`Engine::ball`].
@@ -105,6 +110,7 @@ pub(crate) struct Scratch {
     pub vars: Vec<Cell>,
     /// Pairs of compound terms that are still to be unified or compared.
     pub pairs: Vec<(Cell, Cell)>,
+    pub watches: Watches,
     /// What this proof keeps outside its stacks, if anything.
     pub side: Option<Box<Side>>,
 }
@@ -115,13 +121,22 @@ pub(crate) struct Side {
     pub symbols: Pool,
     /// The answers so far of each running `findall/3`.
     pub bags: Vec<Packed>,
+    pub database: Database,
+    pub tables: Tables,
+    /// Whether the next call of a tabled predicate is to run its clauses.
+    pub expanding: bool,
+    /// The text so far of each running `with_output_to/2`.
+    pub captures: Vec<String>,
+    pub operators: Option<Operators>,
+    pub generator: Option<Xoshiro256PlusPlus>,
     /// The memory that all this takes.
     pub bytes: usize,
 }
 
 impl Scratch {
     pub fn new(cancel: Cancel) -> Scratch {
-        Scratch { cancel, sink: None, vars: Vec::new(), pairs: Vec::new(), side: None }
+        let (sink, vars, pairs, watches, side) = Default::default();
+        Scratch { cancel, sink, vars, pairs, watches, side }
     }
 }
 
@@ -141,8 +156,13 @@ pub(crate) struct Engine<'p> {
     pub(super) meter: Meter,
     pub(super) ball: Cell,
     pub base: &'p Base,
-    pub(super) overlay: &'p [Rules],
-    /// A Bloom filter of the predicates whose definition is not, or may not be, the base's.
+    pub(super) overlay: Option<&'p Overlay>,
+    pub goal: Goal<'p>,
+    /// A Bloom filter of the predicates that are tabled, or that this proof has changed.
+    pub(super) special: u64,
+    /// Those, or every predicate while the repeat detector wants a call.
+    pub(super) diverted: u64,
+    /// Those, and the theory's: the predicates whose calls cannot go straight to the base.
     pub(super) replaced: u64,
     pub scratch: &'p mut Scratch,
 }
@@ -165,6 +185,7 @@ impl<'p> Engine<'p> {
         scratch: &'p mut Scratch,
         base: &'p Base,
         overlay: Option<&'p Overlay>,
+        goal: Goal<'p>,
         budget: u64,
     ) -> Engine<'p> {
         let Stacks { heap, slots, mut frames, mut choices } = take(stacks);
@@ -173,6 +194,8 @@ impl<'p> Engine<'p> {
         choices.push(Choice { alternative, mark, env: 0, cont: 0, slot_top: 0, frame_top: 1 });
         scratch.vars.clear();
         scratch.pairs.clear();
+        scratch.watches.clear();
+        let first_sample = if scratch.watches.enabled { FIRST_SAMPLE } else { u64::MAX };
         Engine {
             heap,
             slots,
@@ -182,11 +205,14 @@ impl<'p> Engine<'p> {
             env: 0,
             cont: 0,
             cut: 1,
-            meter: Meter::new(budget),
+            meter: Meter::new(budget, first_sample),
             ball: Cell::NONE,
             base,
-            overlay: overlay.map_or(&[], |overlay| &overlay.definitions),
-            replaced: overlay.map_or(0, |overlay| overlay.bits),
+            overlay,
+            goal,
+            special: base.tabled,
+            diverted: base.tabled,
+            replaced: base.tabled | overlay.map_or(0, |overlay| overlay.bits),
             scratch,
         }
     }
@@ -204,6 +230,35 @@ impl<'p> Engine<'p> {
         heap.cells.clear();
         heap.trail.clear();
         *stacks = Stacks { heap, slots, frames: recycle(frames), choices: recycle(choices) };
+    }
+
+    pub(super) fn divert(&mut self, bits: u64) {
+        self.diverted |= bits;
+        self.replaced |= bits;
+    }
+
+    pub(super) fn divert_only_special(&mut self) {
+        self.diverted = self.special;
+        self.replaced = self.special | self.overlay.map_or(0, |overlay| overlay.bits);
+    }
+
+    /// The height of the choice stack.
+    pub fn height(&self) -> usize {
+        self.choices.len()
+    }
+
+    /// The first place for a frame that neither the running clause nor a choice point needs.
+    #[inline(always)]
+    pub(super) fn next_frame(&self) -> usize {
+        (self.cont + 1).max(self.newest_choice().frame_top as usize)
+    }
+
+    #[inline(always)]
+    pub(super) fn put_frame(&mut self, place: usize, frame: Frame<'p>) {
+        match self.frames.get_mut(place) {
+            Some(old) => *old = frame,
+            None => self.frames.push(frame),
+        }
     }
 
     pub fn side(&mut self) -> &mut Side {

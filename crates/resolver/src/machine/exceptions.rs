@@ -50,6 +50,9 @@ impl<'p> Engine<'p> {
             let height = self.argument(barrier as usize).as_int() as usize;
             self.heap.restore(self.choices[height].mark);
             self.choices.truncate(height);
+            if let Some(side) = &mut self.scratch.side {
+                side.tables.abandon(height);
+            }
             self.work(packed.bytes() / 8)?;
             let (mark, ball) = (self.heap.mark(), self.unpack(packed));
             if self.unify(self.slot(1), ball)? {
@@ -69,7 +72,7 @@ impl<'p> Engine<'p> {
     pub(super) fn fault(&mut self, halt: Halt, owner: Option<Functor>) -> (Outcome, Box<Fault>) {
         let predicate = owner.map(|f| Predicate::new(self.name(f.name), f.arity as usize));
         let (outcome, ball) = match halt {
-            Halt::Exhausted => (Outcome::Exhausted, None),
+            Halt::Exhausted | Halt::Repeats => (Outcome::Exhausted, None),
             Halt::Memory => {
                 let formal = Term::compound("resource_error", [Term::atom("memory")]);
                 (Outcome::Exhausted, Some(Term::compound("error", [formal, Term::var(0)])))
@@ -80,7 +83,7 @@ impl<'p> Engine<'p> {
                 (Outcome::Error, Some(ball))
             }
         };
-        let mut fault = Box::new(Fault { predicate, ball });
+        let mut fault = Box::new(Fault { predicate, ball, repeats: matches!(halt, Halt::Repeats) });
         if fault.is_unknown_procedure()
             && let Some(ball) = &fault.ball
             && let Some(("/", [Term::Atom(name), Term::Int(arity)])) =

@@ -132,6 +132,12 @@ impl Engine<'_> {
         Ok(Some(callee))
     }
 
+    /// Prepares a call of a tabled predicate's own clauses.
+    pub fn call_untabled(&mut self, goal: Cell) -> Next {
+        self.side().expanding = true;
+        self.run_part(goal)
+    }
+
     /// Prepares part of a checked goal that has a cut of its own.
     pub fn run_part(&mut self, goal: Cell) -> Next {
         self.run_goal(goal, self.choices.len())

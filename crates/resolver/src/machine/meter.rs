@@ -18,6 +18,8 @@ pub(super) struct Meter {
     /// The count at which to check next, never above the budget.
     limit: u64,
     budget: u64,
+    /// The count after which the repeat detector next wants a call.
+    next_sample: u64,
     /// The units of work that the present step still covers.
     credit: i64,
     /// The count when a disjunction was last resumed, and how often that has happened since.
@@ -26,9 +28,16 @@ pub(super) struct Meter {
 
 impl Meter {
     #[inline]
-    pub fn new(budget: u64) -> Meter {
-        let (budget, limit) = (budget.min(MAX_STEPS), budget.min(CHECK_INTERVAL));
-        Meter { fuel: limit as i64, limit, budget, credit: ALLOWANCE as i64, idle: (0, 0) }
+    pub fn new(budget: u64, next_sample: u64) -> Meter {
+        let (budget, limit) = (budget.min(MAX_STEPS), budget.min(CHECK_INTERVAL).min(next_sample));
+        Meter {
+            fuel: limit as i64,
+            limit,
+            budget,
+            next_sample,
+            credit: ALLOWANCE as i64,
+            idle: (0, 0),
+        }
     }
 }
 
@@ -78,7 +87,7 @@ impl Engine<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn poll(&self) -> Result<(), Halt> {
+    pub fn poll(&self) -> Result<(), Halt> {
         if self.scratch.cancel.is_requested() { Err(Halt::Exhausted) } else { Ok(()) }
     }
 
@@ -97,10 +106,28 @@ impl Engine<'_> {
             (self.meter.limit, self.meter.fuel) = (self.meter.budget, 0);
             return Err(Halt::Exhausted);
         }
-        self.meter.limit = steps.next_multiple_of(CHECK_INTERVAL).min(self.meter.budget);
-        self.meter.fuel = (self.meter.limit - steps) as i64;
-        self.poll()?;
-        self.ensure_room(0)
+        let is_due = steps > self.meter.limit.next_multiple_of(CHECK_INTERVAL);
+        let mut next_sample = self.meter.next_sample;
+        if steps > next_sample {
+            next_sample = u64::MAX;
+            self.request_sample();
+        }
+        self.schedule_sample(next_sample);
+        if is_due { self.poll().and_then(|()| self.ensure_room(0)) } else { Ok(()) }
+    }
+
+    /// Sets the count after which a call is next watched, which is not below the present one.
+    pub(super) fn schedule_sample(&mut self, count: u64) {
+        let steps = self.steps();
+        let limit = steps.next_multiple_of(CHECK_INTERVAL).min(self.meter.budget).min(count);
+        (self.meter.next_sample, self.meter.limit) = (count, limit);
+        self.meter.fuel = (limit - steps) as i64;
+    }
+
+    /// Ends a proof that repeats itself as running on would.
+    pub(super) fn spend_everything(&mut self) -> Halt {
+        (self.meter.limit, self.meter.fuel) = (self.meter.budget, 0);
+        Halt::Repeats
     }
 
     fn bytes(&self) -> usize {

@@ -4,6 +4,7 @@ mod answer;
 mod backtrack;
 mod convert;
 mod copy;
+mod database;
 mod engine;
 mod errors;
 mod exceptions;
@@ -11,6 +12,7 @@ mod heap;
 mod meta;
 mod meter;
 mod query;
+mod repeats;
 mod resolve;
 mod run;
 mod unify;
@@ -21,15 +23,18 @@ use std::ops::ControlFlow;
 use ulearn_syntax::{Cancel, Term};
 
 pub use answer::Answer;
+pub(crate) use convert::words;
 pub(crate) use copy::Packed;
+pub(crate) use database::Edit;
 pub(crate) use engine::{Alternative, Engine, Halt, Solved};
 pub(crate) use heap::View;
 pub(crate) use meta::Connective;
 pub use query::Query;
 
 use crate::program::Base;
-use crate::{Program, Proof, Value, Values};
+use crate::{Outcome, Program, Proof, Value, Values};
 use engine::{Scratch, Stacks};
+use query::Goal;
 
 /// The memory in which proofs run. One machine serves any number of proofs, from any programs, and
 /// none of them can affect a later one.
@@ -49,6 +54,13 @@ impl Machine {
         self.scratch.sink = Some(sink);
     }
 
+    /// Makes the machine look for proofs that provably repeat themselves, and end them at once.
+    /// Such a proof has the outcome and the steps that running on would give it, and its fault has
+    /// [`Fault::repeats`](crate::Fault::repeats) set. Not every loop is noticed.
+    pub fn set_repeat_detection(&mut self, enabled: bool) {
+        self.scratch.watches.enabled = enabled;
+    }
+
     /// Looks for the first answer to a goal.
     pub fn prove(&mut self, program: &Program, goal: &Term, budget: u64) -> Proof {
         self.solve(program, goal, budget, |_| ControlFlow::Break(()))
@@ -64,7 +76,7 @@ impl Machine {
         budget: u64,
         mut visit: impl FnMut(&mut Answer) -> ControlFlow<()>,
     ) -> Proof {
-        self.solve_term(program, goal, budget, &mut visit)
+        self.solve_goal(program, Goal::Term(goal), budget, &mut visit)
     }
 
     /// As [`Machine::solve`] on the query's goal with its inputs filled in, in the same steps.
@@ -77,48 +89,40 @@ impl Machine {
         budget: u64,
         mut visit: impl FnMut(&mut Answer) -> ControlFlow<()>,
     ) -> Proof {
-        self.solve_query(program, values, query, inputs, budget, &mut visit)
+        self.solve_goal(program, Goal::Query(query, values, inputs), budget, &mut visit)
     }
 
-    fn solve_term(&mut self, program: &Program, goal: &Term, budget: u64, visit: Visit) -> Proof {
+    fn solve_goal(&mut self, program: &Program, goal: Goal, budget: u64, visit: Visit) -> Proof {
         let (stacks, overlay) = (&mut self.stacks, program.overlay.as_deref());
-        let mut engine = Engine::new(stacks, &mut self.scratch, &program.base, overlay, budget);
-        let started = engine.start_goal(goal);
-        let proof = engine.answers(started, None, visit);
+        let mut engine =
+            Engine::new(stacks, &mut self.scratch, &program.base, overlay, goal, budget);
+        let proof = engine.answers(visit);
         engine.release(stacks);
         proof
     }
 
-    fn solve_query(
-        &mut self,
-        program: &Program,
-        values: &Values,
-        query: &Query,
-        inputs: &[Value],
-        budget: u64,
-        visit: Visit,
-    ) -> Proof {
-        let (stacks, overlay) = (&mut self.stacks, program.overlay.as_deref());
-        let mut engine = Engine::new(stacks, &mut self.scratch, &program.base, overlay, budget);
-        let started = engine.start_query(query, values, inputs);
-        let proof = engine.answers(started, Some(values), visit);
-        engine.release(stacks);
-        proof
-    }
-
+    /// Proves a goal while a program is being built, and gives what it asserted and retracted.
     pub(crate) fn run_directive(
         &mut self,
         base: &Base,
         goal: &Term,
         budget: u64,
         cancel: &Cancel,
-    ) -> Proof {
+    ) -> (Proof, Vec<Edit>) {
         self.scratch.cancel = cancel.clone();
-        let mut engine = Engine::new(&mut self.stacks, &mut self.scratch, base, None, budget);
-        let started = engine.start_goal(goal);
-        let proof = engine.answers(started, None, &mut |_| ControlFlow::Break(()));
-        engine.release(&mut self.stacks);
-        proof
+        let (stacks, goal) = (&mut self.stacks, Goal::Term(goal));
+        let mut engine = Engine::new(stacks, &mut self.scratch, base, None, goal, budget);
+        let mut proof = engine.answers(&mut |_| ControlFlow::Break(()));
+        // A directive that was cut off leaves nothing half done.
+        let edits =
+            if proof.outcome == Outcome::Exhausted { Some(Vec::new()) } else { engine.edits() };
+        let edits = edits.unwrap_or_else(|| {
+            let (outcome, fault) = engine.fault(Halt::Memory, None);
+            (proof.outcome, proof.fault) = (outcome, Some(fault));
+            Vec::new()
+        });
+        engine.release(stacks);
+        (proof, edits)
     }
 }
 

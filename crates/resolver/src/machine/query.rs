@@ -12,6 +12,7 @@ use crate::{Program, Value, Values};
 pub struct Query {
     inputs: usize,
     vars: usize,
+    goal: Term,
     form: Form,
 }
 
@@ -21,7 +22,26 @@ enum Form {
         code: Box<[Op]>,
     },
     /// A goal whose shape depends on its inputs, or which the compiler refuses.
-    Interpreted(Term),
+    Interpreted,
+}
+
+/// What a proof sets out to prove.
+#[derive(Clone, Copy)]
+pub(crate) enum Goal<'p> {
+    Term(&'p Term),
+    Query(&'p Query, &'p Values, &'p [Value]),
+}
+
+impl Goal<'_> {
+    /// The goal with its inputs filled in.
+    pub fn term(self) -> Term {
+        match self {
+            Goal::Term(goal) => goal.clone(),
+            Goal::Query(query, values, inputs) => query.goal.substitute(|var| {
+                inputs.get(var.index()).map_or(Term::Var(var), |&input| values.term(input))
+            }),
+        }
+    }
 }
 
 impl Query {
@@ -32,14 +52,14 @@ impl Query {
         let goals = std::slice::from_ref(goal);
         crate::compile::each_literal(goals, |goal, _| has_unknown_goal |= goal.name().is_none());
         let form = if has_unknown_goal || check_body(goals).is_err() {
-            Form::Interpreted(goal.clone())
+            Form::Interpreted
         } else {
             let theory: Vec<_> = program.theory().collect();
             let scope = Scope::User { base: &program.base, theory: &theory };
             let (slots, code) = compile_query(goal, vars, scope);
             Form::Compiled { slots, code }
         };
-        Query { inputs, vars, form }
+        Query { inputs, vars, goal: goal.clone(), form }
     }
 }
 
@@ -63,7 +83,7 @@ impl<'p> Engine<'p> {
         }
         self.scratch.vars.resize_with(query.vars, || self.heap.new_var());
         match &query.form {
-            Form::Interpreted(goal) => self.start_goal(goal),
+            Form::Interpreted => self.start_goal(&query.goal),
             Form::Compiled { slots, code } => {
                 self.ensure_slots(*slots as usize);
                 self.slots.iter_mut().zip(&self.scratch.vars).for_each(|(slot, var)| *slot = *var);

@@ -7,7 +7,7 @@ use crate::builtins::{MAX_NATIVE_ARITY, Native, Nondet, Position, Retry};
 use crate::compile::{Callee, Code, Get, Rules, Target};
 use crate::cost::ALLOWANCE;
 use crate::program::{Definition, Procedure};
-use crate::store::{Cell, Tag};
+use crate::store::{Cell, Tag, atom};
 use crate::system::{self, Functor};
 use crate::{FactTable, Value, library};
 
@@ -35,7 +35,11 @@ impl<'p> Engine<'p> {
     #[inline(always)]
     fn compiled_rules(&self, callee: &Callee) -> Option<&'p Rules> {
         if callee.bit & self.replaced != 0 {
-            return self.overlay.iter().find(|rules| rules.functor == callee.functor);
+            return if callee.bit & self.diverted == 0 {
+                self.theory_rules(callee.functor)
+            } else {
+                None
+            };
         }
         match callee.target {
             Target::User(number) => match &self.base.procedures[number as usize].definition {
@@ -50,10 +54,37 @@ impl<'p> Engine<'p> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn theory_rules(&self, functor: Functor) -> Option<&'p Rules> {
+        self.overlay?.definitions.iter().find(|rules| rules.functor == functor)
+    }
+
+    /// The library predicate that handles a call, if its predicate is tabled or has been changed.
+    fn handler(&mut self, functor: Functor) -> Option<Callee> {
+        let tabled = self.base.procedure(functor).is_some_and(|procedure| procedure.tabled);
+        let handler = if tabled && !std::mem::take(&mut self.side().expanding) {
+            atom("$tabled")
+        } else {
+            self.is_changed(functor).then_some(atom("$live"))?
+        };
+        let goal =
+            self.heap.compound(functor.name, &self.slots[self.env..][..functor.arity as usize]);
+        Some(self.library_call(handler, &[goal]))
+    }
+
     #[inline(never)]
     fn enter_otherwise(&mut self, callee: &Callee) -> Result<Next<'p>, Halt> {
         let (base, mut callee) = (self.base, *callee);
         loop {
+            if callee.bit & self.special != 0 {
+                callee = self.handler(callee.functor).unwrap_or(callee);
+            }
+            if callee.bit & self.replaced != 0
+                && let Some(rules) = self.theory_rules(callee.functor)
+            {
+                self.sample(callee.functor, true)?;
+                return Ok(Next::Rules(rules));
+            }
             let entry = match callee.target {
                 Target::User(number) => return self.enter_user(&base.procedures[number as usize]),
                 Target::System(number) => &base.system.entries[number as usize],
@@ -102,8 +133,9 @@ impl<'p> Engine<'p> {
                 let rows = self.candidate_rows(table);
                 self.try_rows(table, rows).map(Next::Done)
             }
-            Definition::Rules { source, code } => {
-                Ok(Next::Rules(code.get_or_init(|| self.base.compile(procedure.functor, source))))
+            Definition::Rules { .. } => {
+                self.sample(procedure.functor, false)?;
+                Ok(Next::Rules(self.base.rules(procedure).expect("it has rules")))
             }
         }
     }

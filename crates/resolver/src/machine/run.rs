@@ -96,6 +96,10 @@ impl<'p> Engine<'p> {
                     }
                     continue;
                 }
+                Op::Watched => {
+                    self.leave_watched();
+                    continue;
+                }
                 Op::Yield => return Ok(true),
                 Op::Owner(_) => unreachable!("code ends by leaving"),
             };
@@ -169,13 +173,10 @@ impl<'p> Engine<'p> {
     fn prepare_call(&mut self, call: &Call) {
         let (top, choice) = (self.env as u32 + call.slots, self.newest_choice());
         let first = top.max(choice.slot_top) as usize;
-        let place = (self.cont + 1).max(choice.frame_top as usize);
+        let place = self.next_frame();
         let (env, cont, cut) = (self.env as u32, self.cont as u32, self.cut as u32);
         let frame = Frame { pc: self.pc, env, top, cont, cut };
-        match self.frames.get_mut(place) {
-            Some(old) => *old = frame,
-            None => self.frames.push(frame),
-        }
+        self.put_frame(place, frame);
         self.put_arguments(&call.args, first);
         (self.env, self.cont) = (first, place);
     }

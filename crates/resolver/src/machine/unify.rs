@@ -106,7 +106,12 @@ impl Engine<'_> {
         Ok(match (left.tag(), right.tag()) {
             _ if left == right => Ordering::Equal,
             (Tag::Int, Tag::Int) => left.as_int().cmp(&right.as_int()),
-            (Tag::Short, Tag::Short) | (Tag::Ref, Tag::Ref) => left.cmp(&right),
+            (Tag::Short, Tag::Short) => left.cmp(&right),
+            (Tag::Ref, Tag::Ref) => {
+                // A variant of the present call may have its variables in another order.
+                self.note_side_effect();
+                left.cmp(&right)
+            }
             (Tag::Ref | Tag::Struct | Tag::List, _) | (_, Tag::Ref | Tag::Struct | Tag::List) => {
                 left.kind().cmp(&right.kind())
             }

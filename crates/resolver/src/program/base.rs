@@ -2,6 +2,8 @@
 
 use std::sync::OnceLock;
 
+use hashbrown::DefaultHashBuilder;
+use indexmap::IndexSet;
 use ulearn_syntax::{Clause, Operators, Predicate, Term};
 
 use crate::FactTable;
@@ -18,7 +20,9 @@ pub(crate) struct Base {
     pub procedures: Vec<Procedure>,
     pub directory: Directory,
     /// The procedures in order of first clause.
-    pub order: Vec<u32>,
+    pub order: IndexSet<u32, DefaultHashBuilder>,
+    /// A Bloom filter of the tabled predicates.
+    pub tabled: u64,
     /// The table by which built-ins read and write terms, if it is not the default.
     pub operators: Option<Operators>,
 }
@@ -53,9 +57,9 @@ impl Procedure {
 
 impl Base {
     pub fn new() -> Base {
-        let (nodes, procedures, directory, order, operators) = Default::default();
+        let (nodes, procedures, directory, order, tabled, operators) = Default::default();
         let symbols = SYSTEM.symbols.fork();
-        Base { system: &SYSTEM, symbols, nodes, procedures, directory, order, operators }
+        Base { system: &SYSTEM, symbols, nodes, procedures, directory, order, tabled, operators }
     }
 
     /// Nothing, if the name has never been met.
@@ -79,9 +83,11 @@ impl Base {
         }
     }
 
-    #[cold]
-    pub fn compile(&self, functor: Functor, source: &[Clause]) -> Rules {
-        Rules::new(functor, source, Scope::User { base: self, theory: &[] })
+    /// The code of a procedure that is not a table of facts.
+    pub fn rules<'a>(&self, procedure: &'a Procedure) -> Option<&'a Rules> {
+        let Definition::Rules { source, code } = &procedure.definition else { return None };
+        let scope = Scope::User { base: self, theory: &[] };
+        Some(code.get_or_init(|| Rules::new(procedure.functor, source, scope)))
     }
 
     pub fn clause(&self, procedure: &Procedure, at: usize) -> Clause {

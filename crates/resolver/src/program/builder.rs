@@ -1,5 +1,6 @@
 //! Loading a program, clause by clause.
 
+use std::io::Write;
 use std::sync::{Arc, OnceLock};
 
 use ulearn_syntax::{Atom, Cancel, Clause, Operators, Predicate, Term};
@@ -7,9 +8,10 @@ use ulearn_syntax::{Atom, Cancel, Clause, Operators, Predicate, Term};
 use super::{Base, Definition, Procedure, check_head, grammar};
 use crate::compile::{check_body, is_control};
 use crate::cost::ALLOWANCE;
+use crate::machine::Edit;
 use crate::store::fold_term;
 use crate::system::Functor;
-use crate::{ClauseError, FactTable, Machine, Program, Proof, Value};
+use crate::{ClauseError, FactTable, Fault, Machine, Outcome, Program, Proof, Value};
 
 /// Collects clauses and declarations into a [`Program`].
 pub struct ProgramBuilder {
@@ -76,7 +78,9 @@ impl ProgramBuilder {
 
     /// Tables the predicate's answers, so that left recursion ends.
     pub fn table(&mut self, predicate: &Predicate) {
-        self.own(predicate).tabled = true;
+        let procedure = self.own(predicate);
+        procedure.tabled = true;
+        self.base.tabled |= procedure.functor.bit();
     }
 
     /// Whether the predicate has been given any clause.
@@ -93,7 +97,39 @@ impl ProgramBuilder {
     /// Proves a goal from the clauses added so far. What it asserts and retracts stays so.
     pub fn run_directive(&mut self, goal: &Term, budget: u64, cancel: &Cancel) -> Proof {
         self.compiled = true;
-        self.machine.run_directive(&self.base, goal, budget, cancel)
+        let (mut proof, edits) = self.machine.run_directive(&self.base, goal, budget, cancel);
+        for edit in edits {
+            let predicate = edit.predicate.clone();
+            if let Err(error) = self.apply(edit) {
+                let ball = Some(Term::Str(error.to_string().into()));
+                proof.fault =
+                    Some(Box::new(Fault { predicate: Some(predicate), ball, repeats: false }));
+                proof.outcome = Outcome::Error;
+            }
+        }
+        proof
+    }
+
+    /// Sends what directives write to `sink`. By default it is dropped.
+    pub fn set_output(&mut self, sink: Box<dyn Write + Send>) {
+        self.machine.set_output(sink);
+    }
+
+    fn apply(
+        &mut self,
+        Edit { predicate, before, erased, after }: Edit,
+    ) -> Result<(), ClauseError> {
+        self.dynamic(&predicate);
+        let mut kept = Vec::new();
+        if !before.is_empty() || !erased.is_empty() {
+            let number = self.number(&predicate.name, predicate.arity);
+            let procedure = &self.base.procedures[number];
+            let places = (0..procedure.len()).filter(|at| !erased.contains(at));
+            kept.extend(places.map(|at| self.base.clause(procedure, at).to_term()));
+            self.base.procedures[number].definition =
+                Definition::Facts(FactTable::new(predicate.arity));
+        }
+        before.iter().chain(&kept).chain(&after).try_for_each(|clause| self.add(clause))
     }
 
     /// The program.
@@ -151,9 +187,8 @@ impl ProgramBuilder {
         }
         check_head(head)?;
         let number = self.number(name, arity);
-        if self.base.procedures[number].len() == 0 {
+        if self.base.order.insert(number as u32) {
             self.own(&Predicate::new(name.clone(), arity));
-            self.base.order.push(number as u32);
         }
         self.recent = Some((name.clone(), arity, number));
         Ok(number)

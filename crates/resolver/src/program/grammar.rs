@@ -85,6 +85,15 @@ impl Translator {
     }
 }
 
+/// The goal for `phrase(body, before, after)`.
+pub(crate) fn translate_body(
+    body: &Term,
+    before: &Term,
+    after: &Term,
+) -> Result<Term, ClauseError> {
+    Translator::for_terms(&[body, before, after]).body(body, before, after, 0)
+}
+
 /// The clause for `head --> body`.
 pub(super) fn translate(head: &Term, body: &Term) -> Result<Term, ClauseError> {
     let mut translator = Translator::for_terms(&[head, body]);

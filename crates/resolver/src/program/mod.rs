@@ -12,6 +12,7 @@ use ulearn_syntax::{Atom, Clause, Predicate, Term};
 
 pub(crate) use base::{Base, Definition, Procedure};
 pub use builder::ProgramBuilder;
+pub(crate) use grammar::translate_body;
 pub use reach::Reach;
 
 use crate::FactTable;
@@ -48,7 +49,7 @@ pub(crate) struct Overlay {
     pub definitions: Vec<Rules>,
     /// The union of their [`Functor::bit`]s.
     pub bits: u64,
-    source: Vec<Clause>,
+    pub source: Vec<Clause>,
 }
 
 /// An immutable set of clauses. Clones share everything.

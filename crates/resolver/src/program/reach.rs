@@ -22,15 +22,14 @@ pub struct Reach {
 fn goal_arguments(name: &str, arity: usize) -> Vec<(usize, usize)> {
     match (name, arity) {
         ("call" | "maplist" | "foldl", 1..) => vec![(0, arity - 1)],
-        ("not" | "once" | "ignore" | "time", 1)
-        | ("clause" | "call_with_depth_limit" | "call_with_inference_limit", _) => vec![(0, 0)],
-        ("forall" | "call_cleanup", 2) => vec![(0, 0), (1, 0)],
+        ("not" | "once" | "ignore" | "time" | "assertion", 1) | ("clause", 2) => vec![(0, 0)],
+        ("forall", 2) => vec![(0, 0), (1, 0)],
         ("catch", 3) => vec![(0, 0), (2, 0)],
-        ("setup_call_cleanup", 3) => vec![(0, 0), (1, 0), (2, 0)],
+
         ("findall" | "bagof" | "setof" | "aggregate_all" | "aggregate", 3)
         | ("findall", 4)
-        | ("^" | ":" | "limit" | "call_with_time_limit" | "with_output_to", 2) => vec![(1, 0)],
-        ("aggregate_all", 4) => vec![(2, 0)],
+        | ("^" | ":" | "call_with_time_limit" | "with_output_to", 2) => vec![(1, 0)],
+
         ("include" | "exclude", 3) | ("partition", 4) => vec![(0, 1)],
         ("convlist", 3) | ("map_list_to_pairs", 3) => vec![(0, 2)],
         ("predsort", 3) => vec![(0, 3)],
@@ -44,8 +43,8 @@ fn is_opaque(name: &str) -> bool {
 }
 
 fn is_stateful(name: &str) -> bool {
-    ["assert", "retract", "random", "record", "nb_", "b_"].iter().any(|p| name.starts_with(p))
-        || matches!(name, "abolish" | "flag" | "gensym" | "erase")
+    ["assert", "retract", "random", "record", "nb_"].iter().any(|p| name.starts_with(p))
+        || matches!(name, "abolish" | "dynamic" | "erase" | "flag" | "gensym" | "op")
 }
 
 fn draws_random_number(expression: &Term) -> bool {

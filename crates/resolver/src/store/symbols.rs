@@ -12,16 +12,19 @@ use super::{Cell, Kind, mix};
 /// The long atoms that the machine or the library's clauses mention, apart from the names of
 /// predicates. They open every table, so their cells are constants.
 const KNOWN: &[&str] = &[
-    "callable",
-    "compound",
+    "aggregate_spec",
+    "assertion_failed",
     "domain_error",
     "existence_error",
-    "instantiation_error",
     "infinite",
-    "not_less_than_zero",
-    "positive_integer",
-    "procedure",
-    "type_error",
+    "instantiation_error",
+    "max_arity",
+    "max_integer",
+    "min_integer",
+    "occurs_check",
+    "random_float",
+    "user_output",
+    "variable",
 ];
 
 /// The cell of an atom that is short or [`KNOWN`].

@@ -1,5 +1,7 @@
 //! The resolver, tested through its public interface.
 
+mod database;
 mod interface;
+mod repeats;
 mod steps;
 mod support;

@@ -25,6 +25,14 @@ pub fn program(text: &str) -> Program {
     let mut builder = ProgramBuilder::new();
     for term in terms(text) {
         match term.parts() {
+            Some((":-", [goal])) if matches!(goal.parts(), Some(("table", [_]))) => {
+                for spec in goal.args()[0].conjuncts() {
+                    let [Term::Atom(name), Term::Int(arity)] = spec.args() else {
+                        panic!("{spec}")
+                    };
+                    builder.table(&ulearn_syntax::Predicate::new(name.clone(), *arity as usize));
+                }
+            }
             Some((":-", [goal])) => {
                 let proof = builder.run_directive(goal, AMPLE, &Cancel::default());
                 assert_eq!(proof.outcome, Outcome::Proved, "{goal}: {proof:?}");

@@ -103,6 +103,13 @@ pub(crate) const PROGOL_LIBRARY: &str = r"
     in(X, X).
 ";
 
+/// Helpers of Aleph's that tasks call, since they share its namespace.
+pub(crate) const ALEPH_LIBRARY: &str = r"
+    aleph_member(X, List) :- member(X, List).
+    aleph_delete(X, List, Rest) :- select(X, List, Rest).
+    aleph_random(X) :- X is random_float.
+";
+
 /// Lets the search call Progol's `prune(Head, Body)` as Aleph's `prune(Clause)`.
 pub(crate) const PROGOL_PRUNE: &str = r"
     prune((Head :- Body)) :- !, prune(Head, Body).

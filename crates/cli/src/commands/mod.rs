@@ -1,5 +1,6 @@
 //! The commands. Each is a struct of flags, whose doc comment is its help, with a `run` method.
 
+mod check;
 mod completions;
 mod cv;
 mod export;
@@ -19,6 +20,7 @@ pub enum Command {
     Cv(cv::Cv),
     Test(test::Test),
     Predict(predict::Predict),
+    Check(check::Check),
     Export(export::Export),
     Query(query::Query),
     Completions(completions::Completions),
@@ -31,6 +33,7 @@ impl Command {
             Command::Cv(command) => command.run(context),
             Command::Test(command) => command.run(context),
             Command::Predict(command) => command.run(context),
+            Command::Check(command) => command.run(context),
             Command::Export(command) => command.run(context),
             Command::Query(command) => command.run(context),
             Command::Completions(command) => command.run(),

@@ -1,5 +1,6 @@
 //! Tests that run the `ulearn` binary as a user would.
 
+mod check;
 mod cv;
 mod frame;
 mod learn;

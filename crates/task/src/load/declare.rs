@@ -9,7 +9,7 @@ use ulearn_syntax::{Predicate, Term};
 use super::directive::{indicator, items};
 use super::reading::Reading;
 use crate::dialect::show;
-use crate::{Bias, Determination, Diagnostic, Location, Mode, Recall, Settings};
+use crate::{Bias, Determination, Diagnostic, Hooks, Location, Mode, Recall, Settings};
 
 /// A feature that ulearn lacks, and what asked for it.
 pub(super) struct Lack {
@@ -105,6 +105,9 @@ impl Reading {
         let mode = Mode::new(recall, scheme).ok_or_else(|| bad_scheme(scheme))?;
         let mode = Mode { origin: Some(place.clone()), ..mode };
         let declared = &mut self.declared;
+        if head && matches!(scheme.parts(), Some(("false" | Hooks::CONSTRAINT, []))) {
+            declared.lacks("constraint learning", &format!("modeh({scheme})"), Some(place));
+        }
         if body && declared.made.insert(("body", args.to_vec())) {
             declared.bias.bodies.push(mode.clone());
         }

@@ -41,6 +41,7 @@ enum Action {
     Operator,
     Flag,
     Module,
+    Declare,
     Dynamic,
     Table,
     /// Read a file. If `once`, a file that is still being read is passed over, as Prolog does.
@@ -96,8 +97,8 @@ const ACTIONS: &[(&str, usize, usize, Action)] = {
         ("end_in_neg", 0, 0, Section(None)),
         ("aleph", 0, 0, Ignore),
         ("aleph_read_all", 0, 0, Ignore),
-        ("discontiguous", 1, 1, Ignore),
-        ("multifile", 1, 1, Ignore),
+        ("discontiguous", 1, 1, Declare),
+        ("multifile", 1, 1, Declare),
         ("meta_predicate", 1, 1, Ignore),
         ("mode", 1, 1, Ignore),
         ("style_check", 1, 1, Ignore),
@@ -239,10 +240,12 @@ impl Reading {
                     }
                 }
             }
-            Action::Dynamic => {
+            Action::Declare | Action::Dynamic => {
                 for item in items(&args[0]) {
                     let predicate = indicator(item)?;
-                    self.builder.dynamic(&predicate);
+                    if matches!(action, Action::Dynamic) {
+                        self.builder.dynamic(&predicate);
+                    }
                     self.landmarks.declared.insert(predicate);
                 }
             }
@@ -251,6 +254,7 @@ impl Reading {
                     let help = "only plain tabling is supported, as in `:- table path/2.`";
                     let predicate = indicator(item).map_err(|error| error.help(help.to_owned()))?;
                     self.builder.table(&predicate);
+                    self.landmarks.declared.insert(predicate);
                 }
             }
             Action::Include { once } => {

@@ -6,7 +6,7 @@ use ulearn_syntax::{Atom, Predicate, Term};
 use super::Loader;
 use super::inputs::missing;
 use super::reading::Reading;
-use crate::dialect::{CLPFD_LIBRARY, PROGOL_LIBRARY, PROGOL_PRUNE, library};
+use crate::dialect::{ALEPH_LIBRARY, CLPFD_LIBRARY, PROGOL_LIBRARY, PROGOL_PRUNE, library};
 use crate::suggest::listing;
 use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Recall, SettingValue, Task};
 
@@ -103,6 +103,14 @@ impl Reading {
         ];
         let wanted = libraries.into_iter().filter(|(wanted, _)| *wanted);
         let mut clauses: Vec<Term> = wanted.flat_map(|(_, text)| library(text)).collect();
+        let is_called = |clause: &Term| {
+            clause.args()[0]
+                .predicate()
+                .is_some_and(|head| self.landmarks.calls.contains_key(&head))
+        };
+        if self.landmarks.calls.keys().any(|called| called.name.as_str().starts_with("aleph_")) {
+            clauses.extend(library(ALEPH_LIBRARY).filter(is_called));
+        }
         for accessor in ["setting", "aleph_setting"] {
             if self.landmarks.calls.contains_key(&Predicate::new(accessor, 2)) {
                 clauses.extend(self.declared.settings.iter().filter_map(|(name, value)| {

@@ -145,7 +145,7 @@ pub(crate) const FOREIGN_VALUES: &[(&str, &[&str], &str)] = &[
     ("search", &["posonly"], "learning from positives only"),
     ("evalfn", &["posonly"], "learning from positives only"),
     ("evalfn", &["pbayes"], "the pseudo-Bayes score"),
-    ("evalfn", &["entropy", "gini", "sd", "mse"], "the scores of tree learning"),
+    ("evalfn", &["entropy", "gini", "sd", "mse"], "tree learning"),
     ("refine", &["auto", "scs"], "refinement without a bottom clause"),
 ];
 

@@ -1,9 +1,11 @@
 //! The data on which ulearn is measured. This crate is internal to ulearn.
 
 mod fetch;
+mod generate;
 mod manifest;
 
 pub use fetch::{GITHUB, Source, sha256};
+pub use generate::{Chess, Generate, Job, Molecules, Written};
 pub use manifest::{Dataset, Manifest, Task};
 
 /// Where fetched data sets go unless told otherwise. Git ignores it.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, Parser};
-use ulearn_datasets::{FOLDER, GITHUB, Manifest, Source};
+use ulearn_datasets::{FOLDER, GITHUB, Generate, Manifest, Source, Written};
 
 /// Gets the data on which ulearn is measured
 #[derive(Parser)]
@@ -25,6 +25,9 @@ enum Command {
     Verify(Chosen),
     /// Show each data set's credit, and the command that learns each of its tasks
     List(Chosen),
+    /// Write a synthetic task of any size
+    #[command(subcommand)]
+    Generate(Generate),
 }
 
 #[derive(Args)]
@@ -56,6 +59,10 @@ fn main() -> Result<()> {
             }
             ensure!(faults == 0, "some files are not as published; `fetch` replaces them");
             writeln!(out, "every file is as published")?;
+        }
+        Command::Generate(generate) => {
+            let Written { facts, positives, negatives } = generate.write()?;
+            writeln!(out, "{facts} facts, {positives} positives, {negatives} negatives")?;
         }
         Command::List(chosen) => {
             for dataset in manifest.select(&chosen.names)? {

@@ -1,3 +1,4 @@
 //! Tests of the data sets' tools.
 
 mod fetch;
+mod generate;

@@ -1,0 +1,94 @@
+//! A command to be timed, and how its result is read.
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use crate::measure::{self, Run};
+use crate::results::{Figures, Measurement, hardware};
+use crate::setup::{Launcher, Setup, Tool};
+
+/// A job is repeated until this many seconds have gone on it.
+const ENOUGH_SECONDS: f64 = 5.0;
+
+/// Makes a job's input files. It runs only if the job does, and is not timed.
+pub type Prepare = Rc<dyn Fn() -> Result<()>>;
+
+#[derive(Clone)]
+pub struct Job {
+    pub tool: Tool,
+    args: Vec<OsString>,
+    /// Takes the figures from standard output, or says why the run does not count.
+    read: fn(&str) -> Result<Figures>,
+    prepare: Vec<Prepare>,
+    timeout: Option<Duration>,
+}
+
+impl Job {
+    pub fn new(tool: Tool, read: fn(&str) -> Result<Figures>) -> Job {
+        Job { tool, args: Vec::new(), read, prepare: Vec::new(), timeout: None }
+    }
+
+    pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Job {
+        self.args.push(arg.as_ref().to_owned());
+        self
+    }
+
+    pub fn args(self, args: impl IntoIterator<Item: AsRef<OsStr>>) -> Job {
+        args.into_iter().fold(self, Job::arg)
+    }
+
+    /// Adds a step that comes before those already there.
+    pub fn after(mut self, prepare: Prepare) -> Job {
+        self.prepare.insert(0, prepare);
+        self
+    }
+
+    /// Passes `--timeout`, which ulearn and Popper both take. A run is killed at twice this time.
+    pub fn timeout(mut self, seconds: u64) -> Job {
+        self.timeout = Some(Duration::from_secs(seconds));
+        self.args(["--timeout", &seconds.to_string()])
+    }
+
+    /// What a saved measurement must match to stand for this job.
+    pub fn identity(&self, launcher: &Launcher) -> String {
+        format!("{} {}", launcher.build, self.args.join(OsStr::new(" ")).display())
+    }
+
+    /// The median time and the greatest memory of several runs, with the last one's figures.
+    pub fn measure(&self, launcher: &Launcher, setup: &Setup) -> Result<Measurement> {
+        self.prepare.iter().try_for_each(|prepare| prepare())?;
+        let (command, logs) =
+            ([&launcher.command[..], &self.args].concat(), setup.output.join("last"));
+        let limit = self.timeout.map_or(Duration::MAX, |timeout| 2 * timeout);
+        let (mut runs, mut figures) = (Vec::<Run>::new(), Figures::new());
+        while runs.len() < setup.runs as usize
+            && runs.iter().map(|run| run.seconds).sum::<f64>() < ENOUGH_SECONDS
+        {
+            let run = measure::run(&command, limit, &logs)?;
+            if !run.killed {
+                let log = |name| {
+                    fs::read(logs.join(name)).map(|it| String::from_utf8_lossy(&it).into_owned())
+                };
+                let (stdout, stderr) = (log("stdout")?, log("stderr")?);
+                figures = (self.read)(&stdout).with_context(|| {
+                    format!("no result from {command:?}, which said {:.600?}", stderr.trim())
+                })?;
+            }
+            runs.push(run);
+        }
+        runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let seconds = runs[runs.len() / 2].seconds;
+        Ok(Measurement {
+            identity: self.identity(launcher),
+            hardware: hardware(),
+            seconds,
+            megabytes: runs.iter().map(|run| run.megabytes).fold(0.0, f64::max),
+            timed_out: self.timeout.is_some_and(|timeout| seconds >= timeout.as_secs_f64()),
+            figures,
+        })
+    }
+}

@@ -1,0 +1,19 @@
+//! SWI-Prolog.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+use crate::job::Job;
+use crate::results::Figures;
+use crate::setup::Tool;
+
+/// Consults the program and proves the goal.
+pub fn prove(program: &Path, goal: &str) -> Job {
+    Job::new(Tool::Swipl, read).args(["-g", goal, "-g", "write(proved)", "-t", "halt"]).arg(program)
+}
+
+fn read(stdout: &str) -> Result<Figures> {
+    ensure!(stdout.ends_with("proved"), "the goal was not proved");
+    Ok(Figures::new())
+}

@@ -1,0 +1,36 @@
+//! ulearn, through its JSON output.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use serde_json::Value;
+
+use super::numbers;
+use crate::job::Job;
+use crate::results::Figures;
+use crate::setup::Tool;
+
+/// Any command whose figures stand at the top of its output, or under `train` or `test`.
+pub fn command(name: &str) -> Job {
+    Job::new(Tool::Ulearn, read).args([name, "--json"])
+}
+
+pub fn learn(task: &Path) -> Job {
+    command("learn").arg(task)
+}
+
+pub fn cv(task: &Path, folds: &Path) -> Job {
+    command("cv").arg(task).arg("--folds").arg(folds)
+}
+
+/// Steps are counted as always, under a bound that no benchmark reaches.
+pub fn prove(program: &Path, goal: &str) -> Job {
+    command("query").arg(program).args(["-g", goal, "--bound", "1000000000000"])
+}
+
+fn read(stdout: &str) -> Result<Figures> {
+    let output: Value = serde_json::from_str(stdout)?;
+    let outcome = output["outcome"].as_str().unwrap_or("proved");
+    ensure!(outcome == "proved", "the goal's outcome is `{outcome}`");
+    Ok([&output, &output["train"], &output["test"]].into_iter().flat_map(numbers).collect())
+}

@@ -64,7 +64,14 @@ impl PartialOrd for Term {
 
 impl PartialEq for Term {
     fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
+        let same = |(a, b): (&Term, &Term)| match (a, b) {
+            (Term::Atom(a), Term::Atom(b)) => a == b,
+            (Term::Compound(a), Term::Compound(b)) => {
+                a.args().len() == b.args().len() && a.name() == b.name()
+            }
+            _ => compare_symbols(a, b).is_eq(),
+        };
+        self.subterms().zip(other.subterms()).all(same)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use dashu_int::IBig;
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 use crate::{Atom, Predicate};
 
@@ -188,11 +188,20 @@ impl Term {
     }
 
     /// This term and every term inside it, in the order in which they are written.
+    #[inline]
     pub fn subterms(&self) -> impl Iterator<Item = &Term> {
-        let mut pending: SmallVec<[&Term; 16]> = smallvec![self];
+        let mut siblings = std::slice::from_ref(self);
+        // Only arguments that follow a compound one wait here, so flat terms and lists need none.
+        let mut waiting: SmallVec<[&[Term]; 8]> = SmallVec::new();
         std::iter::from_fn(move || {
-            let term = pending.pop()?;
-            pending.extend(term.args().iter().rev());
+            let (term, rest) = siblings.split_first().or_else(|| waiting.pop()?.split_first())?;
+            siblings = rest;
+            if let Term::Compound(compound) = term {
+                if !rest.is_empty() {
+                    waiting.push(rest);
+                }
+                siblings = &compound.args;
+            }
             Some(term)
         })
     }
@@ -211,8 +220,11 @@ impl Term {
     }
 
     /// `|t|`: the number of occurrences of predicates, functors, constants and variables.
+    #[inline]
     pub fn size(&self) -> u64 {
-        self.subterms().count() as u64
+        let args = self.args();
+        let is_flat = !args.iter().any(|arg| matches!(arg, Term::Compound(_)));
+        (if is_flat { 1 + args.len() } else { self.subterms().count() }) as u64
     }
 
     /// A copy in which each subterm that `replace` answers for is replaced. Subterms are offered

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use ulearn_analysis::{Folds, read_folds};
-use ulearn_datasets::{Dataset, Manifest};
+use ulearn_datasets::{Chess, Dataset, Manifest};
 use ulearn_task::{ExampleSource, Loader, Task};
 
 use crate::aleph_files::{write_examples, write_task};
@@ -13,6 +13,8 @@ use crate::setup::{Setup, entries};
 
 /// The manifest's tasks that belong to the suite.
 const PUBLISHED: [&str; 5] = ["mutagenesis", "carcinogenesis", "amine", "mesh", "pyrimidines"];
+/// The size of the king-rook-king task.
+const POSITIONS: u64 = 10_000;
 /// For a task that was published with no folds.
 const RANDOM_FOLDS: u32 = 10;
 
@@ -58,6 +60,9 @@ fn make(setup: &Setup) -> Result<PathBuf> {
             convert(dataset, task, &setup.datasets, &SuiteTask::at(&folder.join(&task.name)))?;
         }
     }
+    let (krk, drawn) = (SuiteTask::at(&folder.join("krk")), setup.input("chess/drawn"));
+    Chess { examples: Some(POSITIONS), ..Chess::default() }.write(&drawn)?;
+    write_with_folds(&Loader::new().path(drawn).load()?, None, &krk)?;
     Ok(folder)
 }
 

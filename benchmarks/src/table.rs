@@ -9,7 +9,6 @@ const ABSENT: &str = "–";
 
 /// Something that a table shows for each system, beside time and memory.
 #[derive(Clone, Copy)]
-#[expect(dead_code, reason = "not every column has a group")]
 pub enum Column {
     Accuracy,
     BalancedAccuracy,

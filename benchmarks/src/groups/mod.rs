@@ -1,5 +1,6 @@
 //! The groups of benchmarks. Each is one table, with a row for each task.
 
+mod generated;
 mod learning;
 mod proving;
 
@@ -17,6 +18,9 @@ pub const GROUPS: &[Group] = &[
     learning::POPPER,
     proving::RESOLVER,
     proving::LOAD,
+    generated::SCALE,
+    generated::LAYERED,
+    generated::ENUMERATE,
 ];
 
 pub struct Group {
@@ -29,7 +33,6 @@ pub struct Group {
 }
 
 /// The ratios that a table ends with.
-#[expect(dead_code, reason = "not every ratio has a group")]
 pub enum Comparison {
     None,
     /// The second system's time over the first's.

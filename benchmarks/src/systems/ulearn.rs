@@ -32,5 +32,8 @@ fn read(stdout: &str) -> Result<Figures> {
     let output: Value = serde_json::from_str(stdout)?;
     let outcome = output["outcome"].as_str().unwrap_or("proved");
     ensure!(outcome == "proved", "the goal's outcome is `{outcome}`");
-    Ok([&output, &output["train"], &output["test"]].into_iter().flat_map(numbers).collect())
+    let layers = output["layers"].as_array().into_iter().flatten();
+    let trained_on = layers.filter_map(|layer| layer["trained_on"].as_f64()).reduce(|a, b| a + b);
+    let figures = [&output, &output["train"], &output["test"]].into_iter().flat_map(numbers);
+    Ok(figures.chain(trained_on.map(|count| ("trained_on".to_owned(), count))).collect())
 }

@@ -3,6 +3,7 @@
 //! This crate is internal to ulearn: its interface may change in any release.
 
 mod cv;
+pub mod explain;
 mod measures;
 mod predict;
 pub mod prior;

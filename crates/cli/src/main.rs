@@ -8,6 +8,7 @@ mod flags;
 mod learner;
 mod output;
 mod progress;
+mod proof_tree;
 mod scores;
 mod stopping;
 mod summary;

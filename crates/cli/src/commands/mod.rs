@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod cv;
+mod explain;
 mod export;
 mod learn;
 mod predict;
@@ -21,6 +22,7 @@ pub enum Command {
     Test(test::Test),
     Predict(predict::Predict),
     Check(check::Check),
+    Explain(explain::Explain),
     Export(export::Export),
     Query(query::Query),
     Completions(completions::Completions),
@@ -34,6 +36,7 @@ impl Command {
             Command::Test(command) => command.run(context),
             Command::Predict(command) => command.run(context),
             Command::Check(command) => command.run(context),
+            Command::Explain(command) => command.run(context),
             Command::Export(command) => command.run(context),
             Command::Query(command) => command.run(context),
             Command::Completions(command) => command.run(),

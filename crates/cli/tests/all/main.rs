@@ -2,6 +2,7 @@
 
 mod check;
 mod cv;
+mod explain;
 mod frame;
 mod learn;
 mod query;

@@ -1,0 +1,301 @@
+//! Why the Progol-style learner did not return a given clause.
+
+use indexmap::{IndexMap, IndexSet};
+use ulearn_coverage::{Counts, certify};
+use ulearn_learn::progol::{Inspection, Scoring};
+use ulearn_learn::{Control, LearnError, Learner, Problem, Progol};
+use ulearn_resolver::{Machine, Outcome};
+use ulearn_syntax::{Atom, Clause, Predicate, Term, Var};
+use ulearn_task::{EvalFn, Example, Hooks};
+
+use super::modes::{are_alike, embeds, layers};
+
+/// One thing that stands in a clause's way.
+#[derive(Clone, Debug)]
+pub struct Reason {
+    /// The setting at fault, or `modes`, `recall`, `prune`, `constraints`, `score` or `covered`.
+    pub cause: &'static str,
+    /// What is the matter.
+    pub message: String,
+    /// What to change.
+    pub fix: String,
+}
+
+impl Reason {
+    pub(super) fn new(
+        cause: &'static str,
+        message: impl Into<String>,
+        fix: impl Into<String>,
+    ) -> Self {
+        Reason { cause, message: message.into(), fix: fix.into() }
+    }
+
+    fn setting(
+        name: &'static str,
+        message: impl Into<String>,
+        value: impl std::fmt::Display,
+    ) -> Self {
+        Reason::new(name, message, format!("--set {name}={value}"))
+    }
+}
+
+/// What the learner makes of a clause.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    /// The positives that it covers.
+    pub positives: Vec<Term>,
+    /// The negatives that it covers.
+    pub negatives: Vec<Term>,
+    /// Its score, unless that is the task's own `cost/3`.
+    pub score: Option<f64>,
+    /// What keeps it out of the theory. If there is nothing, the learner returns it.
+    pub reasons: Vec<Reason>,
+}
+
+/// The clause under judgement, in its task.
+struct Case<'a> {
+    problem: &'a Problem<'a>,
+    control: &'a Control<'a>,
+    clause: &'a Clause,
+    counts: Counts,
+}
+
+/// Judges `clause`, whose variables have these names. It is run beside `others`, which a recursive
+/// clause needs. The search is looked at from `seed`, or else from the first positive it covers.
+pub fn judge(
+    problem: &Problem,
+    (clause, names): (&Clause, &[Atom]),
+    others: &[Clause],
+    seed: Option<&Term>,
+    control: &Control,
+) -> Result<Verdict, LearnError> {
+    let examples = problem.examples.to_vec()?;
+    let covered = cover(problem, clause, others, &examples, control)?;
+    let bare = Clause { head: clause.head.clone(), body: Vec::new() };
+    let matched = cover(problem, &bare, &[], &examples, control)?;
+    let counts = count(&covered);
+    let scoring = Scoring::new(problem.settings, count(&examples), count(&matched));
+    let score =
+        (problem.settings.evalfn != EvalFn::User).then(|| scoring.score(counts, clause.length()));
+    let atoms =
+        |label| covered.iter().filter(|e| e.positive == label).map(|e| e.atom.clone()).collect();
+    let (positives, negatives): (Vec<Term>, Vec<Term>) = (atoms(true), atoms(false));
+
+    let case = Case { problem, control, clause, counts };
+    let mut reasons = case.language(names);
+    reasons.extend(scoring.objections(counts, clause.length()).into_iter().map(
+        |(setting, message)| {
+            let accuracy = (100 * counts.positives / covered.len().max(1)) as f64 / 100.0;
+            match setting {
+                "noise" => Reason::setting(setting, message, counts.negatives),
+                "minpos" if counts.positives > 0 => {
+                    Reason::setting(setting, message, counts.positives)
+                }
+                "minacc" => Reason::setting(setting, message, accuracy),
+                "minpos" => {
+                    Reason::new(setting, message, "see where it fails, with --theory and --example")
+                }
+                _ => Reason::new(setting, message, format!("change `{setting}`")),
+            }
+        },
+    ));
+    reasons.extend(case.hooks()?);
+    if let Some(seed) = seed.or(positives.first()).filter(|_| reasons.is_empty()) {
+        reasons.extend(case.search(seed, score)?);
+    }
+    Ok(Verdict { positives, negatives, score, reasons })
+}
+
+fn count(examples: &[Example]) -> Counts {
+    let positives = examples.iter().filter(|example| example.positive).count();
+    Counts { positives, negatives: examples.len() - positives }
+}
+
+/// The examples that `clause` proves as the first step, with `others` and the background beneath.
+fn cover(
+    problem: &Problem,
+    clause: &Clause,
+    others: &[Clause],
+    examples: &[Example],
+    control: &Control,
+) -> Result<Vec<Example>, LearnError> {
+    let wrap = |atom: &Term| Term::compound("$explain", [atom.clone()]);
+    let target = clause.predicate();
+    let mut theory = others.to_vec();
+    if !others.iter().any(|other| other.predicate() == target) {
+        theory.extend(problem.program.clauses(&target));
+    }
+    if !others.iter().any(|other| are_alike(other, clause)) {
+        theory.push(clause.clone());
+    }
+    theory.push(Clause { head: wrap(&clause.head), body: clause.body.clone() });
+    let program = problem.program.with_theory(&theory)?;
+    let wrapped: Vec<Example> =
+        examples.iter().map(|e| Example { atom: wrap(&e.atom), ..*e }).collect();
+    let outcomes =
+        certify::score(&program, problem.settings.bound, &wrapped, &control.cancel).outcomes;
+    let proved = examples.iter().zip(outcomes).filter(|(_, outcome)| *outcome == Outcome::Proved);
+    Ok(proved.map(|(example, _)| example.clone()).collect())
+}
+
+impl Case<'_> {
+    /// What puts the clause outside the language, whatever it covers.
+    fn language(&self, names: &[Atom]) -> Vec<Reason> {
+        let (settings, clause) = (self.problem.settings, self.clause);
+        let (layers, mut reasons) = match layers(self.problem.bias, clause, names) {
+            Ok(layers) => (layers, Vec::new()),
+            Err(reasons) => (0, reasons),
+        };
+        let in_head: IndexSet<Var> = clause.head.vars().collect();
+        let new: IndexSet<Var> =
+            clause.body.iter().flat_map(Term::vars).filter(|v| !in_head.contains(v)).collect();
+        let mut uses: IndexMap<Option<Predicate>, usize> = IndexMap::new();
+        clause.literals().for_each(|literal| *uses.entry(literal.predicate()).or_default() += 1);
+        let most_uses = uses.into_values().max().unwrap_or(0);
+        let limits = [
+            (
+                "clauselength",
+                Some(settings.clauselength),
+                clause.length(),
+                "too long",
+                "literals, head included",
+            ),
+            ("i", Some(settings.i), layers, "too deep", "layers of literals"),
+            (
+                "newvars",
+                settings.newvars,
+                new.len(),
+                "too loose",
+                "variables that are not in its head",
+            ),
+            (
+                "language",
+                settings.language,
+                most_uses,
+                "too repetitive",
+                "literals of one predicate",
+            ),
+        ];
+        for (name, limit, needed, fault, unit) in limits {
+            if let Some(limit) = limit.filter(|limit| needed > *limit) {
+                let message =
+                    format!("it is {fault}: it has {needed} {unit}, and `{name}` is {limit}");
+                reasons.push(Reason::setting(name, message, needed));
+            }
+        }
+        reasons
+    }
+
+    fn hooks(&self) -> Result<Vec<Reason>, LearnError> {
+        let (clause, hooks) = (self.clause, &self.problem.bias.hooks);
+        let mut machine = Machine::new(self.control.cancel.clone());
+        let mut reasons = Vec::new();
+        let budget = self.problem.settings.bound.budget(clause.size());
+        if hooks.prune {
+            let prefixes = (0..=clause.body.len())
+                .map(|n| Clause { head: clause.head.clone(), body: clause.body[..n].to_vec() });
+            let pruned = prefixes.into_iter().find(|prefix| {
+                let goal = Term::compound("prune", [prefix.to_term()]);
+                machine.prove(self.problem.program, &goal, budget).outcome == Outcome::Proved
+            });
+            reasons.extend(pruned.map(|pruned| {
+                Reason::new(
+                    "prune",
+                    format!("`prune/1` rules out this, and all that extends it: {pruned}"),
+                    "loosen `prune/1`",
+                )
+            }));
+        }
+        if hooks.constraints {
+            let label = [self.counts.positives, self.counts.negatives, clause.length()];
+            let label = Term::list(label.map(|count| Term::Int(count as i64)));
+            let parts = [clause.head.clone(), Term::conjunction(clause.body.clone()), label];
+            let hypothesis = Clause { head: Term::compound("hypothesis", parts), body: Vec::new() };
+            let program = self.problem.program.with_theory(&[clause.clone(), hypothesis])?;
+            if machine.prove(&program, &Term::atom(Hooks::CONSTRAINT), budget).outcome
+                == Outcome::Proved
+            {
+                reasons.push(Reason::new(
+                    "constraints",
+                    "it violates a constraint",
+                    "loosen the constraints",
+                ));
+            }
+        }
+        Ok(reasons)
+    }
+
+    /// Why an acceptable clause is not in the theory, if it is not.
+    fn search(&self, seed: &Term, score: Option<f64>) -> Result<Option<Reason>, LearnError> {
+        let (settings, clause) = (self.problem.settings, self.clause);
+        let learned = Progol.learn(self.problem, self.control)?;
+        if learned.theory.clauses.iter().any(|found| are_alike(found, clause)) {
+            return Ok(None);
+        }
+        let Inspection { bottoms, best, cut_short, .. } =
+            Progol.inspect(self.problem, seed, self.control)?;
+        let beneath =
+            |distinct| bottoms.iter().any(|bottom| embeds(clause, bottom, distinct) != Some(false));
+        let is_lazy = |literal: &Term| {
+            literal.predicate().is_some_and(|p| self.problem.bias.hooks.lazy.contains(&p))
+        };
+        let rival = best.filter(|best| score.is_none_or(|score| best.score() >= score));
+        let from = format!("from the seed {seed}");
+
+        Ok(Some(match rival {
+            Some(best) if are_alike(&best.clause, clause) => Reason::new(
+                "covered",
+                format!(
+                    "it is the best clause {from}, but clauses that were learned earlier had covered its positives"
+                ),
+                "--set strategy=induce_max",
+            ),
+            Some(best) => {
+                let Counts { positives, negatives } = best.counts;
+                let verb = if Some(best.score()) == score {
+                    "tied, and beaten to it,"
+                } else {
+                    "outscored"
+                };
+                let message = format!(
+                    "it is {verb} {from} by a clause that scores {} (positives {positives}, negatives {negatives}): {}",
+                    (best.score() * 1000.0).round() / 1000.0,
+                    best.clause
+                );
+                Reason::new(
+                    "score",
+                    message,
+                    "add examples that tell the two apart, or change `evalfn`",
+                )
+            }
+            None if !clause.body.iter().any(is_lazy) && !beneath(false) => Reason::new(
+                "recall",
+                format!("its literals are not all in the bottom clause {from}"),
+                "raise the recall of its modes, or look at the bottom clause with --bottom",
+            ),
+            None if !beneath(true) && beneath(false) => Reason::new(
+                "splitvars",
+                format!(
+                    "two of its variables have one value in {seed}, so they are one in that bottom clause"
+                ),
+                "put another positive first, or --set splitvars=true",
+            ),
+            None if cut_short => Reason::setting(
+                "nodes",
+                format!(
+                    "it is beyond the node limit: the search {from} stopped after {} candidates",
+                    settings.nodes
+                ),
+                settings.nodes.saturating_mul(10),
+            ),
+            None if settings.openlist.is_some() => {
+                Reason::setting("openlist", format!("it fell outside the beam {from}"), "inf")
+            }
+            None => Reason::setting(
+                "explore",
+                format!("the search {from} ended without reaching it"),
+                true,
+            ),
+        }))
+    }
+}

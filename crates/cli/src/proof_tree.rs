@@ -1,0 +1,115 @@
+//! A proof tree, or the account of a failure, as text and as JSON.
+
+use serde_json::{Value, json};
+use ulearn_analysis::explain::{Attempt, Detail, Ending, Node};
+use ulearn_resolver::Outcome;
+
+use crate::figures::{counted, outcome_name};
+
+/// How much of a long term is shown.
+const WIDEST: usize = 200;
+
+/// A line, and the lines that hang from it.
+struct Branch(String, Vec<Branch>);
+
+impl Branch {
+    fn write(&self, indent: &str, out: &mut String) {
+        *out += &self.0;
+        out.push('\n');
+        for (index, child) in self.1.iter().enumerate() {
+            let (fork, stem) =
+                if index + 1 == self.1.len() { ("└─ ", "   ") } else { ("├─ ", "│  ") };
+            *out += &format!("{indent}{fork}");
+            child.write(&format!("{indent}{stem}"), out);
+        }
+    }
+}
+
+fn brief(text: impl ToString) -> String {
+    let text = text.to_string();
+    text.char_indices().nth(WIDEST).map_or(text.clone(), |(cut, _)| format!("{}…", &text[..cut]))
+}
+
+fn node_branch(node: &Node) -> Branch {
+    let (goal, steps) = (brief(&node.goal), counted(node.proof.steps, "step"));
+    let fault = node.proof.fault.as_ref().map(|fault| format!(": {fault}")).unwrap_or_default();
+    let ending = match (node.proof.outcome, &node.detail) {
+        (Outcome::Proved, Detail::Proved { number, .. }) => format!("by clause {number}, {steps}"),
+        (Outcome::Proved, Detail::Elided) => format!("{steps}, not shown further"),
+        (Outcome::Proved, _) => steps,
+        (Outcome::Failed, Detail::Negated(_)) => "fails, because this is proved".to_owned(),
+        (Outcome::Failed, _) if node.proof.steps == 0 => "fails".to_owned(),
+        (Outcome::Failed, _) => format!("fails after {steps}"),
+        (Outcome::Exhausted, _) => format!("exhausted after {steps}"),
+        (Outcome::Error, _) => format!("error after {steps}{fault}"),
+    };
+    let children = match &node.detail {
+        Detail::Leaf | Detail::Elided => Vec::new(),
+        Detail::Proved { goals, .. } => goals.iter().map(node_branch).collect(),
+        Detail::Negated(inner) => vec![node_branch(inner)],
+        Detail::Tried(attempts) => attempts.iter().map(attempt_branch).collect(),
+    };
+    Branch(format!("{goal}  % {ending}"), children)
+}
+
+fn attempt_branch(attempt: &Attempt) -> Branch {
+    let (ending, children) = match &attempt.ending {
+        Ending::HeadDiffers => ("does not match".to_owned(), Vec::new()),
+        Ending::NotReached => ("is not reached".to_owned(), Vec::new()),
+        Ending::Stuck { literal, outcome, calls, call } => {
+            let verb = match outcome {
+                Outcome::Exhausted => "runs out of steps",
+                Outcome::Error => "raises an error",
+                _ => "fails",
+            };
+            let often =
+                if *calls > 1 { format!(" ({calls} calls, one shown)") } else { String::new() };
+            (format!("{verb} at literal {literal}{often}"), vec![node_branch(call)])
+        }
+    };
+    Branch(format!("clause {} {ending}: {}", attempt.number, brief(&attempt.clause)), children)
+}
+
+/// The tree with a goal on each line.
+pub fn text(root: &Node) -> String {
+    let verdict = if root.proof.outcome == Outcome::Proved { "Proved" } else { "Not proved" };
+    let mut out = format!("{verdict}.\n");
+    node_branch(root).write("", &mut out);
+    out
+}
+
+/// The tree as nested objects.
+pub fn json(node: &Node) -> Value {
+    let mut object = json!({
+        "goal": node.goal.to_string(),
+        "outcome": outcome_name(node.proof.outcome),
+        "steps": node.proof.steps,
+        "fault": node.proof.fault.as_ref().map(|fault| fault.to_string()),
+    });
+    match &node.detail {
+        Detail::Leaf => {}
+        Detail::Elided => object["elided"] = true.into(),
+        Detail::Proved { number, goals } => {
+            object["clause"] = (*number).into();
+            object["goals"] = goals.iter().map(json).collect();
+        }
+        Detail::Negated(inner) => object["negated"] = json(inner),
+        Detail::Tried(attempts) => object["attempts"] = attempts.iter().map(attempt_json).collect(),
+    }
+    object
+}
+
+fn attempt_json(attempt: &Attempt) -> Value {
+    let mut object = json!({ "clause": attempt.number, "text": attempt.clause.to_string() });
+    match &attempt.ending {
+        Ending::HeadDiffers => object["outcome"] = "head_differs".into(),
+        Ending::NotReached => object["outcome"] = "not_reached".into(),
+        Ending::Stuck { literal, outcome, calls, call } => {
+            object["outcome"] = outcome_name(*outcome).into();
+            object["literal"] = (*literal).into();
+            object["calls"] = (*calls).into();
+            object["call"] = json(call);
+        }
+    }
+    object
+}

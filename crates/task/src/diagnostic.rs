@@ -1,6 +1,7 @@
 //! Errors and warnings about a user's files, and how they are shown.
 
 use std::fmt;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 /// How much a diagnostic matters.
@@ -129,3 +130,35 @@ impl fmt::Display for Diagnostics {
 }
 
 impl std::error::Error for Diagnostics {}
+
+/// The errors of one reading, up to a number past which more would not help.
+#[derive(Default)]
+pub(crate) struct Errors(Vec<Diagnostic>);
+
+impl Errors {
+    const MOST: usize = 100;
+
+    /// Keeps the error, and breaks once there are enough.
+    pub fn push(&mut self, error: Diagnostic) -> ControlFlow<()> {
+        if !self.is_full() {
+            self.0.push(error);
+        }
+        if self.0.len() == Errors::MOST {
+            self.0.push(Diagnostic::error(format!("stopped after {} errors", Errors::MOST)));
+        }
+        if self.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.0.len() > Errors::MOST
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Fails with the errors so far, if there are any.
+    pub fn take(&mut self) -> Result<(), Diagnostics> {
+        if self.is_empty() { Ok(()) } else { Err(Diagnostics(std::mem::take(&mut self.0))) }
+    }
+}

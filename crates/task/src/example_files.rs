@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use ulearn_syntax::Read;
 
+use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
 use crate::form::{Form, Labelled};
+use crate::page::Page;
 use crate::source::Source;
-use crate::window::{Errors, Page, Visitor, Window};
+use crate::window::{Visitor, Window};
 use crate::{Diagnostic, Diagnostics, Example, ExampleSource, Location};
 
 /// Examples that follow one another in one file, with no directive between them.
@@ -50,7 +52,7 @@ struct Rereading<'a, F> {
 }
 
 impl<F: FnMut(Labelled, &Read, &mut Page) -> ControlFlow<()>> Visitor for Rereading<'_, F> {
-    fn syntax(&self) -> &Syntax {
+    fn syntax(&self) -> &Arc<Syntax> {
         &self.run.syntax
     }
 

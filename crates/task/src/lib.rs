@@ -13,6 +13,7 @@ mod form;
 mod goals;
 mod load;
 mod mode;
+mod page;
 mod settings;
 mod source;
 mod suggest;

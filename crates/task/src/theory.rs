@@ -4,14 +4,17 @@
 use std::fmt::Write;
 use std::ops::ControlFlow;
 use std::path::Path;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use ulearn_resolver::{Bound, COST_TABLE_VERSION};
 use ulearn_syntax::{Clause, Predicate, Read};
 
+use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
+use crate::page::Page;
 use crate::source::Source;
-use crate::window::{Errors, Page, Visitor, Window};
+use crate::window::{Visitor, Window};
 use crate::{Diagnostic, Diagnostics, Task};
 
 /// The version of the theory file's format.
@@ -117,7 +120,7 @@ fn recorded_bound(line: &str) -> Result<Bound, String> {
 }
 
 struct TheoryReading {
-    syntax: Syntax,
+    syntax: Arc<Syntax>,
     clauses: Vec<Clause>,
     errors: Errors,
 }
@@ -127,7 +130,7 @@ impl TheoryReading {
         if let Some((":-" | "?-", [goal])) = read.term.parts() {
             return match goal.parts() {
                 Some(("encoding" | "discontiguous" | "dynamic" | "style_check", [_])) => Ok(()),
-                Some(("op", args @ [_, _, _])) => self.syntax.define(args),
+                Some(("op", args @ [_, _, _])) => Arc::make_mut(&mut self.syntax).define(args),
                 _ => Err(Diagnostic::error("a theory holds clauses, not this directive")
                     .help("the theory's file comes first, then the task's".to_owned())),
             };
@@ -139,7 +142,7 @@ impl TheoryReading {
 }
 
 impl Visitor for TheoryReading {
-    fn syntax(&self) -> &Syntax {
+    fn syntax(&self) -> &Arc<Syntax> {
         &self.syntax
     }
 
@@ -171,11 +174,11 @@ impl Task {
         let opening = source.opening()?;
         let mut lines = opening.lines();
         let (bound, syntax) = match lines.next().and_then(|line| line.strip_prefix(THEORY_MARK)) {
-            None => (self.settings.bound, Syntax::clone(&self.syntax)),
+            None => (self.settings.bound, self.syntax.clone()),
             Some(line) => {
                 let refused =
                     |why| Diagnostic::error(format!("cannot use `{}`: {why}", source.name));
-                (recorded_bound(line).map_err(refused)?, Syntax::default())
+                (recorded_bound(line).map_err(refused)?, Arc::default())
             }
         };
         let relies_on_bound = lines.next().is_some_and(|line| line.starts_with(RELIANCE));

@@ -1,13 +1,14 @@
 //! Reads a source clause by clause through a sliding window, so that no file is ever held whole.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use ulearn_syntax::{Read, Span, Term};
+use ulearn_syntax::{Read, Reader, Span, SyntaxError, Term};
 
+use crate::Diagnostic;
 use crate::dialect::Syntax;
+use crate::page::{CONTEXT, Page, Position};
 use crate::source::{Decoding, Source};
-use crate::{Diagnostic, Location};
 
 /// How much is decoded at a time.
 const PIECE: usize = 1 << 17;
@@ -15,106 +16,14 @@ const PIECE: usize = 1 << 17;
 const MARGIN: usize = 1 << 12;
 /// The longest clause or comment.
 const LONGEST: usize = 256 << 20;
-/// How many characters of a long line are shown on each side of a place.
-const CONTEXT: usize = 60;
+/// Text shorter than this is not worth sharing with a second thread.
+const SHARED: usize = 1 << 14;
 
 /// Takes the clauses of a source, and may change its syntax between them.
 pub(crate) trait Visitor {
-    fn syntax(&self) -> &Syntax;
+    fn syntax(&self) -> &Arc<Syntax>;
     fn clause(&mut self, read: Read, page: &mut Page) -> ControlFlow<()>;
     fn error(&mut self, error: Diagnostic) -> ControlFlow<()>;
-}
-
-/// The line and column of an offset into the window.
-#[derive(Clone, Copy, Default)]
-struct Position {
-    offset: usize,
-    line: usize,
-    column: usize,
-}
-
-impl Position {
-    fn advance(&mut self, text: &str, offset: usize) {
-        let passed = &text[self.offset..offset];
-        match passed.rfind('\n') {
-            Some(newline) => {
-                self.line += passed.bytes().filter(|byte| *byte == b'\n').count();
-                self.column = passed[newline + 1..].chars().count();
-            }
-            None => self.column += passed.chars().count(),
-        }
-        self.offset = offset;
-    }
-}
-
-/// The text around the clause being visited, to which its span refers.
-pub(crate) struct Page<'a> {
-    name: &'a Arc<str>,
-    window: &'a str,
-    /// Where the spans count from, in the window and in the whole decoded source.
-    origin: (usize, u64),
-    /// Only moves forward, to the start of a clause, so that locating costs one pass in all.
-    position: &'a mut Position,
-}
-
-impl Page<'_> {
-    pub fn text(&self, span: Span) -> &str {
-        &self.window[self.origin.0..][span.start..span.end]
-    }
-
-    /// The span as offsets into the whole decoded source.
-    pub fn range(&self, span: Span) -> Range<u64> {
-        self.origin.1 + span.start as u64..self.origin.1 + span.end as u64
-    }
-
-    pub fn locate(&mut self, span: Span) -> Location {
-        self.locate_within(span, 0..span.end - span.start)
-    }
-
-    /// The place of `word` in the clause, or of the whole clause if it is not spelt so there.
-    pub fn locate_word(&mut self, clause: Span, word: &str, skip: usize) -> Location {
-        let text = self.text(clause);
-        let in_word = |c: char| c.is_alphanumeric() || c == '_';
-        let found = text.match_indices(word).map(|(at, _)| at).find(|&at| {
-            at >= skip
-                && !text[..at].ends_with(in_word)
-                && !text[at + word.len()..].starts_with(in_word)
-        });
-        let part = found.map_or(0..text.len(), |at| at..at + word.len());
-        self.locate_within(clause, part)
-    }
-
-    fn locate_within(&mut self, span: Span, part: Range<usize>) -> Location {
-        let base = self.origin.0 + span.start;
-        self.position.advance(self.window, base.max(self.position.offset));
-        let start = (base + part.start).max(self.position.offset);
-        let mut position = *self.position;
-        position.advance(self.window, start);
-
-        // Tabs and control characters would misplace the marks, or drive the terminal.
-        let tame = |c: char| if c.is_control() { ' ' } else { c };
-        let before = self.window[..start].chars().rev().take(position.column.min(CONTEXT));
-        let mut shown: Vec<char> = before.map(tame).collect();
-        if shown.len() < position.column {
-            shown.push('…');
-        }
-        shown.reverse();
-        let first = shown.len();
-        let mut after = self.window[start..].chars().take_while(|c| !matches!(c, '\n' | '\r'));
-        shown.extend(after.by_ref().take(2 * CONTEXT).map(tame));
-        let marked = self.window[start..].char_indices().take(shown.len() - first);
-        let marked = marked.take_while(|(at, _)| *at < part.len()).count();
-        if shown.len() - first == 2 * CONTEXT && after.next().is_some() {
-            shown.push('…');
-        }
-        Location {
-            file: self.name.clone(),
-            line: position.line + 1,
-            column: position.column + 1,
-            excerpt: shown.into_iter().collect::<String>().trim_end().to_owned(),
-            marked: first..first + marked,
-        }
-    }
 }
 
 /// The part of a source that is in memory.
@@ -182,43 +91,120 @@ impl Window {
             let trusted =
                 if self.complete { usize::MAX } else { text.len().saturating_sub(MARGIN) };
             let origin = (start, self.passed + start as u64);
-            let mut page =
+            let page =
                 Page { name: &self.name, window: &self.text, origin, position: &mut self.position };
-            let mut reader = ulearn_syntax::Reader::new(text);
-            while let Some(item) = visitor.syntax().read(&mut reader) {
-                if reader.offset() >= trusted {
-                    break;
-                }
-                let whole = Span { start: self.consumed - start, end: reader.offset() };
-                self.consumed = start + reader.offset();
-                let damaged = self.decoding.damaged;
-                let flow = match item {
-                    Ok(read) if damaged && is_damaged(&read) => {
-                        visitor.error(undecodable(&mut page, read.span, self.decoding.encoding()))
-                    }
-                    Ok(read) => visitor.clause(read, &mut page),
-                    Err(error) => {
-                        let near =
-                            Span { start: error.span.start, end: whole.end.max(error.span.end) };
-                        let first_line = page.text(near).lines().next().unwrap_or("");
-                        visitor.error(if damaged && first_line.contains(DAMAGE) {
-                            undecodable(&mut page, near, self.decoding.encoding())
-                        } else {
-                            Diagnostic::error(error.message).at(page.locate(error.span))
-                        })
-                    }
-                };
-                if flow.is_break() {
-                    return Ok(());
-                }
+            let damaged = self.decoding.damaged.then(|| self.decoding.encoding());
+            let mut pass = Pass { text, page, trusted, damaged, consumed: 0 };
+            let flow = pass.run(visitor);
+            self.consumed += pass.consumed;
+            match flow {
+                ControlFlow::Continue(()) => {}
+                ControlFlow::Break(Halt::Dry) if !self.complete => self.slide()?,
+                ControlFlow::Break(_) => return Ok(()),
             }
-            drop(reader);
-            if self.complete {
-                return Ok(());
-            }
-            self.slide()?;
         }
     }
+}
+
+/// Why a pass cannot be followed by another over the same window.
+enum Halt {
+    /// The window has no more whole clauses.
+    Dry,
+    /// The visitor broke off.
+    Asked,
+}
+
+/// One go at the unread text of a window.
+struct Pass<'a> {
+    text: &'a str,
+    page: Page<'a>,
+    /// A clause counts only if it ends before this.
+    trusted: usize,
+    /// The encoding, if some bytes were not valid in it.
+    damaged: Option<&'static str>,
+    consumed: usize,
+}
+
+impl Pass<'_> {
+    /// Reading is most of the cost of loading, so another thread reads the later part on a guess:
+    /// that a full stop at a line's end is a clause's end, and that the syntax stays as it is.
+    /// Its clauses are used only as far as that proves true.
+    fn run(&mut self, visitor: &mut impl Visitor) -> ControlFlow<Halt> {
+        let (text, trusted) = (self.text, self.trusted);
+        let Some(cut) = likely_clause_end(text) else { return self.read_to(usize::MAX, visitor) };
+        let syntax = visitor.syntax().clone();
+        let mut ahead = Vec::new();
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| {
+                let mut reader = Reader::new(&text[cut..]);
+                while let Some(Ok(mut read)) = syntax.read(&mut reader) {
+                    read.span = Span { start: cut + read.span.start, end: cut + read.span.end };
+                    ahead.extend((read.span.end < trusted).then_some(read));
+                }
+            });
+            self.read_to(cut, visitor)
+        })?;
+        if self.consumed == cut {
+            for read in ahead {
+                if !Arc::ptr_eq(&syntax, visitor.syntax()) {
+                    break;
+                }
+                let end = read.span.end;
+                self.deliver(Ok(read), end, visitor)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn read_to(&mut self, offset: usize, visitor: &mut impl Visitor) -> ControlFlow<Halt> {
+        let mut reader = Reader::new(self.text);
+        while self.consumed < offset {
+            match visitor.syntax().read(&mut reader) {
+                Some(item) if reader.offset() < self.trusted => {
+                    self.deliver(item, reader.offset(), visitor)?
+                }
+                _ => return ControlFlow::Break(Halt::Dry),
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn deliver(
+        &mut self,
+        item: Result<Read, SyntaxError>,
+        end: usize,
+        visitor: &mut impl Visitor,
+    ) -> ControlFlow<Halt> {
+        self.consumed = end;
+        let page = &mut self.page;
+        let flow = match (item, self.damaged) {
+            (Ok(read), Some(encoding)) if is_damaged(&read) => {
+                visitor.error(undecodable(page, read.span, encoding))
+            }
+            (Ok(read), _) => visitor.clause(read, page),
+            (Err(error), damaged) => {
+                let onward = Span { start: error.span.start, end: end.max(error.span.end) };
+                let line = page.text(onward).lines().next().unwrap_or("");
+                visitor.error(match damaged.filter(|_| line.contains(DAMAGE)) {
+                    Some(encoding) => undecodable(page, onward, encoding),
+                    None => Diagnostic::error(error.message).at(page.locate(error.span)),
+                })
+            }
+        };
+        flow.map_break(|()| Halt::Asked)
+    }
+}
+
+/// Where to divide the text between two threads, if it is worth dividing. The first part is the
+/// smaller, since its thread also stores the clauses.
+fn likely_clause_end(text: &str) -> Option<usize> {
+    if text.len() < SHARED || rayon::current_num_threads() < 2 {
+        return None;
+    }
+    let from = text.len() * 2 / 5;
+    let near = &text.as_bytes()[from..from + MARGIN];
+    near.windows(2).position(|pair| matches!(pair, b".\n" | b".\r")).map(|at| from + at + 1)
 }
 
 const DAMAGE: char = char::REPLACEMENT_CHARACTER;
@@ -236,36 +222,4 @@ fn undecodable(page: &mut Page, span: Span, encoding: &str) -> Diagnostic {
     Diagnostic::error(format!("the bytes here are not valid {encoding}"))
         .at(page.locate_within(span, at..at + 1))
         .help("save the file as UTF-8, or name its encoding, as in `--encoding latin1`".to_owned())
-}
-
-/// The errors of one reading, up to a number past which more would not help.
-#[derive(Default)]
-pub(crate) struct Errors(Vec<Diagnostic>);
-
-impl Errors {
-    const MOST: usize = 100;
-
-    /// Keeps the error, and breaks once there are enough.
-    pub fn push(&mut self, error: Diagnostic) -> ControlFlow<()> {
-        if !self.is_full() {
-            self.0.push(error);
-        }
-        if self.0.len() == Errors::MOST {
-            self.0.push(Diagnostic::error(format!("stopped after {} errors", Errors::MOST)));
-        }
-        if self.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.0.len() > Errors::MOST
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Fails with the errors so far, if there are any.
-    pub fn take(&mut self) -> Result<(), crate::Diagnostics> {
-        if self.is_empty() { Ok(()) } else { Err(crate::Diagnostics(std::mem::take(&mut self.0))) }
-    }
 }

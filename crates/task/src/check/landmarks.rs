@@ -6,7 +6,7 @@ use ulearn_syntax::{Atom, Clause, Predicate, Read, Term};
 
 use crate::Location;
 use crate::goals::leaves;
-use crate::window::Page;
+use crate::page::Page;
 
 /// More suspects than this are not kept.
 const MOST_SUSPECTS: usize = 200;

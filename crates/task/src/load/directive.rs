@@ -9,8 +9,8 @@ use ulearn_syntax::{Predicate, Read, Term};
 use super::inputs::resolve;
 use super::reading::{Kind, Reading};
 use crate::dialect::show;
+use crate::page::Page;
 use crate::suggest::nearest;
-use crate::window::Page;
 use crate::{Diagnostic, Location};
 
 /// The steps that each directive may take.

@@ -14,11 +14,13 @@ use super::declare::Declared;
 use super::directive::Branch;
 use super::set::NamedFile;
 use crate::check::Landmarks;
+use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
 use crate::example_files::{Run, not_an_example};
 use crate::form::{Form, Labelled};
+use crate::page::Page;
 use crate::source::Source;
-use crate::window::{Errors, Page, Visitor, Window};
+use crate::window::{Visitor, Window};
 use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Location};
 
 /// Files of examples are held in memory up to this many bytes of text in all.
@@ -276,7 +278,7 @@ impl Reading {
 }
 
 impl Visitor for Reading {
-    fn syntax(&self) -> &Syntax {
+    fn syntax(&self) -> &Arc<Syntax> {
         &self.syntax
     }
 

@@ -30,7 +30,7 @@ fn alephs_single_file() {
     assert_eq!(labels(&task.examples), "+p(a) -p(b)");
     assert_eq!(task.settings.clauselength, 3);
     assert_eq!(schemes(&task.bias.heads), "p(+t)");
-    assert!(proves(&task, "q(yes), q(a), \\+ q(no), \\+ q(never)"));
+    assert!(proves(&task, "findall(X, q(X), [yes, a])"));
     assert_eq!(shown(&task.warnings) + &shown(&task.check()), "");
 }
 

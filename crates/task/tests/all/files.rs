@@ -77,7 +77,7 @@ fn included_files_are_found_from_the_including_file_and_read_once() {
         ("data/one.pl", "q(1). :- consult(two)."),
         ("data/two.pl", "q(2). :- ensure_loaded('../main')."),
     ]);
-    assert!(proves(&folder.load(&["main.pl"]), "q(1), q(2), q(3)"));
+    assert!(proves(&folder.load(&["main.pl"]), "findall(X, q(X), [1,2,3])"));
 }
 
 #[test]
@@ -173,4 +173,10 @@ fn a_cancelled_load_gives_no_task() {
     let cancel = Cancel::default();
     cancel.request(Stop::Timeout);
     assert!(Loader::new().text("t.pl", "q(a).").cancel(cancel).load().is_err());
+}
+
+#[test]
+fn what_a_directive_asserts_joins_the_background() {
+    let task = task("m(1). m(2). :- forall(m(X), assertz(n(X))). :- retract(n(1)).");
+    assert!(proves(&task, "findall(X, n(X), [2])"));
 }

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::ops::ControlFlow;
 
-use ulearn_syntax::Term;
+use ulearn_syntax::{Predicate, Term};
 use ulearn_task::{ExampleSource, Task};
 
-use crate::support::{Folder, proves};
+use crate::support::{Folder, proves, task};
 
 /// Each line is padded, so that few examples make a file too large to hold.
 const LINES: i64 = 9_000;
@@ -89,4 +89,26 @@ fn an_error_far_along_one_line_is_shown_briefly() {
     let folder = Folder::with(&[("t.pl", &format!("{}q(a b). q(c).", "q(é). ".repeat(50_000)))]);
     let errors = folder.errors(&["t.pl"]);
     assert!(errors.contains("t.pl:1:300005") && errors.len() < 500, "{errors}");
+}
+
+/// Full stops that end no clause, and changes of syntax, defeat the second thread's guesses.
+#[test]
+fn any_number_of_threads_read_the_same_clauses() {
+    let text = (0..30_000).fold(String::new(), |text, number| {
+        text + &match (number % 7, number % 2003) {
+            (_, 0) => {
+                format!(":- set_prolog_flag(double_quotes, {}).\n", ["atom", "codes"][number % 2])
+            }
+            (0, _) => format!("/* q(hidden).\nq(\"{number}\").\n*/\n"),
+            (1, _) => format!("q(% no end.\n{number}).\n"),
+            _ => format!("q(\"{number}\").\n"),
+        }
+    });
+    let clauses = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        let program = pool.install(|| task(&text).program);
+        program.clauses(&Predicate::new("q", 1)).collect::<Vec<_>>()
+    };
+    let alone = clauses(1);
+    assert!(alone.len() > 25_000 && alone == clauses(2));
 }

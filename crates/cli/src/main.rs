@@ -1,11 +1,14 @@
 //! The `ulearn` binary: flags, progress and output. Each command is one file in `commands/`.
 
+mod chart;
 mod commands;
 mod context;
+mod example_lines;
 mod exit;
 mod figures;
 mod flags;
 mod learner;
+mod model_flags;
 mod output;
 mod progress;
 mod proof_tree;

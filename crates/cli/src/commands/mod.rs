@@ -3,11 +3,15 @@
 mod check;
 mod completions;
 mod cv;
+mod enumerate;
 mod explain;
 mod export;
 mod learn;
+mod plan;
 mod predict;
 mod query;
+mod simulate;
+mod stream;
 mod test;
 
 use clap::Subcommand;
@@ -25,6 +29,10 @@ pub enum Command {
     Explain(explain::Explain),
     Export(export::Export),
     Query(query::Query),
+    Enumerate(enumerate::Enumerate),
+    Stream(stream::Stream),
+    Simulate(simulate::Simulate),
+    Plan(plan::Plan),
     Completions(completions::Completions),
 }
 
@@ -39,6 +47,10 @@ impl Command {
             Command::Explain(command) => command.run(context),
             Command::Export(command) => command.run(context),
             Command::Query(command) => command.run(context),
+            Command::Enumerate(command) => command.run(context),
+            Command::Stream(command) => command.run(context),
+            Command::Simulate(command) => command.run(context),
+            Command::Plan(command) => command.run(context),
             Command::Completions(command) => command.run(),
         }
     }

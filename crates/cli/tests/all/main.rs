@@ -5,6 +5,7 @@ mod cv;
 mod explain;
 mod frame;
 mod learn;
+mod paper;
 mod query;
 mod suite;
 mod support;

@@ -1,0 +1,30 @@
+//! `ulearn plan`.
+
+mod samples;
+
+use clap::{Args, Subcommand};
+
+use crate::context::Context;
+use crate::exit::{Exit, Failure};
+
+/// Work out in advance how many examples are needed
+#[derive(Args)]
+#[command(after_help = "Example:
+  ulearn plan samples --bits 100")]
+pub struct Plan {
+    #[command(subcommand)]
+    subject: Subject,
+}
+
+#[derive(Subcommand)]
+enum Subject {
+    Samples(Box<samples::Samples>),
+}
+
+impl Plan {
+    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+        match self.subject {
+            Subject::Samples(command) => command.run(context),
+        }
+    }
+}

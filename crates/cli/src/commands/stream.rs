@@ -1,0 +1,167 @@
+//! `ulearn stream`.
+
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+
+use clap::Args;
+use serde_json::json;
+use ulearn_learn::stream::{Horizon, OnlineLearner, Relearner, Verdict, Widening};
+use ulearn_learn::{Control, Progol};
+use ulearn_syntax::{Clause, Stop};
+use ulearn_task::{Comments, Diagnostic, Example, ExampleSource, Task, Theory};
+
+use super::enumerate::one_line;
+use super::learn::problem;
+use crate::context::Context;
+use crate::example_lines::ExampleLines;
+use crate::exit::{Exit, Failure};
+use crate::model_flags::{DesignFlags, LanguageFlags, OnlineName};
+use crate::output::OutputFile;
+
+/// Give a hypothesis, a program with a bound, after each example
+#[derive(Args)]
+#[command(after_help = "Examples:
+  ulearn stream --examples examples/streams/even.pl --changes
+  cat examples/streams/even.pl | ulearn stream --examples - --family polynomial
+  ulearn stream examples/family --learner progol -o theory.pl")]
+pub struct Stream {
+    /// Read pos(Atom). and neg(Atom). lines from this file, or - for a pipe [default: the task's examples]
+    #[arg(long, value_name = "FILE")]
+    examples: Option<PathBuf>,
+    /// Print a line only when the hypothesis or its consistency changes
+    #[arg(long)]
+    changes: bool,
+    /// Save the last hypothesis as a theory file, however the stream ends
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    design: DesignFlags,
+    #[command(flatten)]
+    language: LanguageFlags,
+}
+
+/// The number of examples, and the verdict after the last.
+type Position = (usize, Verdict);
+
+impl Stream {
+    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+        let (task, vocabulary) = self.language.load(context)?;
+        let design = self.design.design(&self.language, task)?;
+        let inputs = task.files().iter().chain(&self.examples);
+        let output = self.output.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()?;
+        let problem = problem(task, &task.examples);
+        let control = Control { cancel: context.cancel.clone(), observer: &() };
+        let mut figure = Widening::new(&task.program, vocabulary, design, context.cancel.clone());
+        let mut progol = Relearner::new(&Progol, &problem, &control);
+        let learner: &mut dyn OnlineLearner = match self.design.learner {
+            OnlineName::Figure => &mut figure,
+            OnlineName::Progol => &mut progol,
+        };
+
+        let mut position = None;
+        let fed = self.feed(task, learner, &mut position, context);
+        if let (Some(file), Some((m, verdict))) = (output, position) {
+            let agrees = if verdict == Verdict::Consistent { "agrees" } else { "does not agree" };
+            let header = format!("The hypothesis after {m} examples. It {agrees} with them all.");
+            let comments = Comments { header, ..Comments::default() };
+            file.write(|out| write!(out, "{}", learner.hypothesis().to_file(&comments)))?;
+        }
+        fed?;
+        let Some((m, verdict)) = position else {
+            context.check_running()?;
+            let help = "give --examples FILE, --examples - for a pipe, or a task that has some";
+            return Err(Diagnostic::error("there are no examples").help(help.to_owned()).into());
+        };
+        let cut_short = verdict == Verdict::Stopped && !learner.hypothesis().clauses.is_empty();
+        if let (Verdict::Horizon { last }, Some(space)) = (verdict, figure.space()) {
+            let next = last + 1;
+            let mut help = "look further with --horizon I or --horizon none".to_owned();
+            if self.design.horizon == Horizon::Paper {
+                let (number, needed) =
+                    (space.figure.number(), space.figure.examples_to_reach(next));
+                help = format!("Figure {number} looks in E_{next} after {needed} examples; {help}");
+            }
+            let message = format!(
+                "no hypothesis up to E_{last} agrees with all {m} examples, and the horizon ends there"
+            );
+            context.warn(&Diagnostic::warning(message).help(help));
+        }
+        if context.cancel.stop() == Stop::Timeout {
+            context.warn(&Diagnostic::warning(format!("the time ran out after {m} examples")));
+        }
+        Ok(Exit::after_search(context.cancel.stop(), verdict == Verdict::Consistent || cut_short))
+    }
+
+    /// Gives the learner each example, and writes its answer before reading the next.
+    fn feed(
+        &self,
+        task: &Task,
+        learner: &mut dyn OnlineLearner,
+        position: &mut Option<Position>,
+        context: &Context,
+    ) -> Result<(), Failure> {
+        let mut shown: Option<(Theory, bool)> = None;
+        let mut answer = |example: &Example| -> Result<(), Failure> {
+            let verdict = learner.observe(example)?;
+            let m = position.map_or(1, |(m, _)| m + 1);
+            *position = Some((m, verdict));
+            let now = Some((learner.hypothesis().clone(), verdict == Verdict::Consistent));
+            if self.changes && std::mem::replace(&mut shown, now) == shown {
+                return Ok(());
+            }
+            show(m, verdict, learner, context)
+        };
+        let Some(path) = &self.examples else {
+            let mut result = Ok(());
+            let scanned = task.examples.scan(&mut |example| {
+                result = answer(&example);
+                let going = result.is_ok() && !context.cancel.is_requested();
+                if going { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            });
+            return result.and(scanned.map_err(Failure::from));
+        };
+        let mut lines = ExampleLines::open(path, self.language.task.encoding.as_deref())?;
+        while let Some(examples) = lines.next(&task.operators, &context.cancel)? {
+            examples.iter().try_for_each(&mut answer)?;
+        }
+        Ok(())
+    }
+}
+
+fn show(
+    m: usize,
+    verdict: Verdict,
+    learner: &dyn OnlineLearner,
+    context: &Context,
+) -> Result<(), Failure> {
+    let Theory { clauses, bound, relies_on_bound } = learner.hypothesis();
+    let (reason, remark) = match verdict {
+        Verdict::Consistent if *relies_on_bound => (None, "relies on its bound".into()),
+        Verdict::Consistent => (None, String::new()),
+        Verdict::Horizon { last } => {
+            (Some("horizon"), format!("inconsistent: the horizon ends at E_{last}"))
+        }
+        Verdict::Contradiction => {
+            (Some("contradiction"), "inconsistent: an atom has both labels".into())
+        }
+        Verdict::Unfit => {
+            (Some("unfit"), "inconsistent: no theory found fits every example".into())
+        }
+        Verdict::Stopped => (Some("stopped"), "inconsistent: the search was stopped".into()),
+    };
+    if context.json {
+        return context.print_json(json!({
+            "m": m,
+            "theory": Vec::from_iter(clauses.iter().map(Clause::to_string)),
+            "bound": { "coefficient": bound.coefficient, "degree": bound.degree },
+            "consistent": verdict == Verdict::Consistent,
+            "reason": reason,
+            "relies_on_bound": relies_on_bound,
+            "programs": learner.work().programs,
+            "proofs": learner.work().proofs,
+        }));
+    }
+    let remark = if remark.is_empty() { remark } else { format!(" % {remark}") };
+    let rest = one_line(clauses) + &remark;
+    context.print(format_args!("{m:>4}  {:<7} {}\n", bound.to_string(), rest.trim_start()))
+}

@@ -54,6 +54,7 @@ impl Trial {
         cancel: &Cancel,
     ) -> Result<Trial, TeacherError> {
         let mut labeller = Labeller { teacher, machine: Machine::new(cancel.clone()), cancel };
+        labeller.machine.set_repeat_detection(true);
         let (mut trial, population) = (Trial::default(), teacher.population);
         let truth = trial.draw_target(&mut labeller, &mut random)?;
 

@@ -54,7 +54,8 @@ pub(super) struct Prover {
 
 impl Prover {
     pub fn new(cancel: Cancel) -> Prover {
-        let machine = Machine::new(cancel.clone());
+        let mut machine = Machine::new(cancel.clone());
+        machine.set_repeat_detection(true);
         Prover { machine, cancel, work: Work::default() }
     }
 }
@@ -167,5 +168,5 @@ impl Candidate {
 
 /// Whether a larger bound could prove the goal.
 fn may_yet_succeed(proof: &Proof) -> bool {
-    proof.outcome == Outcome::Exhausted
+    proof.outcome == Outcome::Exhausted && !proof.fault.as_ref().is_some_and(|fault| fault.repeats)
 }

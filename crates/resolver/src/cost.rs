@@ -6,6 +6,10 @@ pub const COST_TABLE_VERSION: u32 = 1;
 /// The bytes that one proof may hold. A proof that needs more ends as exhausted.
 pub const MEMORY_CAP: usize = 512 << 20;
 
+/// The 64-bit words in the largest integer. One operation on such integers cannot be interrupted,
+/// so a larger result counts as reaching the memory cap.
+pub(crate) const MAX_INTEGER_WORDS: usize = 1 << 14;
+
 /// The units of work that a step includes. A unit is about one symbol, character or machine word.
 pub(crate) const ALLOWANCE: u64 = 256;
 

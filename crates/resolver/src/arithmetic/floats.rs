@@ -51,7 +51,7 @@ fn unary(name: &str, x: f64) -> Option<f64> {
         "sign" => x.signum(),
         "sqrt" => x.sqrt(),
         "exp" => x.exp(),
-        "log" | "log2" | "log10" if x <= 0.0 => f64::NAN,
+
         "log" => x.ln(),
         "log2" => x.log2(),
         "log10" => x.log10(),

@@ -87,7 +87,6 @@ impl Engine<'_> {
 
     fn binary(&mut self, name: &str, a: IBig, b: IBig) -> Result<Option<IBig>, Halt> {
         Ok(Some(match name {
-            "/" if a.is_zero() && b.is_zero() => return Err(self.evaluation_error("undefined")),
             "/" | "//" | "mod" | "rem" | "div" if b.is_zero() => {
                 return Err(self.evaluation_error("zero_divisor"));
             }
@@ -106,7 +105,7 @@ impl Engine<'_> {
             "xor" => a ^ b,
             "<<" => self.shift(a, b)?,
             ">>" => self.shift(a, -b)?,
-            "**" | "^" => return self.power(a, b, name == "^"),
+            "**" | "^" => return self.power(a, b),
             _ => return Ok(None),
         }))
     }
@@ -117,11 +116,11 @@ impl Engine<'_> {
             let distance = distance.min(bits(&value) + 1);
             return Ok(value >> distance);
         }
-        self.allot(distance / 64)?;
+        self.allot_integer(distance / 64)?;
         Ok(value << distance)
     }
 
-    fn power(&mut self, base: IBig, exponent: IBig, exact: bool) -> Result<Option<IBig>, Halt> {
+    fn power(&mut self, base: IBig, exponent: IBig) -> Result<Option<IBig>, Halt> {
         let negative = exponent < IBig::ZERO;
         if bits(&base) <= 1 {
             return match base {
@@ -131,17 +130,14 @@ impl Engine<'_> {
                 _ => Ok(Some(base)),
             };
         }
-        if negative && exact {
-            let culprit = self.number_cell(base.into());
-            return Err(self.expected("float", culprit));
-        } else if negative {
+        if negative {
             return Ok(None);
         }
         // Paid for before it is done: the last squaring takes most of the time.
         let exponent = usize::try_from(exponent).unwrap_or(usize::MAX);
         let words = bits(&base).saturating_mul(exponent) / 64;
         self.work((words / 2).saturating_mul(words / 2))?;
-        self.allot(words)?;
+        self.allot_integer(words)?;
         Ok(Some(base.pow(exponent)))
     }
 }

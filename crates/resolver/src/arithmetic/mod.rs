@@ -11,6 +11,7 @@ use smallvec::{SmallVec, smallvec};
 pub(crate) use number::Number;
 pub(crate) use quick::{QuickOp, quick_compare};
 
+use crate::cost::MAX_INTEGER_WORDS;
 use crate::machine::{Engine, Halt, View};
 use crate::store::{Cell, Kind, Tag};
 use crate::system::Functor;
@@ -82,10 +83,16 @@ impl Engine<'_> {
                     },
                 },
             };
-            self.work(value.words() - 1)?;
+            self.allot_integer(value.words() - 1)?;
             values.push(value);
         }
         Ok(values.pop().expect("an expression has a value"))
+    }
+
+    /// Pays for the words of an integer beyond its first.
+    fn allot_integer(&mut self, words: usize) -> Result<(), Halt> {
+        self.work(words)?;
+        if words < MAX_INTEGER_WORDS { Ok(()) } else { Err(Halt::Memory) }
     }
 
     /// The code of the one character in a string, or in the atom of a list such as `[a]`.

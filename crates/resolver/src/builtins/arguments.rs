@@ -94,7 +94,7 @@ impl Engine<'_> {
     /// The text of an atomic term, at one unit of work a byte.
     pub(super) fn atomic_text(&mut self, cell: Cell) -> Result<String, Halt> {
         if cell.is_ref() || cell.is_compound() {
-            return Err(self.expected("atomic", cell));
+            return Err(self.expected("atom", cell));
         }
         if let Some(number) = self.number(cell) {
             self.work(number.words().saturating_pow(2))?;
@@ -114,10 +114,10 @@ impl Engine<'_> {
             return self.atomic_text(cell);
         }
         let items = self.items(cell)?;
-        let char = |item: Cell| match self.char_of(item) {
-            Some(char) => Ok(char),
-            None if item.is_int() => self.code(item),
-            None => Err(self.expected("character", item)),
+        let codes = items.first().is_some_and(|first| first.is_int());
+        let char = |item: Cell| match codes {
+            true => self.code(item),
+            false => self.char_of(item).ok_or_else(|| self.expected("character", item)),
         };
         items.into_iter().map(char).collect()
     }

@@ -32,9 +32,18 @@ pub(super) const BUILTINS: &[Builtin] = &[
     det("string_lower", 2, |e, a| map_text(e, a, str::to_lowercase, Form::String)),
 ];
 
+/// Refuses an atom or a number where a list of characters or a string must be.
+fn check_spelling(e: &mut Engine, list: Cell) -> Result<(), Halt> {
+    let fits = list.is_compound() || list == Cell::NIL || list.kind() == Kind::String;
+    if fits { Ok(()) } else { Err(e.expected("list", list)) }
+}
+
 /// Relates two forms of one text.
 fn convert(e: &mut Engine, a: &[Cell], left: Form, right: Form) -> Solved {
     if a[0].is_ref() {
+        if matches!(right, Form::Chars | Form::Codes) {
+            check_spelling(e, a[1])?;
+        }
         let text = e.text(a[1])?;
         return e.unify_text(a[0], &text, left);
     }
@@ -60,9 +69,7 @@ fn number_text(e: &mut Engine, a: &[Cell], form: Form) -> Solved {
     if !a[0].is_ref() && !e.all_vars(a[1], |_| false)? {
         return convert(e, a, Form::Atom, form);
     }
-    if !a[1].is_compound() && a[1] != Cell::NIL && a[1].kind() != Kind::String {
-        return Err(e.expected("list", a[1]));
-    }
+    check_spelling(e, a[1])?;
     let text = e.text(a[1])?;
     match parse(e, &text)? {
         Some(number) => Ok(e.unify_atomic(a[0], number)),

@@ -56,6 +56,17 @@ fn scientific(value: f64, digits: usize) -> String {
     }
 }
 
+/// A float as C's `%g` writes it.
+fn general(value: f64) -> String {
+    let text = match if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 } {
+        power @ -4..6 => format!("{value:.*}", (5 - power) as usize),
+        _ => scientific(value, 5),
+    };
+    let (digits, power) = text.split_at(text.find('e').unwrap_or(text.len()));
+    let trimmed = digits.trim_end_matches('0').trim_end_matches('.');
+    format!("{}{power}", if digits.contains('.') { trimmed } else { digits })
+}
+
 /// An integer with a point before its last `decimals` digits, and perhaps commas between thousands.
 fn decimal(integer: &str, decimals: usize, grouped: bool) -> String {
     let (sign, digits) = integer.split_at(usize::from(integer.starts_with('-')));
@@ -142,13 +153,7 @@ impl Formatter<'_, '_> {
             }
             'f' => format!("{:.*}", digits(6), e.evaluate(arg)?.to_float()),
             'e' => scientific(e.evaluate(arg)?.to_float(), digits(6)),
-            'g' => {
-                let value = e.evaluate(arg)?.to_float();
-                match if value == 0.0 { 0 } else { value.abs().log10().floor() as i32 } {
-                    power @ -4..6 => format!("{value:.*}", (5 - power) as usize),
-                    _ => scientific(value, 5),
-                }
-            }
+            'g' => general(e.evaluate(arg)?.to_float()),
             'r' | 'R' => {
                 e.integer(arg)?;
                 let value = e.evaluate(arg)?;

@@ -15,12 +15,16 @@ pub(super) struct Style {
     quoted: bool,
     ignore_ops: bool,
     number_vars: bool,
+    /// Whether variables are `A`, `B` and so on, rather than `_G0`, `_G1`.
+    letters: bool,
 }
 
 impl Style {
-    pub const PLAIN: Style = Style { quoted: false, ignore_ops: false, number_vars: true };
+    pub const PLAIN: Style =
+        Style { quoted: false, ignore_ops: false, number_vars: true, letters: false };
     pub const QUOTED: Style = Style { quoted: true, ..Style::PLAIN };
-    pub const CANONICAL: Style = Style { quoted: true, ignore_ops: true, number_vars: false };
+    pub const CANONICAL: Style =
+        Style { quoted: true, ignore_ops: true, number_vars: false, letters: true };
 }
 
 pub(super) const BUILTINS: &[Builtin] = &[
@@ -28,7 +32,9 @@ pub(super) const BUILTINS: &[Builtin] = &[
     det("writeln", 1, |e, a| write(e, a[0], Style::PLAIN, "\n")),
     det("print", 1, |e, a| write(e, a[0], Style::QUOTED, "")),
     det("writeq", 1, |e, a| write(e, a[0], Style::QUOTED, "")),
-    det("portray_clause", 1, |e, a| write(e, a[0], Style::QUOTED, ".\n")),
+    det("portray_clause", 1, |e, a| {
+        write(e, a[0], Style { letters: true, ..Style::QUOTED }, ".\n")
+    }),
     det("write_canonical", 1, |e, a| write(e, a[0], Style::CANONICAL, "")),
     det("display", 1, |e, a| write(e, a[0], Style { quoted: false, ..Style::CANONICAL }, "")),
     det("write_term", 2, write_term),
@@ -80,15 +86,16 @@ impl Engine<'_> {
         Ok((self.export_with(term, number).ok_or(Halt::Memory)?, vars.into_iter().collect()))
     }
 
-    /// A term's text. Its variables are `_G0`, `_G1` and so on, from the left.
+    /// A term's text. Its variables are numbered from the left.
     pub(super) fn written(&mut self, term: Cell, style: Style) -> Result<String, Halt> {
         let (term, vars) = self.paid_export(term)?;
         for part in term.subterms() {
             let words = crate::machine::words(part);
             self.work(if let Term::Big(_) = part { words.saturating_pow(2) } else { words })?;
         }
-        let names: Vec<Atom> = (0..vars.len()).map(|at| Atom::new(&format!("_G{at}"))).collect();
-        let Style { quoted, ignore_ops, number_vars } = style;
+        let named = if style.letters { 0 } else { vars.len() };
+        let names: Vec<Atom> = (0..named).map(|at| Atom::new(&format!("_G{at}"))).collect();
+        let Style { quoted, ignore_ops, number_vars, .. } = style;
         let (operators, rest) = (self.operators(), WriteOptions::default());
         let options =
             WriteOptions { operators, quoted, ignore_ops, number_vars, names: &names, ..rest };

@@ -181,8 +181,9 @@ fn char_type(
             "xdigit" => char.to_digit(16).map(|weight| Cell::count(weight as usize)),
             "upper" => lower.filter(|_| char.is_uppercase()),
             "lower" => upper.filter(|_| char.is_lowercase()),
-            "to_lower" => lower,
-            "to_upper" => upper,
+            // As in SWI-Prolog, the character is what the other converts to.
+            "to_lower" => upper,
+            "to_upper" => lower,
             _ => return Err(e.domain_error("char_type", a[1])),
         };
         related.is_some_and(|related| e.unify_atomic(e.heap.arg(a[1], 0), related))

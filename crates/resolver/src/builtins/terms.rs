@@ -108,6 +108,9 @@ fn arg(e: &mut Engine, a: &[Cell], [next, _]: &mut Position) -> Result<Retry, Ha
     }
     let arity = a[1].arity();
     if let Some(place) = e.optional_integer(a[0])? {
+        if place < 0 {
+            return Err(e.domain_error("not_less_than_zero", a[0]));
+        }
         let exists = (1..=arity as i64).contains(&place);
         return Ok(Retry::Last(exists && e.unify(a[2], e.heap.arg(a[1], place as usize - 1))?));
     }

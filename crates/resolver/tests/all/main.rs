@@ -1,7 +1,14 @@
 //! The resolver, tested through its public interface.
 
+mod builtins;
+mod conformance;
 mod database;
+mod generator;
+mod hard_inputs;
 mod interface;
+mod oracle;
+mod properties;
 mod repeats;
 mod steps;
 mod support;
+mod swi;

@@ -58,10 +58,42 @@ pub fn answers(program: &Program, goal: &str) -> String {
     let mut found = Vec::new();
     let proof = machine().solve(program, &read.term, AMPLE, |answer| {
         let value = x.map(|x| answer.term(ulearn_syntax::Var(x as u32)).unwrap());
-        let renumbered = value.map(|head| Clause { head, body: vec![] }.renumbered().head);
-        found.push(renumbered.map_or("yes".to_owned(), |value| value.to_string()));
+        found.push(value.map_or("yes".to_owned(), |value| renumbered(&value).to_string()));
         ControlFlow::Continue(())
     });
     found.extend(proof.fault.map(|fault| fault.to_string()));
     found.join("; ")
 }
+
+/// A term with its variables numbered in order of appearance.
+pub fn renumbered(term: &Term) -> Term {
+    Clause { head: term.clone(), body: Vec::new() }.renumbered().head
+}
+
+/// All that can be seen of a search for every answer.
+#[derive(Debug, PartialEq)]
+pub struct Run {
+    /// Each instance of the goal, with the steps taken by then.
+    pub answers: Vec<(Term, u64)>,
+    pub outcome: Outcome,
+    pub steps: u64,
+}
+
+impl Run {
+    /// Records a search for the answers to `goal`.
+    pub fn of(goal: &Term, search: impl FnOnce(Visitor) -> Proof) -> Run {
+        let mut answers = Vec::new();
+        let proof = search(&mut |answer| {
+            let instance = goal.substitute(|var| answer.term(var).unwrap());
+            answers.push((renumbered(&instance), answer.steps()));
+            ControlFlow::Continue(())
+        });
+        Run { answers, outcome: proof.outcome, steps: proof.steps }
+    }
+
+    pub fn solving(machine: &mut Machine, program: &Program, goal: &Term, budget: u64) -> Run {
+        Run::of(goal, |visit| machine.solve(program, goal, budget, visit))
+    }
+}
+
+type Visitor<'v> = &'v mut dyn FnMut(&mut ulearn_resolver::Answer) -> ControlFlow<()>;

@@ -4,7 +4,7 @@ use ulearn_syntax::{Clause, Term, Var};
 
 use super::terms::Compiler;
 use super::{Code, Op, Scope, Shape, Target, clause_cost};
-use crate::store::Cell;
+
 use crate::system::Functor;
 
 /// What `!` cuts back to.
@@ -43,7 +43,7 @@ pub(super) fn compile_clause(functor: Functor, clause: &Clause, scope: Scope) ->
         }
     };
     let (slots, body) = compiler.finish();
-    Code { keys: [Cell::ANY; 2], slots, cost, commits, head, guard, body }
+    Code { slots, cost, commits, head, guard, body }
 }
 
 /// The number of slots and the code of a goal whose variables fill the first `vars` slots.

@@ -11,8 +11,6 @@ use crate::system::Functor;
 
 /// One compiled clause.
 pub(crate) struct Code {
-    /// The keys of the arguments by which [`super::Rules`] tells clauses apart.
-    pub keys: [Cell; 2],
     pub slots: u32,
     pub cost: u32,
     /// Whether a cut follows the guard, so that no choice point is needed.

@@ -12,7 +12,7 @@ pub(crate) use body::compile_query;
 pub(crate) use code::{
     Block, Call, Callee, Code, Expr, Get, Is, NativeCall, Op, Quick, Target, Test,
 };
-pub(crate) use rules::Rules;
+pub(crate) use rules::{Index, Rules};
 pub(crate) use shape::{Shape, check_body, clause_cost, each_literal, is_control};
 
 use crate::program::Base;

@@ -11,19 +11,37 @@ use super::{Code, Scope};
 use crate::store::{Cell, Symbols};
 use crate::system::Functor;
 
-/// Up to this many clauses are scanned rather than hashed.
-const FEW: [u32; 8] = [0, 1, 2, 3, 4, 5, 6, 7];
+/// Up to this many clauses are told apart by bit sets rather than by hashing.
+const FEW: [u32; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// The most arguments that are looked at to choose among few clauses.
+const MAX_SWITCHES: usize = 4;
 
 pub(crate) struct Rules {
     pub functor: Functor,
     pub clauses: Box<[Code]>,
-    /// The first two arguments in which some head has a symbol: those of [`Code::keys`].
-    pub columns: [Option<u32>; 2],
-    many: Option<Box<Many>>,
+    pub index: Index,
 }
 
-/// What a predicate with many clauses has besides.
-struct Many {
+pub(crate) enum Index {
+    Few(Few),
+    Many(Many),
+}
+
+pub(crate) struct Few {
+    all: u32,
+    switches: Box<[Switch]>,
+}
+
+/// The sets of clauses that each key of one argument allows.
+struct Switch {
+    position: u32,
+    /// The clauses with a variable here, which are in every set.
+    open: u32,
+    sets: SmallVec<[(Cell, u32); 2]>,
+}
+
+pub(crate) struct Many {
     all: Box<[u32]>,
     columns: Box<[Column]>,
 }
@@ -34,10 +52,10 @@ struct Column {
     index: OnceLock<Option<ColumnIndex>>,
 }
 
+/// As a [`Switch`], with lists for sets.
 struct ColumnIndex {
-    by_key: HashMap<Cell, SmallVec<[u32; 4]>>,
-    /// The clauses with a variable here, which are in every list.
     open: SmallVec<[u32; 4]>,
+    lists: HashMap<Cell, SmallVec<[u32; 4]>>,
 }
 
 fn key(term: &Term, symbols: &Symbols) -> Cell {
@@ -51,58 +69,91 @@ fn key(term: &Term, symbols: &Symbols) -> Cell {
 }
 
 impl Rules {
-    pub fn new<'c, I>(functor: Functor, source: I, scope: Scope) -> Rules
-    where
-        I: IntoIterator<Item = &'c Clause, IntoIter: Clone>,
-    {
-        let source = source.into_iter();
-        let mut clauses: Box<[Code]> =
-            source.clone().map(|clause| compile_clause(functor, clause, scope)).collect();
-        let column = |position: usize| source.clone().map(move |c| &c.head.args()[position]);
-        let keys = |position| column(position).map(|arg| key(arg, scope.symbols()));
-        let useful = (0..functor.arity as usize)
-            .filter(|&position| column(position).any(|arg| !matches!(arg, Term::Var(_))));
-        let mut columns = [None; 2];
-        for (rank, position) in useful.clone().take(2).enumerate() {
-            columns[rank] = Some(position as u32);
-            clauses.iter_mut().zip(keys(position)).for_each(|(code, key)| code.keys[rank] = key);
-        }
-        let many = (clauses.len() > FEW.len()).then(|| {
+    pub fn new<'c>(
+        functor: Functor,
+        source: impl IntoIterator<Item = &'c Clause>,
+        scope: Scope,
+    ) -> Rules {
+        let source: SmallVec<[&Clause; 8]> = source.into_iter().collect();
+        let clauses = source.iter().map(|clause| compile_clause(functor, clause, scope)).collect();
+        let keys =
+            |position| source.iter().map(move |c| key(&c.head.args()[position], scope.symbols()));
+        let telling = (0..functor.arity as usize).filter(|&position| {
+            let mut keys = keys(position);
+            keys.next().is_some_and(|first| keys.any(|key| key != first))
+        });
+        let index = if source.len() <= FEW.len() {
+            let switches = telling.take(MAX_SWITCHES).map(|at| Switch::new(at, keys(at))).collect();
+            Index::Few(Few { all: (1 << source.len()) - 1, switches })
+        } else {
             let column = |position| Column {
                 position,
                 keys: keys(position).collect(),
                 index: OnceLock::new(),
             };
-            let all = (0..clauses.len() as u32).collect();
-            Box::new(Many { all, columns: useful.map(column).collect() })
-        });
-        Rules { functor, clauses, columns, many }
+            let all = (0..source.len() as u32).collect();
+            Index::Many(Many { all, columns: telling.map(column).collect() })
+        };
+        Rules { functor, clauses, index }
     }
 
-    /// The clauses that might match a call, given the key of each of its arguments.
-    #[inline(always)]
+    /// The numbers of some clauses, among them all that match a call whose arguments have these keys.
     pub fn candidates(&self, key_of: impl Fn(usize) -> Cell) -> &[u32] {
-        match &self.many {
-            None => &FEW[..self.clauses.len()],
-            Some(many) => many.candidates(key_of),
+        match &self.index {
+            Index::Few(_) => &FEW[..self.clauses.len()],
+            Index::Many(many) => many.candidates(key_of),
         }
     }
 }
 
+impl Switch {
+    fn new(position: usize, keys: impl Iterator<Item = Cell>) -> Switch {
+        let mut switch = Switch { position: position as u32, open: 0, sets: SmallVec::new() };
+        for (clause, key) in keys.enumerate() {
+            match switch.sets.iter_mut().find(|set| set.0 == key) {
+                Some(set) => set.1 |= 1 << clause,
+                None if key == Cell::ANY => switch.open |= 1 << clause,
+                None => switch.sets.push((key, 1 << clause)),
+            }
+        }
+        switch
+    }
+}
+
+impl Few {
+    /// The set of clauses that might match a call, given the key of each of its arguments.
+    #[inline(always)]
+    pub fn candidates(&self, key_of: impl Fn(usize) -> Cell) -> u32 {
+        let mut set = self.all;
+        for switch in &self.switches {
+            let key = key_of(switch.position as usize);
+            if key != Cell::ANY {
+                set &= switch.open
+                    | switch.sets.iter().find(|set| set.0 == key).map_or(0, |set| set.1);
+                if set & set.wrapping_sub(1) == 0 {
+                    break;
+                }
+            }
+        }
+        set
+    }
+}
+
 impl Many {
+    /// The shortest list that any one argument gives.
     #[inline(never)]
-    fn candidates(&self, key_of: impl Fn(usize) -> Cell) -> &[u32] {
+    pub fn candidates(&self, key_of: impl Fn(usize) -> Cell) -> &[u32] {
         let mut best = &*self.all;
         for column in &self.columns {
             let key = key_of(column.position);
             if key != Cell::ANY
                 && let Some(index) = column.index.get_or_init(|| ColumnIndex::new(&column.keys))
             {
-                let listed = index.by_key.get(&key).unwrap_or(&index.open);
+                let listed = index.lists.get(&key).unwrap_or(&index.open);
                 if listed.len() < best.len() {
                     best = listed;
                 }
-                if best.len() <= FEW.len() {
+                if best.len() <= 1 {
                     break;
                 }
             }
@@ -114,15 +165,15 @@ impl Many {
 impl ColumnIndex {
     /// Gives up if clauses with a variable would make the lists far larger than the predicate.
     fn new(keys: &[Cell]) -> Option<ColumnIndex> {
-        let mut index = ColumnIndex { by_key: HashMap::new(), open: SmallVec::new() };
+        let mut index = ColumnIndex { open: SmallVec::new(), lists: HashMap::new() };
         for (clause, &key) in (0..).zip(keys) {
             if key == Cell::ANY {
                 index.open.push(clause);
-                index.by_key.values_mut().for_each(|listed| listed.push(clause));
+                index.lists.values_mut().for_each(|listed| listed.push(clause));
             } else {
-                index.by_key.entry(key).or_insert_with(|| index.open.clone()).push(clause);
+                index.lists.entry(key).or_insert_with(|| index.open.clone()).push(clause);
             }
-            if index.open.len() * index.by_key.len() > 32 * keys.len() {
+            if index.open.len() * index.lists.len() > 32 * keys.len() {
                 return None;
             }
         }

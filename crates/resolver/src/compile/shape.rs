@@ -1,6 +1,6 @@
 //! The control constructs of a clause's body.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 use ulearn_syntax::{Clause, Term};
 
 use crate::ClauseError;
@@ -48,9 +48,12 @@ pub(crate) fn is_control(name: &str, arity: usize) -> bool {
 
 /// Visits each literal of a body, with the number of constructs around it.
 pub(crate) fn each_literal<'t>(body: &'t [Term], mut visit: impl FnMut(&'t Term, usize)) {
-    let mut pending: SmallVec<[(&Term, usize); 8]> = SmallVec::new();
     for goal in body {
-        pending.push((goal, 0));
+        if let Shape::Literal = Shape::of(goal) {
+            visit(goal, 0);
+            continue;
+        }
+        let mut pending: SmallVec<[(&Term, usize); 8]> = smallvec![(goal, 0)];
         while let Some((goal, depth)) = pending.pop() {
             let deeper = |same_chain: bool| depth + usize::from(!same_chain);
             match Shape::of(goal) {

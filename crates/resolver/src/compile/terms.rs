@@ -21,7 +21,8 @@ pub(super) struct Compiler<'a> {
 
 impl<'a> Compiler<'a> {
     pub fn new(scope: Scope<'a>, arity: usize) -> Self {
-        let (ops, places, placed) = Default::default();
+        let (ops, places, placed) =
+            (Vec::new(), SmallVec::from_buf([NO_SLOT; 16]), SmallVec::new());
         Compiler { scope, symbols: scope.symbols(), ops, slots: arity as u32, places, placed }
     }
 
@@ -66,6 +67,10 @@ impl<'a> Compiler<'a> {
     /// The machine fills in the template from first cell to last, and then the operands, so that
     /// is the order in which first occurrences are flagged.
     pub fn block(&mut self, args: &[Term]) -> Block {
+        if args.iter().all(|arg| arg.args().is_empty()) {
+            let cells = args.iter().map(|arg| self.operand(arg)).collect();
+            return Block { cells, arity: args.len() as u32 };
+        }
         let mut layout = Layout::default();
         let pointers: SmallVec<[Cell; 8]> = args.iter().map(|arg| layout.reserve(arg)).collect();
         let mut cells = Vec::with_capacity(args.len() + layout.len);

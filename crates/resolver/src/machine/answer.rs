@@ -13,7 +13,7 @@ pub struct Answer<'a, 'p> {
     engine: &'a Engine<'p>,
     values: Option<&'a Values>,
     /// The unbound variables met so far that are not the goal's own.
-    others: IndexSet<Cell, hashbrown::DefaultHashBuilder>,
+    others: Option<IndexSet<Cell>>,
 }
 
 impl Answer<'_, '_> {
@@ -38,7 +38,9 @@ impl Answer<'_, '_> {
         let vars = &engine.scratch.vars;
         engine.export_with(cell, |unbound| {
             let own = vars.iter().position(|&v| v != Cell::NONE && engine.heap.deref(v) == unbound);
-            own.unwrap_or_else(|| vars.len() + others.insert_full(unbound).0)
+            own.unwrap_or_else(|| {
+                vars.len() + others.get_or_insert_default().insert_full(unbound).0
+            })
         })
     }
 
@@ -81,7 +83,7 @@ impl Engine<'_> {
             state = match state.and_then(|success| self.run(success)) {
                 Ok(false) => break (Outcome::Failed, None),
                 Ok(true) => {
-                    let mut answer = Answer { engine: self, values, others: IndexSet::default() };
+                    let mut answer = Answer { engine: self, values, others: None };
                     if visit(&mut answer).is_break() {
                         break (Outcome::Proved, None);
                     }

@@ -19,10 +19,11 @@ impl Engine<'_> {
                     }
                     true
                 }
-                Alternative::Clauses { rules, rest } => self.try_clauses(rules, rest)?,
-                Alternative::Rows { table, rest } => {
+                Alternative::Few { rules, rest } => self.try_few(rules, rest)?,
+                Alternative::Listed { rules, rest } => self.try_listed(rules, rest)?,
+                Alternative::Rows { table, rest, known } => {
                     self.pc = &[];
-                    self.try_rows(table, rest)?
+                    self.try_rows(table, rest, known)?
                 }
                 Alternative::Retry { run, arity, cost, position } => {
                     self.pc = &[];

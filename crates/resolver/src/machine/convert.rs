@@ -65,9 +65,9 @@ impl Engine<'_> {
     /// Builds a term on the heap. `vars` holds its variables by number, or [`Cell::NONE`].
     pub fn import_with(&mut self, term: &Term, vars: &mut Vec<Cell>) -> Cell {
         let root = self.heap.new_var().address();
-        let mut pending: SmallVec<[(&[Term], usize); 8]> =
-            smallvec![(std::slice::from_ref(term), root)];
-        while let Some((terms, first)) = pending.pop() {
+        let mut pending: SmallVec<[(&[Term], usize); 8]> = SmallVec::new();
+        let mut next = Some((std::slice::from_ref(term), root));
+        while let Some((terms, first)) = next.take().or_else(|| pending.pop()) {
             for (term, address) in terms.iter().zip(first..) {
                 self.heap.cells[address] = match term {
                     Term::Var(var) => {
@@ -82,8 +82,10 @@ impl Engine<'_> {
                     Term::Compound(inner) => {
                         let name = self.atom(inner.name().as_str());
                         let cell = self.heap.open(name, inner.args().len());
-                        self.heap.cells.resize(cell.address() + cell.arity(), Cell::NONE);
-                        pending.push((inner.args(), cell.address()));
+                        self.heap.cells.extend(inner.args().iter().map(|_| Cell::NONE));
+                        if let Some(sibling) = next.replace((inner.args(), cell.address())) {
+                            pending.push(sibling);
+                        }
                         cell
                     }
                     _ => self.atomic(term),

@@ -5,7 +5,6 @@
 //! of the newest choice point; a last call thus reuses its caller's.
 
 use std::io::Write;
-use std::mem::take;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_syntax::{Cancel, Operators};
@@ -14,6 +13,7 @@ use super::database::Database;
 use super::heap::Heap;
 use super::meter::Meter;
 use super::repeats::{FIRST_SAMPLE, Watches};
+use super::window::Window;
 use super::{Goal, Packed};
 use crate::FactTable;
 use crate::builtins::{Nondet, Position, Tables};
@@ -59,13 +59,18 @@ pub(crate) enum Alternative<'p> {
         cut: u32,
         free: bool,
     },
-    Clauses {
+    Few {
+        rules: &'p Rules,
+        rest: u32,
+    },
+    Listed {
         rules: &'p Rules,
         rest: &'p [u32],
     },
     Rows {
         table: &'p FactTable,
         rest: &'p [u32],
+        known: u32,
     },
     Retry {
         run: Nondet,
@@ -108,8 +113,6 @@ pub(crate) struct Scratch {
     pub sink: Option<Box<dyn Write + Send>>,
     /// The variables of the goal, by number.
     pub vars: Vec<Cell>,
-    /// Pairs of compound terms that are still to be unified or compared.
-    pub pairs: Vec<(Cell, Cell)>,
     pub watches: Watches,
     /// What this proof keeps outside its stacks, if anything.
     pub side: Option<Box<Side>>,
@@ -135,8 +138,8 @@ pub(crate) struct Side {
 
 impl Scratch {
     pub fn new(cancel: Cancel) -> Scratch {
-        let (sink, vars, pairs, watches, side) = Default::default();
-        Scratch { cancel, sink, vars, pairs, watches, side }
+        let (sink, vars, watches, side) = Default::default();
+        Scratch { cancel, sink, vars, watches, side }
     }
 }
 
@@ -169,8 +172,8 @@ pub(crate) struct Engine<'p> {
 
 static YIELD: [Op; 1] = [Op::Yield];
 
-/// A machine keeps stacks of up to this many entries between proofs.
-const KEPT_ENTRIES: usize = 1 << 20;
+/// A machine keeps stacks of fewer than this many entries between proofs.
+const KEPT_ENTRIES: usize = 1 << 21;
 
 /// An empty vector in the same allocation, for entries that differ only in lifetime.
 fn recycle<A, B>(mut entries: Vec<A>) -> Vec<B> {
@@ -179,21 +182,21 @@ fn recycle<A, B>(mut entries: Vec<A>) -> Vec<B> {
 }
 
 impl<'p> Engine<'p> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(
-        stacks: &mut Stacks,
+        stacks: &mut Option<Stacks>,
         scratch: &'p mut Scratch,
         base: &'p Base,
         overlay: Option<&'p Overlay>,
         goal: Goal<'p>,
         budget: u64,
     ) -> Engine<'p> {
-        let Stacks { heap, slots, mut frames, mut choices } = take(stacks);
+        let Stacks { heap, slots, mut frames, mut choices } = stacks.take().unwrap_or_default();
         frames.push(Frame { pc: &YIELD, env: 0, top: 0, cont: 0, cut: 1 });
         let (alternative, mark) = (Alternative::Barrier, Mark::default());
         choices.push(Choice { alternative, mark, env: 0, cont: 0, slot_top: 0, frame_top: 1 });
         scratch.vars.clear();
-        scratch.pairs.clear();
+
         scratch.watches.clear();
         let first_sample = if scratch.watches.enabled { FIRST_SAMPLE } else { u64::MAX };
         Engine {
@@ -217,19 +220,23 @@ impl<'p> Engine<'p> {
         }
     }
 
-    #[inline]
-    pub(super) fn release(self, stacks: &mut Stacks) {
+    #[inline(always)]
+    pub(super) fn release(self, stacks: &mut Option<Stacks>) {
         let Engine { mut heap, slots, frames, choices, scratch, .. } = self;
         scratch.side = None;
-        if heap.cells.capacity() | slots.len() | frames.len() | choices.capacity()
-            >= KEPT_ENTRIES * 2
+        if heap.cells.capacity()
+            | heap.pairs.capacity()
+            | slots.len()
+            | frames.len()
+            | choices.capacity()
+            >= KEPT_ENTRIES
         {
-            scratch.pairs = Vec::new();
             return;
         }
         heap.cells.clear();
         heap.trail.clear();
-        *stacks = Stacks { heap, slots, frames: recycle(frames), choices: recycle(choices) };
+        heap.pairs.clear();
+        *stacks = Some(Stacks { heap, slots, frames: recycle(frames), choices: recycle(choices) });
     }
 
     pub(super) fn divert(&mut self, bits: u64) {
@@ -263,6 +270,11 @@ impl<'p> Engine<'p> {
 
     pub fn side(&mut self) -> &mut Side {
         self.scratch.side.get_or_insert_default()
+    }
+
+    #[inline(always)]
+    pub(super) fn window(&mut self) -> Window<'_> {
+        Window { heap: &mut self.heap, slots: &mut self.slots[self.env..] }
     }
 
     #[inline(always)]

@@ -29,7 +29,7 @@ impl<'p> Engine<'p> {
     /// nothing if there is none.
     pub(super) fn catch(&mut self) -> Result<Option<Solved>, Halt> {
         let mut packed = None;
-        self.scratch.pairs.clear();
+        self.heap.pairs.clear();
         loop {
             let catcher = self.ancestors().find_map(|frame| match frame.pc.first()? {
                 Op::ExitCatch(barrier) => Some((*frame, *barrier)),

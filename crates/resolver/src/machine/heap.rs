@@ -9,6 +9,8 @@ pub(crate) struct Heap {
     /// The address of every variable bound, however young, so that any earlier state can be
     /// restored without a choice point.
     pub trail: Vec<u32>,
+    /// Pairs of compound terms that are still to be unified or compared.
+    pub pairs: Vec<(Cell, Cell)>,
 }
 
 /// The top of a term, for matching on.
@@ -85,7 +87,7 @@ impl Heap {
     /// Whether two compound terms have the same name and arity.
     #[inline(always)]
     pub fn same_functor(&self, a: Cell, b: Cell) -> bool {
-        a.0 as u32 == b.0 as u32 && self.name(a) == self.name(b)
+        a.0 as u32 == b.0 as u32 && (a.is(Tag::List) || self.name(a) == self.name(b))
     }
 
     /// The dereferenced arguments of a term, if it is `name/N`.
@@ -108,11 +110,14 @@ impl Heap {
     /// What an index knows a dereferenced term by.
     #[inline(always)]
     pub fn key(&self, term: Cell) -> Cell {
-        match term.tag() {
-            Tag::Ref => Cell::ANY,
-            Tag::List => const { Cell::functor_key(Cell::CONS, 2) },
-            Tag::Struct => Cell::functor_key(self.cells[term.address() - 1], term.arity()),
-            _ => term,
+        if term.is(Tag::List) {
+            const { Cell::functor_key(Cell::CONS, 2) }
+        } else if term.is_ref() {
+            Cell::ANY
+        } else if term.is(Tag::Struct) {
+            Cell::functor_key(self.cells[term.address() - 1], term.arity())
+        } else {
+            term
         }
     }
 

@@ -133,7 +133,7 @@ impl Engine<'_> {
     fn bytes(&self) -> usize {
         let choice = self.newest_choice();
         let slots = self.env.max(choice.slot_top as usize);
-        (self.heap.cells.len() + slots + 2 * self.scratch.pairs.len()) * size_of::<Cell>()
+        (self.heap.cells.len() + slots + 2 * self.heap.pairs.len()) * size_of::<Cell>()
             + self.heap.trail.len() * size_of::<u32>()
             + self.cont.max(choice.frame_top as usize) * size_of::<Frame>()
             + self.choices.len() * size_of::<Choice>()

@@ -2,6 +2,7 @@
 
 mod answer;
 mod backtrack;
+mod clauses;
 mod convert;
 mod copy;
 mod database;
@@ -16,6 +17,7 @@ mod repeats;
 mod resolve;
 mod run;
 mod unify;
+mod window;
 
 use std::io::Write;
 use std::ops::ControlFlow;
@@ -39,14 +41,14 @@ use query::Goal;
 /// The memory in which proofs run. One machine serves any number of proofs, from any programs, and
 /// none of them can affect a later one.
 pub struct Machine {
-    stacks: Stacks,
+    stacks: Option<Stacks>,
     scratch: Box<Scratch>,
 }
 
 impl Machine {
     /// A machine whose proofs end as exhausted once `cancel` is requested.
     pub fn new(cancel: Cancel) -> Machine {
-        Machine { stacks: Stacks::default(), scratch: Box::new(Scratch::new(cancel)) }
+        Machine { stacks: None, scratch: Box::new(Scratch::new(cancel)) }
     }
 
     /// Sends what goals write to `sink`. By default it is dropped.

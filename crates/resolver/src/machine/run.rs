@@ -2,6 +2,7 @@
 
 use super::engine::Frame;
 use super::{Alternative, Engine, Halt, Solved};
+use crate::arithmetic::{QuickOp, quick_compare};
 use crate::builtins::{Det, MAX_NATIVE_ARITY};
 use crate::compile::{Block, Call, Expr, Is, Op, Quick, Test};
 use crate::store::{Cell, Tag};
@@ -119,54 +120,12 @@ impl<'p> Engine<'p> {
         self.push_choice(branch, self.heap.mark(), slots);
     }
 
-    /// Pushes the next heap cell of a term under construction, and gives its content.
-    #[inline(always)]
-    pub(super) fn push_operand(&mut self, operand: Cell) {
-        let cell = match operand.is_ref() {
-            true if operand.is_flagged() => {
-                let var = Cell::reference(self.heap.cells.len());
-                self.set_slot(operand.address() as u32, var);
-                var
-            }
-            true => self.slot(operand.address() as u32),
-            false => operand,
-        };
-        self.heap.cells.push(cell);
-    }
-
-    /// Builds a block's compound terms. Gives its operands, and where on the heap the terms start.
-    #[inline(always)]
-    fn build<'b>(&mut self, block: &'b Block) -> (&'b [Cell], usize) {
-        let (operands, template) = block.cells.split_at(block.arity as usize);
-        let origin = self.heap.cells.len();
-        for &cell in template {
-            self.push_operand(if cell.is_compound() { cell.moved(origin) } else { cell });
-        }
-        (operands, origin)
-    }
-
-    #[inline(always)]
-    fn operand(&mut self, operand: Cell, origin: usize) -> Cell {
-        if operand.0 & 15 == Tag::Ref as u64 {
-            self.slot(operand.address() as u32)
-        } else if operand.is_ref() {
-            let var = self.heap.new_var();
-            self.set_slot(operand.address() as u32, var);
-            var
-        } else if operand.is_compound() {
-            operand.moved(origin)
-        } else {
-            operand
-        }
-    }
-
+    /// Puts a goal's arguments in the slots from `first` on, which is not below the clause's first.
     #[inline(always)]
     fn put_arguments(&mut self, args: &Block, first: usize) {
         self.ensure_slots(first + args.arity as usize);
-        let (operands, origin) = self.build(args);
-        for (at, &operand) in operands.iter().enumerate() {
-            self.slots[first + at] = self.operand(operand, origin);
-        }
+        let offset = first - self.env;
+        self.window().put_arguments(args, offset);
     }
 
     #[inline(always)]
@@ -185,7 +144,7 @@ impl<'p> Engine<'p> {
     fn prepare_last_call(&mut self, call: &Call) {
         let first = self.frames[self.cont].top.max(self.newest_choice().slot_top) as usize;
         let top = self.env + call.slots as usize;
-        if first >= top || (call.in_place && first <= self.env) {
+        if first >= top || (call.in_place && first == self.env) {
             self.put_arguments(&call.args, first);
         } else {
             self.put_arguments(&call.args, top);
@@ -201,10 +160,11 @@ impl<'p> Engine<'p> {
         self.charge(cost)?;
         self.renew_allowance();
         let mut cells = [Cell::NONE; MAX_NATIVE_ARITY];
-        let (operands, origin) = self.build(args);
+        let mut window = self.window();
+        let (operands, origin) = window.build(args);
         for (cell, &operand) in cells.iter_mut().zip(operands) {
-            let term = self.operand(operand, origin);
-            *cell = self.heap.deref(term);
+            let term = window.operand(operand, origin);
+            *cell = window.heap.deref(term);
         }
         run(self, &cells[..operands.len()])
     }
@@ -213,9 +173,10 @@ impl<'p> Engine<'p> {
     fn unify_block(&mut self, args: &Block) -> Solved {
         self.charge(1)?;
         self.renew_allowance();
-        let (operands, origin) = self.build(args);
-        let left = self.operand(operands[0], origin);
-        let right = self.operand(operands[1], origin);
+        let mut window = self.window();
+        let (operands, origin) = window.build(args);
+        let left = window.operand(operands[0], origin);
+        let right = window.operand(operands[1], origin);
         self.unify(left, right)
     }
 
@@ -231,7 +192,7 @@ impl<'p> Engine<'p> {
     }
 
     #[inline(never)]
-    fn quick_apply(&self, op: crate::arithmetic::QuickOp, [left, right]: &[Expr; 2]) -> Cell {
+    fn quick_apply(&self, op: QuickOp, [left, right]: &[Expr; 2]) -> Cell {
         op.apply(self.quick_value(left), self.quick_value(right))
     }
 
@@ -242,7 +203,7 @@ impl<'p> Engine<'p> {
             return self.call_native(is.call.run, is.call.cost, &is.call.args);
         }
         self.charge(1)?;
-        Ok(self.match_operand(is.result, value))
+        Ok(self.window().match_operand(is.result, value))
     }
 
     #[inline(always)]
@@ -250,17 +211,15 @@ impl<'p> Engine<'p> {
         let decided = match &test.quick {
             Quick::Never => None,
             Quick::Compare { accept, left, right } => {
-                let order = crate::arithmetic::quick_compare(
-                    self.quick_value(left),
-                    self.quick_value(right),
-                );
+                let order = quick_compare(self.quick_value(left), self.quick_value(right));
                 order.map(|order| accept >> (order as i8 + 1) & 1 != 0)
             }
             Quick::Kind { accept, slot } => {
                 Some(self.heap.deref(self.slot(*slot)).kind().bit() & accept != 0)
             }
             Quick::Identity { equal, left, right } => {
-                let (left, right) = (self.operand(*left, 0), self.operand(*right, 0));
+                let (left, right) =
+                    (self.window().operand(*left, 0), self.window().operand(*right, 0));
                 let (left, right) = (self.heap.deref(left), self.heap.deref(right));
                 let is_atomic = |cell: Cell| !cell.is_ref() && !cell.is_compound();
                 (is_atomic(left) && is_atomic(right)).then_some((left == right) == *equal)

@@ -5,22 +5,16 @@
 
 use std::cmp::Ordering;
 
+use super::heap::Heap;
 use super::{Engine, Halt, Solved};
 use crate::store::{Cell, Tag};
 
-impl Engine<'_> {
-    /// Unifies two terms, with no occurs check. After a failure the caller must backtrack.
-    #[inline(always)]
-    pub fn unify(&mut self, left: Cell, right: Cell) -> Solved {
-        let agree = self.unify_or_defer(left, right);
-        if self.scratch.pairs.is_empty() { Ok(agree) } else { self.unify_pairs() }
-    }
-
+impl Heap {
     #[inline(always)]
     pub fn unify_atomic(&mut self, term: Cell, atomic: Cell) -> bool {
-        let term = self.heap.deref(term);
+        let term = self.deref(term);
         if term.is_ref() {
-            self.heap.bind(term, atomic);
+            self.bind(term, atomic);
             return true;
         }
         term == atomic
@@ -28,40 +22,66 @@ impl Engine<'_> {
 
     /// Unifies two terms, unless both are compound: those are left for [`Engine::unify_pairs`].
     #[inline(always)]
-    pub(super) fn unify_or_defer(&mut self, left: Cell, right: Cell) -> bool {
-        let (left, right) = (self.heap.deref(left), self.heap.deref(right));
+    pub fn unify_or_defer(&mut self, left: Cell, right: Cell) -> bool {
+        let (left, right) = (self.deref(left), self.deref(right));
         // Of two variables the younger is bound, so that the order of the older never changes.
         if left.is_ref() && !(right.is_ref() && right >= left) {
-            self.heap.bind(left, right);
+            self.bind(left, right);
         } else if right.is_ref() {
             if left != right {
-                self.heap.bind(right, left);
+                self.bind(right, left);
             }
         } else if left.is_compound() && right.is_compound() {
-            self.scratch.pairs.push((left, right));
+            self.pairs.push((left, right));
         } else {
             return left == right;
         }
         true
     }
 
+    /// The same, for each pair of arguments of two terms with one functor. The leftmost pair that
+    /// is deferred will be taken first.
+    #[inline(always)]
+    fn unify_arguments(&mut self, left: Cell, right: Cell) -> bool {
+        let first = self.pairs.len();
+        for at in 0..left.arity() {
+            let (left, right) = (self.cells[left.address() + at], self.cells[right.address() + at]);
+            if !self.unify_or_defer(left, right) {
+                return false;
+            }
+        }
+        if self.pairs.len() > first + 1 {
+            self.pairs[first..].reverse();
+        }
+        true
+    }
+}
+
+impl Engine<'_> {
+    /// Unifies two terms, with no occurs check. After a failure the caller must backtrack.
+    #[inline(always)]
+    pub fn unify(&mut self, left: Cell, right: Cell) -> Solved {
+        let agree = self.heap.unify_or_defer(left, right);
+        if self.heap.pairs.is_empty() { Ok(agree) } else { self.unify_pairs() }
+    }
+
+    #[inline(always)]
+    pub fn unify_atomic(&mut self, term: Cell, atomic: Cell) -> bool {
+        self.heap.unify_atomic(term, atomic)
+    }
+
     /// Unifies the deferred pairs, at one unit of work for each pair of arguments.
     #[inline(never)]
     pub(super) fn unify_pairs(&mut self) -> Solved {
-        while let Some((left, right)) = self.scratch.pairs.pop() {
-            let first = self.scratch.pairs.len();
+        while let Some((left, right)) = self.heap.pairs.pop() {
             let agree = self.heap.same_functor(left, right) && {
                 self.work(left.arity())?;
-                (0..left.arity()).all(|at| {
-                    let cells = &self.heap.cells;
-                    self.unify_or_defer(cells[left.address() + at], cells[right.address() + at])
-                })
+                self.heap.unify_arguments(left, right)
             };
             if !agree {
-                self.scratch.pairs.clear();
+                self.heap.pairs.clear();
                 return Ok(false);
             }
-            self.scratch.pairs[first..].reverse();
         }
         Ok(true)
     }
@@ -83,17 +103,18 @@ impl Engine<'_> {
                 let order = left.arity().cmp(&right.arity()).then(names);
                 if order.is_eq() {
                     self.work(left.arity())?;
-                    let args = self.heap.args(left).iter().zip(self.heap.args(right));
-                    self.scratch.pairs.extend(args.rev().map(|(a, b)| (*a, *b)));
+                    let Heap { cells, pairs, .. } = &mut self.heap;
+                    let pair = |at| (cells[left.address() + at], cells[right.address() + at]);
+                    pairs.extend((0..left.arity()).rev().map(pair));
                 }
                 order
             } else {
                 self.compare_symbols(left, right)?
             };
-            match self.scratch.pairs.pop() {
+            match self.heap.pairs.pop() {
                 Some(next) if order.is_eq() => (left, right) = next,
                 _ => {
-                    self.scratch.pairs.clear();
+                    self.heap.pairs.clear();
                     return Ok(order);
                 }
             }

@@ -137,18 +137,29 @@ impl Cell {
     }
 
     #[inline(always)]
+    pub const fn is(self, tag: Tag) -> bool {
+        self.0 & 7 == tag as u64
+    }
+
+    #[inline(always)]
     pub const fn is_ref(self) -> bool {
-        self.0 & 7 == Tag::Ref as u64
+        self.is(Tag::Ref)
+    }
+
+    /// Whether it is a `Ref` that is not flagged.
+    #[inline(always)]
+    pub const fn is_plain_ref(self) -> bool {
+        self.0 & (FLAG | 7) == Tag::Ref as u64
     }
 
     #[inline(always)]
     pub const fn is_compound(self) -> bool {
-        matches!(self.tag(), Tag::Struct | Tag::List)
+        (self.0 & 7).wrapping_sub(Tag::Struct as u64) < 2
     }
 
     #[inline(always)]
     pub const fn is_int(self) -> bool {
-        self.0 & 7 == Tag::Int as u64
+        self.is(Tag::Int)
     }
 
     #[inline]

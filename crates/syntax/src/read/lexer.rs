@@ -7,14 +7,14 @@ use nom::bytes::complete::{tag, take_till, take_until, take_while};
 
 use super::number::{number, overflowed};
 use super::quoted::quoted;
-use crate::chars::{is_alphanumeric, is_layout, is_symbol};
+use crate::chars::{is_alphanumeric, is_layout, is_symbol, needs_quotes};
 use crate::{Span, SyntaxError, Term};
 
 pub type Lexed<T> = Result<T, Box<SyntaxError>>;
 
 #[derive(Debug)]
 pub enum Token<'a> {
-    /// An atom without quotes, which may be an operator.
+    /// An atom without quotes.
     Name(&'a str),
     Variable(&'a str),
     Number(Term),
@@ -24,6 +24,17 @@ pub enum Token<'a> {
     Punctuation(u8),
     FullStop,
     EndOfText,
+}
+
+impl Token<'_> {
+    /// The name, if it may be an operator. Quotes that a name does not need make it a plain atom.
+    pub fn operator_name(&self) -> Option<&str> {
+        match self {
+            Token::Name(name) => Some(name),
+            Token::Quoted(b'\'', name) if needs_quotes(name) => Some(name),
+            _ => None,
+        }
+    }
 }
 
 /// A place in a text. Copying it is how the parser looks ahead.

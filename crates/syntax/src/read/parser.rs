@@ -6,6 +6,7 @@ use hashbrown::HashMap;
 use super::lexer::{Lexed, Lexer, Token};
 use super::number::negate;
 use super::{DoubleQuotes, MAX_NESTING, Read};
+use crate::chars::needs_quotes;
 use crate::operators::Roles;
 use crate::{Atom, Operator, Operators, Span, SyntaxError, Term};
 
@@ -113,15 +114,15 @@ impl<'a> Parser<'a> {
             Token::Name(name) => match self.lexer.adjacent() {
                 Some(b'(' | b',' | b')') => return self.atom_or_functor(Atom::new(name)),
                 Some(b'0'..=b'9') if name == "-" => negate(self.lexer.number()?),
-                _ => match operators.roles(name).prefix {
-                    Some(prefix) if self.has_operand(prefix, operators) => {
-                        return self.wait(name, prefix, 1);
-                    }
-                    _ => Term::atom(name),
-                },
+                _ => return self.atom_or_prefix(name, operators),
             },
             Token::Number(number) => number,
             Token::Variable(name) => self.variable(name),
+            Token::Quoted(b'\'', text)
+                if self.lexer.adjacent() != Some(b'(') && needs_quotes(&text) =>
+            {
+                return self.atom_or_prefix(&text, operators);
+            }
             Token::Quoted(b'\'', text) => return self.atom_or_functor(Atom::new(&text)),
             Token::Quoted(b'"', text) => text_term(&text, self.double_quotes),
             Token::Quoted(_, text) => text_term(&text, DoubleQuotes::Codes),
@@ -156,9 +157,7 @@ impl<'a> Parser<'a> {
             (Token::Punctuation(_), Some(Bracket::Tail)) => None,
             (Token::Punctuation(b','), _) => Some(","),
             (Token::Punctuation(b'|'), _) => Some("|"),
-            (Token::Name(name), _) => Some(*name),
-            (Token::Quoted(b'\'', text), _) => [",", "|"].into_iter().find(|name| name == text),
-            _ => None,
+            _ => token.operator_name(),
         };
         let Some(name) = name else { return Err(self.missing_operator(&token)) };
         match operators.roles(name) {
@@ -202,8 +201,7 @@ impl<'a> Parser<'a> {
 
     /// The roles of the next token, if it is an operator that needs an operand on its left.
     fn continuation(ahead: &mut Lexer<'a>, operators: &Operators) -> Option<Roles> {
-        let Ok(Token::Name(name)) = ahead.next() else { return None };
-        let roles = operators.roles(name);
+        let roles = operators.roles(ahead.next().ok()?.operator_name()?);
         (roles.any() && roles.prefix.is_none() && ahead.adjacent() != Some(b'(')).then_some(roles)
     }
 
@@ -238,6 +236,13 @@ impl<'a> Parser<'a> {
             self.open(Bracket::Arguments(name))
         } else {
             Ok(self.push(Term::Atom(name)))
+        }
+    }
+
+    fn atom_or_prefix(&mut self, name: &str, operators: &Operators) -> Lexed<Expect> {
+        match operators.roles(name).prefix {
+            Some(prefix) if self.has_operand(prefix, operators) => self.wait(name, prefix, 1),
+            _ => Ok(self.push(Term::atom(name))),
         }
     }
 

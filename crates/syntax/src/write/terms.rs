@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use smol_str::format_smolstr;
 
 use super::{WriteOptions, tokens};
-use crate::chars::{is_alphanumeric, is_symbol};
+use crate::chars::{is_alphanumeric, is_symbol, needs_quotes};
 use crate::operators::Roles;
 use crate::{Atom, MAX_PRIORITY, Operator, Term, Var};
 
@@ -25,7 +25,8 @@ enum Place {
 enum Job<'t> {
     Term(&'t Term, u16, Place),
     Token(&'t str),
-    Infix(&'t str, Operator),
+    Infix(&'t Atom, Operator),
+    Postfix(&'t Atom),
     /// The arguments that follow the first.
     Arguments(&'t [Term]),
     /// What follows an element of a list.
@@ -60,6 +61,9 @@ impl<'a> Writer<'a> {
         let Some(first) = text.chars().next() else { return Ok(()) };
         let joins = is_alphanumeric(self.last) && is_alphanumeric(first)
             || is_symbol(self.last) && is_symbol(first)
+            || self.options.quoted
+                && first == '\''
+                && (self.last == '\'' || self.last.is_ascii_digit())
             || self.after_prefix && matches!(first, '(' | '{')
             || self.after_prefix && self.last == '-' && first.is_ascii_digit();
         if joins {
@@ -79,6 +83,7 @@ impl<'a> Writer<'a> {
                 Job::Term(term, priority, place) => self.start(term, priority, place, &mut jobs)?,
                 Job::Token(text) => self.token(text)?,
                 Job::Infix(name, operator) => self.infix(name, operator)?,
+                Job::Postfix(name) => self.atom(name)?,
                 Job::Arguments([]) => self.token(")")?,
                 Job::Arguments([next, rest @ ..]) => {
                     jobs.extend([Job::Arguments(rest), argument(next), Job::Token(",")]);
@@ -140,7 +145,7 @@ impl<'a> Writer<'a> {
                 jobs.extend([Job::Tail(tail), Job::Term(item, ARGUMENT_PRIORITY, Place::Alone)]);
                 return self.token("[");
             }
-            ("{}", [inside]) => {
+            ("{}", [inside]) if !self.options.ignore_ops => {
                 jobs.extend([Job::Token("}"), Job::Term(inside, MAX_PRIORITY, Place::Alone)]);
                 return self.token("{");
             }
@@ -171,12 +176,12 @@ impl<'a> Writer<'a> {
         let left = Job::Term(&args[0], operator.left(), Place::Left);
         let right = Job::Term(&args[args.len() - 1], operator.right(), Place::Right);
         if args.len() == 2 {
-            jobs.extend([right, Job::Infix(text, operator), left]);
+            jobs.extend([right, Job::Infix(name, operator), left]);
         } else if roles.prefix.is_none() {
-            jobs.extend([Job::Token(text), left]);
+            jobs.extend([Job::Postfix(name), left]);
         } else {
             jobs.push(right);
-            self.token(text)?;
+            self.atom(name)?;
             self.after_prefix = true;
             if self.options.spaced && operator.priority >= SPACED_PRIORITY {
                 self.token(" ")?;
@@ -185,25 +190,26 @@ impl<'a> Writer<'a> {
         Ok(())
     }
 
-    /// The roles in which this name may be written. A name in quotes is never read as an operator.
+    /// The roles in which this name may be written. Prologs disagree on whether a name beyond ASCII
+    /// needs quotes, and so on whether it is still an operator between them.
     fn roles(&self, name: &str) -> Roles {
-        let roles = self.options.operators.roles(name);
-        let unreadable =
-            || self.options.quoted && !matches!(name, "," | "|") && tokens::needs_quotes(name);
-        if self.options.ignore_ops || roles.any() && unreadable() {
-            Roles::default()
-        } else {
-            roles
+        if self.options.ignore_ops || self.options.quoted && !name.is_ascii() && needs_quotes(name)
+        {
+            return Roles::default();
         }
+        self.options.operators.roles(name)
     }
 
-    fn infix(&mut self, name: &str, operator: Operator) -> Result {
-        let spaced = name.starts_with(is_alphanumeric)
+    fn infix(&mut self, name: &Atom, operator: Operator) -> Result {
+        let text = name.as_str();
+        let is_punctuation = matches!(text, "," | "|");
+        let spaced = text.starts_with(is_alphanumeric)
+            || !is_punctuation && needs_quotes(text)
             || self.options.spaced && operator.priority >= SPACED_PRIORITY;
-        if spaced && name != "," {
+        if spaced && text != "," {
             self.token(" ")?;
         }
-        self.token(name)?;
+        if is_punctuation { self.token(text) } else { self.atom(name) }?;
         self.token(if spaced { " " } else { "" })
     }
 

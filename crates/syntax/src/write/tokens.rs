@@ -2,25 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::chars::{is_alphanumeric, is_layout, is_symbol};
-
-/// Latin, Greek and Cyrillic end here. Later scripts are quoted, since Prologs disagree on them.
-const END_OF_BARE_LETTERS: char = '\u{500}';
-
-pub fn needs_quotes(name: &str) -> bool {
-    let bare = if name.starts_with(|c: char| c.is_lowercase() && unicode_ident::is_xid_start(c)) {
-        name.chars().all(|c| {
-            c == '_'
-                || c < END_OF_BARE_LETTERS && c.is_alphabetic() && is_alphanumeric(c)
-                || c.is_ascii_digit()
-        })
-    } else if name.chars().all(|c| c.is_ascii() && is_symbol(c)) {
-        !(name.is_empty() || name == "." || name.starts_with("/*"))
-    } else {
-        matches!(name, "[]" | "{}" | "!" | ";")
-    };
-    !bare
-}
+use crate::chars::{is_layout, needs_quotes};
 
 pub fn atom(name: &str) -> Cow<'_, str> {
     if needs_quotes(name) { quote(name, '\'').into() } else { name.into() }

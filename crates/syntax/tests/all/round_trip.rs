@@ -48,7 +48,7 @@ proptest! {
     #[test]
     fn write_then_read_is_the_identity(term in terms(), spaced: bool, ignore_ops: bool, custom: bool) {
         let mut operators = Operators::default();
-        let extra = [(500, OpKind::Fy, "#"), (200, OpKind::Yfx, "~"), (200, OpKind::Yf, "post"), (9, OpKind::Xf, "e"), (700, OpKind::Xfx, "→")];
+        let extra = [(500, OpKind::Fy, "#"), (200, OpKind::Yfx, "~"), (200, OpKind::Yf, "post"), (9, OpKind::Xf, "e"), (700, OpKind::Xfx, "→"), (300, OpKind::Xfy, "'"), (300, OpKind::Fy, "É"), (300, OpKind::Fx, "/*"), (100, OpKind::Xf, "")];
         for (priority, kind, name) in extra.into_iter().filter(|_| custom) {
             operators.define(priority, kind, name).unwrap();
         }

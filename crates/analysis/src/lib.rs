@@ -9,7 +9,9 @@ mod predict;
 pub mod prior;
 pub mod samples;
 pub mod teacher;
+mod verdicts;
 
-pub use cv::{FoldResult, Folds, FoldsError, Validation, cross_validate, read_folds};
+pub use cv::{FoldResult, Folds, FoldsError, Validation, cross_validate, fold_files, read_folds};
 pub use measures::Measures;
 pub use predict::{Instance, Prediction, Predictor};
+pub use verdicts::{Verdict, verdicts};

@@ -73,6 +73,11 @@ impl Context {
         self.warnings.lock().expect("a panic ends the process").push(line);
     }
 
+    /// The warnings that no JSON output has taken yet.
+    pub fn warnings(&self) -> Vec<String> {
+        self.warnings.lock().expect("a panic ends the process").clone()
+    }
+
     /// Shows a remark on standard error, unless `--quiet` was given.
     pub fn inform(&self, remark: impl Display) {
         if !self.quiet {

@@ -12,6 +12,7 @@ mod model_flags;
 mod output;
 mod progress;
 mod proof_tree;
+mod report;
 mod scores;
 mod stopping;
 mod summary;

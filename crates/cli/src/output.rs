@@ -41,7 +41,8 @@ impl OutputFile {
         path: &Path,
         inputs: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Result<OutputFile, Failure> {
-        let resolved = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let resolved = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
+        let resolved = resolved.unwrap_or_else(|_| path.to_owned());
         if inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|it| it == resolved)) {
             let message = format!("{} is an input, and will not be replaced", path.display());
             return Err(Failure::usage(message));
@@ -54,6 +55,11 @@ impl OutputFile {
             file.draft().map_err(|error| file.failure(error))?;
         }
         Ok(file)
+    }
+
+    /// Whether writing one would replace the other.
+    pub fn clashes_with(&self, other: &OutputFile) -> bool {
+        self.resolved == other.resolved && !self.is_device()
     }
 
     /// The path as the user gave it.

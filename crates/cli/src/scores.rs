@@ -100,18 +100,23 @@ pub fn tally_words(tally: Tally) -> String {
     text
 }
 
+/// The measures, accuracy first.
+pub fn named_measures(measures: Measures) -> [(&'static str, Option<f64>); 6] {
+    [
+        ("accuracy", measures.accuracy),
+        ("balanced accuracy", measures.balanced_accuracy),
+        ("precision", measures.precision),
+        ("recall", measures.recall),
+        ("F1", measures.f1),
+        ("majority class", measures.majority),
+    ]
+}
+
 /// A measure on each line. `spread` goes beside the accuracy.
 pub fn measures_table(tally: Tally, spread: &str) -> String {
-    let measures = Measures::from(tally);
-    let rows = [
-        ("accuracy", measures.accuracy, spread),
-        ("balanced accuracy", measures.balanced_accuracy, ""),
-        ("precision", measures.precision, ""),
-        ("recall", measures.recall, ""),
-        ("F1", measures.f1, ""),
-        ("majority class", measures.majority, ""),
-    ];
-    rows.map(|(name, share, note)| format!("{name:<18}{:>7}{note}\n", percent(share))).concat()
+    let lines = named_measures(tally.into())
+        .map(|(name, share)| format!("{name:<18}{:>7}\n", percent(share)));
+    lines.concat().replacen('\n', &format!("{spread}\n"), 1)
 }
 
 /// Warns of the proofs that ran out of steps or raised an error, which count as not proved.

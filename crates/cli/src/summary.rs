@@ -107,14 +107,16 @@ impl<'a> Summary<'a> {
         })
     }
 
-    fn totals(&self) -> String {
+    /// The training totals, as a sentence.
+    pub fn totals(&self) -> String {
         match &self.train {
             Some(train) => format!("Training: {}.", tally_words(train.tally)),
             None => "Its coverage was not counted.".to_owned(),
         }
     }
 
-    fn comments(&self) -> Comments {
+    /// The size of the theory and what is claimed for it, as a sentence.
+    pub fn size(&self) -> String {
         let Learned { theory, stop, optimal, .. } = &self.learned;
         let clauses = counted(theory.clauses.len() as u64, "clause");
         let literals = counted(theory.length() as u64, "literal");
@@ -124,7 +126,11 @@ impl<'a> Summary<'a> {
             Stop::Timeout => ": the best when the time ran out",
             Stop::Interrupted => ": the best when the search was interrupted",
         };
-        let mut footer = vec![format!("{clauses}, {literals}{claim}."), self.totals()];
+        format!("{clauses}, {literals}{claim}.")
+    }
+
+    fn comments(&self) -> Comments {
+        let mut footer = vec![self.size(), self.totals()];
         footer.extend(self.test.map(|test| format!("Test: {}.", tally_words(test))));
         let mut covers = Vec::new();
         if let Some(train) = &self.train {

@@ -1,7 +1,7 @@
 //! Folds that are given as a folder of numbered files.
 
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use ulearn_task::{Diagnostic, Diagnostics, Example, Task};
 
@@ -27,6 +27,19 @@ impl FoldFile {
     }
 }
 
+fn list(folder: &Path) -> io::Result<Vec<FoldFile>> {
+    let entries = fs::read_dir(folder)?.collect::<io::Result<Vec<_>>>()?;
+    let mut files: Vec<_> =
+        entries.iter().filter_map(|entry| FoldFile::new(entry.path())).collect();
+    files.sort();
+    Ok(files)
+}
+
+/// The files that [`read_folds`] reads.
+pub fn fold_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    Ok(list(folder)?.into_iter().map(|file| file.path).collect())
+}
+
 /// The examples in a folder of `NAMEk.f` and `NAMEk.n`, or of `NAMEk.pl`, with `k` as their fold.
 pub fn read_folds(task: &Task, folder: &Path) -> Result<(Vec<Example>, Folds), Diagnostics> {
     let refuse = |cause: String| {
@@ -35,11 +48,7 @@ pub fn read_folds(task: &Task, folder: &Path) -> Result<(Vec<Example>, Folds), D
         let message = format!("cannot take folds from {}: {cause}", folder.display());
         Diagnostic::error(message).help(help.to_owned())
     };
-    let listing = fs::read_dir(folder).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
-    let entries = listing.map_err(|error| refuse(error.to_string()))?;
-    let mut files: Vec<_> =
-        entries.iter().filter_map(|entry| FoldFile::new(entry.path())).collect();
-    files.sort();
+    let files = list(folder).map_err(|error| refuse(error.to_string()))?;
     // With `train1.f` beside `test1.f`, a fold's own examples would be trained on.
     if let [first, .., last] = &files[..]
         && first.name != last.name

@@ -2,8 +2,9 @@
 
 mod files;
 mod folds;
+mod recurrence;
 
-pub use files::read_folds;
+pub use files::{fold_files, read_folds};
 pub use folds::{Folds, FoldsError};
 
 use ulearn_coverage::certify::{Faults, Tally, score};

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use ulearn_analysis::{FoldResult, Folds, Measures, Validation, cross_validate, read_folds};
+use ulearn_analysis::{
+    FoldResult, Folds, Measures, Validation, cross_validate, fold_files, read_folds,
+};
 use ulearn_coverage::certify::Tally;
 use ulearn_syntax::Stop;
 use ulearn_task::{Diagnostic, Example, ExampleSource, Task};
@@ -17,6 +19,7 @@ use crate::figures::counted;
 use crate::flags::TaskFlags;
 use crate::learner::LearnerFlags;
 use crate::progress::watched;
+use crate::report::{self, ReportFlag, cv_page};
 use crate::scores::{
     bound_json, measures_table, percent, settings_json, tally_json, theory_json, warn_of_faults,
 };
@@ -38,6 +41,8 @@ pub struct Cv {
     /// Run this fold alone
     #[arg(long, value_name = "I")]
     fold: Option<u32>,
+    #[command(flatten)]
+    report: ReportFlag,
     #[command(flatten)]
     task: TaskFlags,
     #[command(flatten)]
@@ -62,6 +67,7 @@ fn division(text: &str) -> Result<Division, Infallible> {
 impl Cv {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
+        let report = self.report.file(task, &self.fold_files())?;
         // A folder of folds may hold all the examples, and then their absence is no mistake.
         if !(task.examples.is_empty() && matches!(self.folds, Some(Division::Folder(_)))) {
             task.check().iter().for_each(|warning| context.warn(warning));
@@ -86,12 +92,20 @@ impl Cv {
 
         let found = validation.folds.iter().any(|fold| !fold.learned.theory.clauses.is_empty());
         let stop = warn(&validation, context);
+        let page = || cv_page(task, &examples, &folds, &validation, context);
+        let reported = report.map(|file| report::save(&file, page()?, context));
         if context.json {
             context.print_json(json(&validation, stop, task, context))?;
         } else {
             context.print(table(&validation))?;
         }
-        Ok(Exit::after_search(stop, found))
+        reported.unwrap_or(Ok(())).map(|()| Exit::after_search(stop, found))
+    }
+
+    /// The files of the folds. `divide` says so if they cannot be listed.
+    fn fold_files(&self) -> Vec<PathBuf> {
+        let Some(Division::Folder(folder)) = &self.folds else { return Vec::new() };
+        fold_files(folder).unwrap_or_default()
     }
 
     fn divide(&self, task: &Task) -> Result<(Vec<Example>, Folds), Failure> {

@@ -12,6 +12,7 @@ use crate::flags::TaskFlags;
 use crate::learner::LearnerFlags;
 use crate::output::OutputFile;
 use crate::progress::watched;
+use crate::report::{self, ReportFlag, learn_page};
 use crate::summary::Summary;
 
 /// Learn a theory from examples and background knowledge
@@ -25,6 +26,8 @@ pub struct Learn {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
+    report: ReportFlag,
+    #[command(flatten)]
     task: TaskFlags,
     #[command(flatten)]
     learner: LearnerFlags,
@@ -34,13 +37,25 @@ impl Learn {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
         let file = self.output.map(|path| OutputFile::new(&path, task.files())).transpose()?;
+        let report = self.report.file(task, &[])?;
+        if file
+            .as_ref()
+            .zip(report.as_ref())
+            .is_some_and(|(file, report)| file.clashes_with(report))
+        {
+            return Err(Failure::usage("the theory and the report cannot go to one file"));
+        }
         task.check().iter().for_each(|warning| context.warn(warning));
         let learner = self.learner.choose(task)?;
         let learned =
             watched(context, |control| learner.learn(&problem(task, &task.examples), control));
         let learned = learned.map_err(|error| context.blame(error))?;
         let summary = Summary::new(task, learned, context)?;
-        summary.deliver(summary.json(context), file.as_ref(), context)
+        // Whatever becomes of the report, the theory is delivered.
+        let reported =
+            report.map(|file| report::save(&file, learn_page(&summary, context)?, context));
+        let exit = summary.deliver(summary.json(context), file.as_ref(), context);
+        reported.unwrap_or(Ok(())).and(exit)
     }
 }
 

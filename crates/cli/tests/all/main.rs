@@ -7,5 +7,6 @@ mod frame;
 mod learn;
 mod paper;
 mod query;
+mod report;
 mod suite;
 mod support;

@@ -1,0 +1,75 @@
+//! `--report`: one HTML page that needs no other file and runs no script. `maud` escapes all that
+//! is put into the page, so users' atoms stay text.
+
+mod cv;
+mod learn;
+mod parts;
+mod steps;
+
+use std::path::PathBuf;
+
+use clap::Args;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use ulearn_task::Task;
+
+pub use cv::cv_page;
+pub use learn::learn_page;
+
+use crate::context::Context;
+use crate::exit::Failure;
+use crate::output::OutputFile;
+
+#[derive(Args)]
+pub struct ReportFlag {
+    /// Also write a web page that shows the clauses, their examples and their mistakes
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+impl ReportFlag {
+    /// The file, if one was asked for. It may replace neither the task's files nor the `others`.
+    pub fn file(&self, task: &Task, others: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
+        let inputs = task.files().iter().chain(others);
+        self.report.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()
+    }
+}
+
+/// Writes the page.
+pub fn save(file: &OutputFile, page: Markup, context: &Context) -> Result<(), Failure> {
+    file.write(|out| out.write_all(page.0.as_bytes()))?;
+    context.inform(format_args!("Wrote {}.", file.path().display()));
+    Ok(())
+}
+
+/// What every page has around its own sections.
+fn page(kind: &str, task: &Task, context: &Context, sections: Markup) -> Markup {
+    let targets: Vec<String> = task.bias.targets().iter().map(ToString::to_string).collect();
+    let title = if targets.is_empty() {
+        kind.to_owned()
+    } else {
+        format!("{kind} for {}", targets.join(", "))
+    };
+    let warnings = context.warnings();
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                h1 { (title) }
+                @if !warnings.is_empty() {
+                    ul.warnings { @for warning in &warnings { li { (warning) } } }
+                }
+                (sections)
+                h2 { "Task" }
+                ul.files { @for file in task.files() { li { code { (file.display()) } } } }
+                ul.atoms { @for (name, value) in task.settings.iter() { li { (name) " = " (value) } } }
+                footer { "Made by ulearn " (env!("CARGO_PKG_VERSION")) "." }
+            }
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The steps that proofs took, against the bound.
+
+use std::collections::BTreeMap;
+
+use maud::{Markup, PreEscaped, html};
+use ulearn_analysis::Verdict;
+use ulearn_resolver::Bound;
+
+use crate::chart::{Axis, Chart, Line};
+use crate::figures::counted;
+
+/// A curve over all examples is drawn through this many intervals at most.
+const INTERVALS: usize = 50;
+
+pub fn figure(chart: &Chart) -> Markup {
+    html! { figure { (PreEscaped(chart.to_string())) } }
+}
+
+fn steps_chart(title: &str, x: &str, lines: Vec<Line>) -> Markup {
+    figure(&Chart {
+        title: title.to_owned(),
+        x: Axis { label: x.to_owned(), logarithmic: false },
+        y: Axis { label: "steps".to_owned(), logarithmic: true },
+        lines: lines.into_iter().filter(|line| !line.points.is_empty()).collect(),
+        marks: Vec::new(),
+    })
+}
+
+pub fn steps(verdicts: &[Verdict], bound: Bound) -> Markup {
+    let mut most_by_size: BTreeMap<u64, u64> = BTreeMap::new();
+    for verdict in verdicts {
+        let most = most_by_size.entry(verdict.example.atom.size()).or_default();
+        *most = verdict.steps.max(*most);
+    }
+    let Some(longest) = verdicts.iter().max_by_key(|verdict| verdict.steps) else {
+        return html! {};
+    };
+    let budget = bound.budget(longest.example.atom.size());
+    let limit = |points| Line { label: format!("bound {bound}"), points, dashed: true };
+    let mut lines = vec![quantiles(verdicts, true), quantiles(verdicts, false)];
+    // With examples of one size the bound is one number, and needs no chart of its own.
+    let one_size = most_by_size.len() == 1;
+    if one_size {
+        lines.push(limit(vec![(0.0, budget as f64), (100.0, budget as f64)]));
+    }
+    let by_size = |steps: &dyn Fn(u64, u64) -> u64| {
+        most_by_size.iter().map(|(&size, &most)| (size as f64, steps(size, most) as f64)).collect()
+    };
+    html! {
+        h2 { "Steps" }
+        p {
+            "The longest proof is that of " code { (longest.example.atom) } ". It takes "
+            (counted(longest.steps, "step")) " of the " (budget) " that the bound allows."
+        }
+        (steps_chart("Steps for each example", "% of examples, cheapest first", lines))
+        @if !one_size {
+            (steps_chart("Steps by size of example", "symbols in the example, n", vec![
+                Line { label: "longest proof".to_owned(), points: by_size(&|_, most| most), dashed: false },
+                limit(by_size(&|size, _| bound.budget(size))),
+            ]))
+        }
+    }
+}
+
+fn quantiles(verdicts: &[Verdict], positive: bool) -> Line {
+    let chosen = verdicts.iter().filter(|verdict| verdict.example.positive == positive);
+    let mut steps: Vec<u64> = chosen.map(|verdict| verdict.steps).collect();
+    steps.sort_unstable();
+    let last = steps.len().saturating_sub(1);
+    let intervals = last.clamp(1, INTERVALS);
+    let point = |at: usize| {
+        Some((100.0 * at as f64 / intervals as f64, *steps.get(at * last / intervals)? as f64))
+    };
+    let label = if positive { "positives" } else { "negatives" }.to_owned();
+    Line { label, points: (0..=intervals).filter_map(point).collect(), dashed: false }
+}

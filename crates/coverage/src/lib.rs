@@ -18,6 +18,7 @@ mod head;
 mod join;
 mod memo;
 mod part;
+pub mod relational;
 mod table;
 mod worker;
 

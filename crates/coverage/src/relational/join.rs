@@ -1,0 +1,51 @@
+//! One body, tested on one example at a time.
+
+use super::{Database, Id, Probe};
+
+/// A body made ready to run once its head's variables have values.
+#[derive(Clone, Debug)]
+pub struct Join {
+    /// Each literal with the variables that it reads and those that it adds.
+    steps: Vec<(Probe, u32, u32)>,
+}
+
+impl Join {
+    /// These relations on these variables, which are numbered by first appearance after the
+    /// `known` ones of the head.
+    pub fn new<'a>(
+        database: &mut Database,
+        mut known: usize,
+        body: impl Iterator<Item = (usize, &'a [u8])>,
+    ) -> Join {
+        let steps = body.map(|(relation, args)| {
+            let probe = Probe::new(database, relation, args, known);
+            let (reads, adds) = probe.reads_and_adds();
+            known += adds.count_ones() as usize;
+            (probe, reads, adds)
+        });
+        Join { steps: steps.collect() }
+    }
+
+    /// Whether the body is true for these values of the head's variables.
+    pub fn holds(&self, database: &mut Database, head: &[Id]) -> bool {
+        let mut row = [0; 32];
+        row[..head.len()].copy_from_slice(head);
+        self.solve(database, 0, &mut row).is_ok()
+    }
+
+    /// On failure, gives the variables whose values caused it. A literal that bound none of them
+    /// has no use in trying its other answers.
+    fn solve(&self, database: &mut Database, step: usize, row: &mut [Id; 32]) -> Result<(), u32> {
+        let Some((probe, reads, adds)) = self.steps.get(step) else { return Ok(()) };
+        let (run, mut blamed) = (probe.run(database, row), *reads);
+        for answer in 0..run.count {
+            if probe.bind(database, run, answer, row) {
+                match self.solve(database, step + 1, row) {
+                    Err(cause) if cause & adds != 0 => blamed |= cause & !adds,
+                    decided => return decided,
+                }
+            }
+        }
+        Err(blamed)
+    }
+}

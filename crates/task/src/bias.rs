@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use ulearn_syntax::Predicate;
 
-use crate::{Location, Mode};
+use crate::{Location, Mode, PopperBias};
 
 /// Leave for one predicate to appear in the clauses of another.
 #[derive(Clone, Debug)]
@@ -55,6 +55,10 @@ pub struct Bias {
     pub determinations: Vec<Determination>,
     /// The hooks.
     pub hooks: Hooks,
+    /// What a Popper `bias.pl` allows, if there is one.
+    pub popper: Option<PopperBias>,
+    /// Whether `clauselength` was set, rather than left at its default.
+    pub states_length: bool,
 }
 
 impl Bias {

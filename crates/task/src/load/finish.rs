@@ -142,8 +142,11 @@ impl Reading {
     fn declare_named(&mut self, mut named: IndexSet<Predicate>) -> IndexSet<Predicate> {
         let bias = &self.declared.bias;
         named.extend(bias.targets());
+        let popper = bias.popper.as_ref();
+        named.extend(popper.iter().flat_map(|p| &p.heads).map(|head| head.predicate.clone()));
         // A target such as `last/2` must not be answered by the library.
         named.iter().for_each(|target| self.builder.define(target));
+        named.extend(popper.iter().flat_map(|p| &p.bodies).map(|body| body.predicate.clone()));
         named.extend(bias.bodies.iter().map(|mode| mode.callee()));
         named.extend(bias.determinations.iter().flat_map(|d| [d.target.clone(), d.body.clone()]));
         let hypothesis = Predicate::new(Atom::new("hypothesis"), 3);

@@ -110,6 +110,9 @@ impl Reading {
     }
 
     fn folder(&mut self, folder: &Path) -> Result<(), Diagnostic> {
+        if let Some(read) = self.popper_folder(folder) {
+            return read;
+        }
         let name = folder.display().to_string();
         let entries = fs::read_dir(folder).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         let entries = entries.map_err(|error| unreadable(&name, &error))?;

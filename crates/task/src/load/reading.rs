@@ -160,6 +160,9 @@ impl Reading {
     }
 
     pub(super) fn source(&mut self, source: Source, kind: Kind) -> Result<(), Diagnostic> {
+        if crate::popper::is_bias(&source) {
+            return self.popper_bias(&source);
+        }
         let mut window = Window::open(&source)?;
         self.files.extend(source.path().map(PathBuf::from));
         self.open.push(Open { source, kind, section: None, branches: Vec::new(), holds_all: None });

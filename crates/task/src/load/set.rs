@@ -97,6 +97,7 @@ impl Reading {
         value: &str,
         place: Option<&Location>,
     ) -> Result<(), Diagnostic> {
+        self.declared.bias.states_length |= matches!(name, "clauselength" | "c");
         if is_file_setting(name) {
             self.named_files.push(NamedFile {
                 path: self.folder_here().join(value),

@@ -104,4 +104,26 @@ settings! {
     explore: bool = false, ANY;
     /// With `user`, the refinements of a clause are those that `refine/2` gives.
     refine: Refine = Refine::Bottom, ANY;
+    /// For `shortest`: whether to minimise literals and mistakes together, rather than allow no mistakes.
+    noisy: bool = false, ANY;
+    /// For `shortest`: the most variables in a clause. Without it, 6.
+    max_vars: Option<usize> = None, Range(1.0, 32.0);
+    /// For `shortest`: the most literals in a body. Without it, one less than `clauselength` if that is set, and otherwise 10.
+    max_body: Option<usize> = None, Range(0.0, 60.0);
+    /// For `shortest`: the most clauses in a program.
+    max_clauses: Option<usize> = None, FROM_ONE;
+    /// For `shortest`: the most literals in a program that has recursion or invented predicates.
+    max_literals: usize = 40, FROM_ONE;
+    /// For `shortest`: whether a body may call a target. Without it, only if a mode says so or the task has no bias.
+    enable_recursion: Option<bool> = None, ANY;
+    /// For `shortest`: whether predicates may be invented.
+    enable_pi: bool = false, ANY;
+    /// For `shortest`: the most invented predicates. Without it, one less than `max_clauses` if that is set, and otherwise 1.
+    max_invented: Option<usize> = None, Range(0.0, 16.0);
+    /// For `shortest`: whether a body variable may occur only once. Without it, it may unless the task has neither negatives nor a Popper bias.
+    allow_singletons: Option<bool> = None, ANY;
+    /// For `shortest`: whether a head variable may be missing from the body. Without it, only with modes and negatives.
+    non_datalog: Option<bool> = None, ANY;
+    /// For `shortest`: the work after which the search stops, in units of about one candidate. Unlike a timeout, it gives the same result on every machine.
+    effort: Option<u64> = None, FROM_ONE;
 }

@@ -1,30 +1,53 @@
 //! The choice of learner from flags, which `learn` and `cv` share.
 
 use clap::{Args, ValueEnum};
-use ulearn_learn::{Learner, Progol};
-use ulearn_task::Task;
+use ulearn_learn::{Learner, Progol, Shortest};
+use ulearn_task::{Diagnostic, Task};
 
+use crate::context::Context;
 use crate::exit::Failure;
+use crate::flags::{self, TaskFlags};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Base {
     /// Covers the positives clause by clause, as Progol and Aleph do
     Progol,
+    /// Finds the program with the fewest literals, with recursion and invention, as Popper does
+    Shortest,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Learning options")]
 pub struct LearnerFlags {
-    /// How to search for a theory
+    /// How to search for a theory [default: progol if the task has modes, or else shortest]
     #[arg(long)]
     learner: Option<Base>,
+    /// Allow for wrong labels: find the fewest literals and mistakes together, with shortest
+    #[arg(long)]
+    noisy: bool,
 }
 
 impl LearnerFlags {
+    /// Loads the task, with the settings that these flags stand for.
+    pub fn load(&self, task: &TaskFlags, context: &Context) -> Result<&'static Task, Failure> {
+        let loader = task.loader(context);
+        flags::load(if self.noisy { loader.set("noisy", "true") } else { loader }, context)
+    }
+
     /// The learner that the flags ask for, or else the one that suits the task.
-    pub fn choose(&self, _task: &Task) -> Result<Box<dyn Learner>, Failure> {
-        Ok(match self.learner.unwrap_or(Base::Progol) {
+    pub fn choose(&self, task: &Task) -> Result<Box<dyn Learner>, Failure> {
+        let suits_progol =
+            task.bias.has_modes() && task.bias.popper.is_none() && !task.settings.noisy;
+        let usual = if suits_progol { Base::Progol } else { Base::Shortest };
+        Ok(match self.learner.unwrap_or(usual) {
+            Base::Progol if self.noisy => {
+                let error = Diagnostic::error("`--noisy` is for `--learner shortest`");
+                return Err(error
+                    .help("progol allows for wrong labels with `--set noise=N`".to_owned())
+                    .into());
+            }
             Base::Progol => Box::new(Progol),
+            Base::Shortest => Box::new(Shortest),
         })
     }
 }

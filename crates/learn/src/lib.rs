@@ -6,8 +6,10 @@ mod certify;
 mod learner;
 pub mod progol;
 mod repair;
+pub mod shortest;
 pub mod stream;
 
 pub use certify::{Certificate, certify};
 pub use learner::{Control, Event, LearnError, Learned, Learner, Observer, Problem};
 pub use progol::Progol;
+pub use shortest::Shortest;

@@ -66,7 +66,7 @@ fn division(text: &str) -> Result<Division, Infallible> {
 
 impl Cv {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
-        let task = self.task.load(context)?;
+        let task = self.learner.load(&self.task, context)?;
         let report = self.report.file(task, &self.fold_files())?;
         // A folder of folds may hold all the examples, and then their absence is no mistake.
         if !(task.examples.is_empty() && matches!(self.folds, Some(Division::Folder(_)))) {

@@ -35,7 +35,7 @@ pub struct Learn {
 
 impl Learn {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
-        let task = self.task.load(context)?;
+        let task = self.learner.load(&self.task, context)?;
         let file = self.output.map(|path| OutputFile::new(&path, task.files())).transpose()?;
         let report = self.report.file(task, &[])?;
         if file

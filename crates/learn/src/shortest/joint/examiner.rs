@@ -1,0 +1,122 @@
+//! Running the programs that screening could not rule out.
+
+use std::rc::Rc;
+
+use ulearn_syntax::Clause;
+
+use super::assemble::{Allowance, Receiver};
+use super::screen::Tally;
+use super::space::{Member, Space};
+use crate::shortest::prover::{MOST_ORDERS, Verdict, orders};
+use crate::shortest::search::{Search, UNBOUNDED};
+
+/// The steps that a positive gets at first. A program that needs more waits for its turn.
+const FIRST_STEPS: u64 = 2_000;
+/// The most programs that can wait.
+const MOST_WAITING: usize = 10_000;
+/// The most steps spent on waiting programs after one length, and at the end.
+const STEPS_AFTER_LENGTH: u64 = 50_000_000;
+const STEPS_AT_END: u64 = 400_000_000;
+/// Once a program is found, its rivals of the same length get this much more effort than all that
+/// went before.
+const TIE_EFFORT: u64 = 20_000;
+
+/// A program that ran out of a budget smaller than the bound.
+struct Waiting {
+    clauses: Vec<Clause>,
+    length: usize,
+    /// Whether it is known to entail enough positives.
+    entails: bool,
+}
+
+/// Takes the programs that could be better than the best, or as good and faster.
+#[derive(Default)]
+pub(super) struct Examiner {
+    waiting: Vec<Waiting>,
+    /// The length of the shortest program for which there was no room to wait.
+    dropped: Option<usize>,
+    /// The effort up to which programs that only equal the best are wanted.
+    pub ties_until: u64,
+}
+
+impl Examiner {
+    fn run(&mut self, search: &mut Search, clauses: &[Clause], length: usize, cap: u64) -> Verdict {
+        let Some(allowance) = self.allowance(search, length) else { return Verdict::Failed };
+        let (steps, ceiling) = (search.prover.steps, search.ceiling());
+        let verdict = search.prover.trial(clauses, allowance.in_all + search.unavoidable, cap);
+        search.effort.spend(4 + (search.prover.steps - steps) / 32);
+        if let Verdict::Passed(score) = verdict {
+            search.propose(clauses.to_vec(), score);
+            if search.ceiling() < ceiling {
+                self.ties_until = 2 * search.effort.spent + TIE_EFFORT;
+            }
+        }
+        verdict
+    }
+
+    /// Runs waiting programs under the whole bound: all of them if this is the end, and otherwise
+    /// those that are likely to pass.
+    pub fn settle(&mut self, search: &mut Search, at_end: bool) {
+        let limit = search.prover.steps + if at_end { STEPS_AT_END } else { STEPS_AFTER_LENGTH };
+        if at_end && self.dropped.is_some_and(|length| length < search.ceiling()) {
+            return;
+        }
+        for program in std::mem::take(&mut self.waiting) {
+            let is_due = (at_end || program.entails) && search.prover.steps < limit;
+            if program.length < search.ceiling()
+                && (!is_due
+                    || search.effort.is_over()
+                    || self.run(search, &program.clauses, program.length, u64::MAX)
+                        == Verdict::Undecided)
+            {
+                self.waiting.push(program);
+            }
+        }
+    }
+
+    /// The length of the shortest program that has not been run under the whole bound.
+    pub fn floor(&self) -> usize {
+        self.waiting
+            .iter()
+            .map(|program| program.length)
+            .chain(self.dropped)
+            .min()
+            .unwrap_or(UNBOUNDED)
+    }
+}
+
+impl Receiver for Examiner {
+    fn allowance(&self, search: &Search, length: usize) -> Option<Allowance> {
+        let ties = usize::from(search.effort.spent < self.ties_until);
+        let spare = (search.ceiling() + ties).checked_sub(length + 1)?;
+        let mistakes = if search.noisy { spare } else { 0 };
+        Some(Allowance { missed: mistakes, in_all: mistakes, negatives: search.noisy })
+    }
+
+    /// Clauses without calls come first, and those with calls are tried in each order.
+    fn take(&mut self, search: &mut Search, space: &Space, program: &[Rc<Member>], tally: Tally) {
+        let mut members: Vec<&Member> = program.iter().map(|member| &**member).collect();
+        members.sort_by_key(|member| (member.rule.predicate, member.calls != 0));
+        let length = members.iter().map(|member| member.length()).sum();
+        let clauses: Vec<Clause> =
+            members.iter().map(|m| space.language.clause(m.form, &m.body)).collect();
+        let group = |member: &Member| (member.rule.predicate, member.calls != 0);
+        let is_fair = |order: &Vec<usize>| {
+            let stays = |(to, &from): (usize, &usize)| {
+                to == from || members[to].calls != 0 && group(members[to]) == group(members[from])
+            };
+            order.iter().enumerate().all(stays)
+        };
+        for order in orders(members.len()).take(5040).filter(is_fair).take(MOST_ORDERS) {
+            let clauses: Vec<Clause> = order.iter().map(|&at| clauses[at].clone()).collect();
+            if self.run(search, &clauses, length, FIRST_STEPS) != Verdict::Undecided {
+                continue;
+            }
+            if self.waiting.len() < MOST_WAITING {
+                self.waiting.push(Waiting { clauses, length, entails: tally.unknown == 0 });
+            } else {
+                self.dropped = Some(self.dropped.map_or(length, |shortest| shortest.min(length)));
+            }
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! The search for programs whose clauses call one another, and so have to be judged whole.
+
+mod assemble;
+mod examiner;
+mod invention;
+mod scout;
+mod screen;
+mod space;
+
+use std::rc::Rc;
+
+pub(super) use invention::languages;
+
+use self::assemble::{Assembler, Receiver};
+use self::examiner::Examiner;
+use self::scout::{Foothold, Scout};
+use self::screen::Screen;
+use self::space::{Member, Space};
+use super::language::Language;
+use super::search::{Search, UNBOUNDED};
+
+/// With noise, the cost of the best program hardly limits the length of a better one. So unless
+/// `max_clauses` says otherwise, a program with calls has this many clauses for each predicate.
+const NOISY_CLAUSES: usize = 2;
+
+pub(super) struct Joint<'l> {
+    /// Each language, and how many predicates it invents.
+    spaces: Vec<(Space<'l>, usize)>,
+    screen: Screen,
+    examiner: Examiner,
+    /// Whether programs without calls are searched too.
+    uncalled: bool,
+    /// The next length to search.
+    length: usize,
+    /// The first length that could not be searched in full.
+    gap: usize,
+    footholds: Vec<Foothold>,
+    scouted: usize,
+}
+
+impl<'l> Joint<'l> {
+    pub fn new(search: &mut Search, languages: &'l [(Language, usize)]) -> Joint<'l> {
+        Joint {
+            spaces: languages
+                .iter()
+                .map(|(language, added)| (Space::new(language), *added))
+                .collect(),
+            screen: Screen::new(search),
+            examiner: Examiner::default(),
+            uncalled: false,
+            length: 1,
+            gap: UNBOUNDED,
+            footholds: Vec::new(),
+            scouted: 3,
+        }
+    }
+
+    /// Searches again from `length`, now including the programs without calls.
+    pub fn include_uncalled(&mut self, length: usize) {
+        (self.uncalled, self.length) = (true, self.length.min(length.max(1)));
+    }
+
+    fn most_clauses(&self, search: &Search, invented: usize) -> usize {
+        let predicates = search.language.predicates.len() + invented;
+        let unstated =
+            if search.noisy && !self.uncalled { NOISY_CLAUSES * predicates } else { usize::MAX };
+        search.language.max_clauses.unwrap_or(unstated)
+    }
+
+    /// Whether every length that could be better has been searched, or no more can be.
+    pub fn is_finished(&self, search: &Search) -> bool {
+        self.gap != UNBOUNDED || self.reach(search) >= search.ceiling()
+    }
+
+    fn reach(&self, search: &Search) -> usize {
+        let clauses = self.most_clauses(search, self.spaces.last().map_or(0, |space| space.1));
+        let longest = clauses.saturating_mul(search.language.vocabulary.limits.max_body + 1);
+        if self.length > longest.min(search.max_literals) { UNBOUNDED } else { self.length }
+    }
+
+    /// A cost that none of these programs can beat.
+    pub fn floor(&self, search: &Search) -> usize {
+        self.reach(search).min(self.gap).min(self.examiner.floor())
+    }
+
+    /// Whether some shorter program has been run only under a budget smaller than the bound.
+    pub fn has_undecided(&self, search: &Search) -> bool {
+        self.examiner.floor() < search.ceiling()
+    }
+
+    /// Searches the next length.
+    pub fn advance(&mut self, search: &mut Search) {
+        for at in 0..self.spaces.len() {
+            let most_clauses = self.most_clauses(search, self.spaces[at].1);
+            let (space, screen, receiver) =
+                (&mut self.spaces[at].0, &mut self.screen, &mut self.examiner);
+            let mut assembler =
+                assembler(search, (space, screen, receiver), self.length, most_clauses, Vec::new());
+            assembler.uncalled = self.uncalled;
+            assembler.choose(1, 0);
+            if assembler.overflow {
+                self.gap = self.length;
+                search.doubts.insert(format!(
+                    "there are too many programs of {} literals to list",
+                    self.length
+                ));
+            }
+        }
+        self.examiner.settle(search, false);
+        self.examiner.ties_until = 0;
+        self.length += usize::from(!search.effort.is_over());
+    }
+
+    /// Whether a greedy search could find a program that is still out of the exhaustive one's reach.
+    pub fn can_scout(&self, search: &Search) -> bool {
+        let space = &self.spaces[0].0;
+        !search.noisy
+            && space.is_flat
+            && space.language.background() < space.language.relations.len()
+            && self.most_clauses(search, 0) > 2
+            && self.scouted <= 2 * space.language.vocabulary.limits.max_body
+            && self.length + 1 < search.ceiling()
+            && !self.is_finished(search)
+    }
+
+    /// Finds the two-clause programs of the next length that cover most, then adds clauses to them.
+    pub fn scout(&mut self, search: &mut Search) {
+        self.scouted += 1;
+        let most_clauses = self.most_clauses(search, 0);
+        let longest = (self.scouted - 2).min(search.language.vocabulary.limits.max_body + 1);
+        let (space, screen) = (&mut self.spaces[0].0, &mut self.screen);
+        let missed = search.data.positives.len().saturating_sub(1);
+        let mut scout =
+            Scout { footholds: &mut self.footholds, examiner: &mut self.examiner, missed };
+        assembler(search, (space, screen, &mut scout), self.scouted, 2, Vec::new()).choose(1, 0);
+        while let Some(foothold) = (scout.footholds.iter_mut())
+            .filter(|foothold| foothold.tried < longest && foothold.clauses.len() < most_clauses)
+            .min_by_key(|foothold| foothold.tried)
+        {
+            foothold.tried += 1;
+            let Foothold { clauses, missed, length, tried } = foothold.clone();
+            scout.missed = if clauses.len() + 1 == most_clauses { 0 } else { missed - 1 };
+            assembler(search, (space, screen, &mut scout), length + tried, most_clauses, clauses)
+                .complete(tried, false);
+        }
+        self.examiner.settle(search, false);
+        self.examiner.ties_until = 0;
+    }
+
+    /// Runs, under the whole bound, the programs that were set aside.
+    pub fn settle(&mut self, search: &mut Search) {
+        self.examiner.settle(search, true);
+    }
+}
+
+fn assembler<'a, 's, 'l, R: Receiver>(
+    search: &'a mut Search<'s>,
+    (space, screen, receiver): (&'a mut Space<'l>, &'a mut Screen, &'a mut R),
+    length: usize,
+    most_clauses: usize,
+    chosen: Vec<Rc<Member>>,
+) -> Assembler<'a, 's, 'l, R> {
+    Assembler {
+        search,
+        space,
+        screen,
+        receiver,
+        length,
+        most_clauses,
+        uncalled: false,
+        chosen,
+        overflow: false,
+    }
+}

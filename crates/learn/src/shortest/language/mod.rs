@@ -1,0 +1,360 @@
+//! The programs that a task allows, from a Popper bias, from modes, or from the task itself.
+
+mod constants;
+mod declared;
+mod inferred;
+
+use indexmap::IndexSet;
+use ulearn_coverage::relational::Database;
+use ulearn_enumerator::bodies::{
+    Head, Kind, Limits, Literal, MAX_ARITY, Shape, VarSet, Vocabulary,
+};
+use ulearn_resolver::Program;
+use ulearn_syntax::{Cancel, Clause, Predicate, Term};
+use ulearn_task::{Diagnostic, Example};
+
+use crate::Problem;
+
+/// The limits that hold unless a setting says otherwise, as in Popper.
+const DEFAULT_MAX_VARS: usize = 6;
+const DEFAULT_MAX_BODY: usize = 10;
+/// The greatest value of `max_body`.
+const LONGEST_BODY: usize = 60;
+
+/// A literal with `Var(k)` in place `k`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+struct Scheme {
+    goal: Term,
+    kinds: Vec<Kind>,
+    /// The places that must be bound, if directions are known.
+    inputs: Option<VarSet>,
+}
+
+/// What a bias says, before it is checked against the background.
+#[derive(Default)]
+struct Declared {
+    heads: Vec<Scheme>,
+    bodies: Vec<Scheme>,
+    unique: Vec<Kind>,
+    notes: Vec<Diagnostic>,
+    /// Whether literals that the bias allows had to be left out.
+    curtailed: bool,
+}
+
+/// A literal that bodies may use.
+#[derive(Clone, Debug)]
+pub(super) struct Relation {
+    /// The goal, with `Var(k)` in place `k`.
+    pub goal: Term,
+    /// The learned predicate that it calls, if any.
+    pub calls: Option<usize>,
+    /// Whether its directions were declared or observed.
+    pub directed: bool,
+}
+
+/// A head that clauses may have.
+#[derive(Clone, Debug)]
+pub(super) struct Form {
+    /// The head itself.
+    pub atom: Term,
+    /// The number of its predicate.
+    pub predicate: usize,
+    /// Its variables, and the relations that its bodies may use.
+    pub head: Head,
+}
+
+/// A set of programs.
+#[derive(Clone, Debug)]
+pub(super) struct Language {
+    pub vocabulary: Vocabulary,
+    /// The background's relations, then those that call learned predicates.
+    pub relations: Vec<Relation>,
+    pub forms: Vec<Form>,
+    /// The targets, then any invented predicates.
+    pub predicates: Vec<Predicate>,
+    pub max_clauses: Option<usize>,
+    pub recursion: bool,
+    pub invention: bool,
+    /// Whether recursion is being tried although nobody asked for it.
+    pub recursion_unasked: bool,
+    pub notes: Vec<Diagnostic>,
+    /// Whether the bias allows programs that this language lacks.
+    pub curtailed: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Popper,
+    Modes,
+    Task,
+}
+
+impl Language {
+    pub fn new(problem: &Problem, examples: &[Example], cancel: &Cancel) -> Language {
+        let Problem { bias, settings, program, .. } = *problem;
+        let max_vars = settings.max_vars.unwrap_or(DEFAULT_MAX_VARS);
+        let (source, mut declared) = match &bias.popper {
+            Some(popper) => (Source::Popper, declared::from_popper(popper)),
+            None if bias.has_modes() => {
+                (Source::Modes, declared::from_modes(problem, examples, max_vars, cancel))
+            }
+            None => (Source::Task, inferred::from_task(problem, examples, cancel)),
+        };
+        let predicates: IndexSet<Predicate> =
+            declared.heads.iter().map(Scheme::predicate).collect();
+        let recursion = settings.enable_recursion.unwrap_or(source != Source::Popper);
+        let calls_target = |s: &Scheme| predicates.contains(&s.predicate());
+        if source != Source::Modes
+            || settings.enable_recursion == Some(true) && !declared.bodies.iter().any(calls_target)
+        {
+            declared.bodies.retain(|body| !calls_target(body));
+            declared.bodies.extend(declared.heads.iter().cloned());
+        }
+        declared.bodies.retain(|body| recursion || !calls_target(body));
+        declared.drop_unusable(program, &predicates);
+
+        let size = |s: &Scheme| program.facts(&s.predicate()).map_or(0, |table| table.len());
+        declared.bodies.sort_by_cached_key(|body| (calls_target(body), size(body)));
+        let relations: Vec<Relation> = (declared.bodies.iter())
+            .map(|body| Relation {
+                goal: body.goal.clone(),
+                calls: predicates.get_index_of(&body.predicate()),
+                directed: body.inputs.is_some(),
+            })
+            .collect();
+
+        // Without negatives, only the rules on variables keep the shortest clause from being trivial.
+        let has_negatives = examples.iter().any(|example| !example.positive);
+        let singletons =
+            settings.allow_singletons.unwrap_or(source == Source::Popper || has_negatives);
+        let datalog = !settings.non_datalog.unwrap_or(source == Source::Modes && has_negatives);
+        let widths = declared.heads.iter().chain(&declared.bodies).map(|s| s.kinds.len());
+        let stated_body = bias.states_length.then(|| (settings.clauselength - 1).min(LONGEST_BODY));
+        let limits = Limits {
+            max_vars: match source {
+                Source::Popper => max_vars,
+                _ => settings.max_vars.unwrap_or(widths.fold(max_vars, usize::max)),
+            },
+            max_body: settings.max_body.or(stated_body).unwrap_or(DEFAULT_MAX_BODY),
+            singletons,
+            facts: source == Source::Modes,
+            repeats: source != Source::Popper,
+            unique: std::mem::take(&mut declared.unique),
+        };
+        let mut forms = Vec::new();
+        for scheme in &declared.heads {
+            let target = scheme.predicate();
+            let modes = bias.bodies_for(&target);
+            let allowed: IndexSet<Predicate> = modes.iter().map(|mode| mode.predicate()).collect();
+            let usable = |&r: &usize| {
+                let body = &declared.bodies[r];
+                source != Source::Modes
+                    || allowed.contains(&body.predicate())
+                    || settings.enable_recursion == Some(true) && body.predicate() == target
+            };
+            let relations: Vec<usize> = (0..relations.len()).filter(usable).collect();
+            let predicate = predicates.get_index_of(&target).unwrap_or(0);
+            let merges = source == Source::Modes;
+            forms.extend(scheme.forms(predicate, &relations, datalog, merges, &limits));
+        }
+        let shapes = shapes(&declared.bodies, &relations, program);
+        Language {
+            vocabulary: Vocabulary { shapes, limits },
+            relations,
+            forms,
+            predicates: predicates.into_iter().collect(),
+            max_clauses: settings.max_clauses,
+            recursion: settings.enable_recursion.unwrap_or(source == Source::Task),
+            invention: settings.enable_pi,
+            recursion_unasked: source == Source::Task && settings.enable_recursion.is_none(),
+            notes: declared.notes,
+            curtailed: declared.curtailed,
+        }
+    }
+
+    /// The number of relations that belong to the background.
+    pub fn background(&self) -> usize {
+        self.relations.partition_point(|relation| relation.calls.is_none())
+    }
+
+    /// Whether one clause may call another.
+    pub fn has_calls(&self) -> bool {
+        self.invention || self.background() < self.relations.len()
+    }
+
+    /// The clause with this head and body.
+    pub fn clause(&self, form: usize, body: &[Literal]) -> Clause {
+        let goal = |literal: &Literal| {
+            let goal = &self.relations[literal.relation()].goal;
+            goal.substitute(|place| Term::var(literal.args()[place.index()].into()))
+        };
+        let head = self.forms[form].atom.clone();
+        Clause { head, body: body.iter().map(goal).collect() }.renumbered()
+    }
+}
+
+impl Declared {
+    /// Leaves out the literals that cannot be evaluated apart from the theory.
+    fn drop_unusable(&mut self, program: &Program, targets: &IndexSet<Predicate>) {
+        let mut dropped: IndexSet<(Predicate, &str)> = IndexSet::new();
+        let schemes: IndexSet<Scheme> = self.bodies.drain(..).collect();
+        for body in schemes {
+            let predicate = body.predicate();
+            let reaches_target = || {
+                let reach = program.reach(&body.goal);
+                reach.predicates.iter().any(|reached| targets.contains(reached))
+            };
+            if !targets.contains(&predicate) && reaches_target() {
+                dropped.insert((predicate, "it calls a predicate that is being learned"));
+            } else {
+                self.bodies.push(body);
+            }
+        }
+        for (predicate, reason) in dropped {
+            self.leave_out(&predicate, reason);
+        }
+    }
+
+    fn leave_out(&mut self, predicate: &Predicate, reason: &str) {
+        self.curtailed = true;
+        self.notes
+            .push(Diagnostic::warning(format!("`{predicate}` is not used, because {reason}")));
+    }
+
+    /// Whether a literal with this many variables is narrow enough, with a warning if it is not.
+    fn has_room(&mut self, predicate: &Predicate, places: usize) -> bool {
+        if places > MAX_ARITY {
+            self.leave_out(predicate, &format!("it has more than {MAX_ARITY} variable places"));
+        }
+        places <= MAX_ARITY
+    }
+}
+
+impl Scheme {
+    /// The predicate with a variable in each argument.
+    fn plain(predicate: &Predicate, kinds: Vec<Kind>, inputs: Option<VarSet>) -> Scheme {
+        Scheme { goal: plain_goal(predicate), kinds, inputs }
+    }
+
+    fn predicate(&self) -> Predicate {
+        self.goal.predicate().expect("a scheme is callable")
+    }
+
+    /// The heads of this scheme. If `merges`, places of one type may share a variable.
+    fn forms(
+        &self,
+        predicate: usize,
+        relations: &[usize],
+        datalog: bool,
+        merges: bool,
+        limits: &Limits,
+    ) -> Vec<Form> {
+        let mut namings: Vec<(Vec<usize>, Vec<Kind>)> = vec![Default::default()];
+        for &kind in &self.kinds {
+            let grow = |(names, kinds): (Vec<usize>, Vec<Kind>)| {
+                let shared = (0..kinds.len()).filter(|&var| merges && kinds[var] == kind);
+                let choices: Vec<usize> = [kinds.len()].into_iter().chain(shared).collect();
+                choices.into_iter().map(move |var| {
+                    let (mut names, mut kinds) = (names.clone(), kinds.clone());
+                    names.push(var);
+                    kinds.extend((var == kinds.len()).then_some(kind));
+                    (names, kinds)
+                })
+            };
+            namings = namings.into_iter().flat_map(grow).take(MOST_NAMINGS).collect();
+        }
+        let too_many = |kinds: &[Kind], kind| kinds.iter().filter(|&k| k == kind).count() > 1;
+        namings.retain(|(_, kinds)| {
+            kinds.len() <= limits.max_vars && !limits.unique.iter().any(|k| too_many(kinds, k))
+        });
+        let form = |(names, kinds): (Vec<usize>, Vec<Kind>)| {
+            let (mut inputs, mut once, mut twice) = (0, 0, 0);
+            for (place, var) in names.iter().enumerate() {
+                inputs |= (self.inputs.unwrap_or(VarSet::MAX) >> place & 1) << var;
+                twice |= once & 1 << var;
+                once |= 1 << var;
+            }
+            let outputs = if merges { once & !inputs } else { 0 };
+            let required = outputs | if datalog { once & !twice } else { 0 };
+            let atom = self.goal.substitute(|place| Term::var(names[place.index()] as u32));
+            Form {
+                atom,
+                predicate,
+                head: Head { kinds, inputs, required, relations: relations.into() },
+            }
+        };
+        namings.into_iter().map(form).collect()
+    }
+}
+
+/// The most ways of sharing variables that one head is given, which is all those of eight places.
+const MOST_NAMINGS: usize = 4140;
+
+/// The predicate with `Var(k)` as argument `k`.
+pub(super) fn plain_goal(predicate: &Predicate) -> Term {
+    Term::compound(predicate.name.clone(), (0..predicate.arity as u32).map(Term::var))
+}
+
+fn shapes(bodies: &[Scheme], relations: &[Relation], program: &Program) -> Vec<Shape> {
+    let is_table = |body: &Scheme| Database::reads_table(program, &body.goal);
+    let learned = relations.iter().map(|relation| relation.calls.is_some());
+    let background: Vec<&Scheme> =
+        bodies.iter().zip(learned).filter(|b| !b.1).map(|b| b.0).collect();
+    // A constant may have to be made before the literal that joins it to the clause can be called.
+    let has_inputs = background.iter().any(|b| b.kinds.len() > 1 && !is_table(b));
+    let shape = |(body, relation): (&Scheme, &Relation)| {
+        let (places, learned) = (body.kinds.len(), relation.calls.is_some());
+        let sensitive = match body.inputs {
+            _ if learned || is_table(body) => false,
+            None => true,
+            Some(inputs) => inputs.count_ones() as usize != places && !is_pure(program, &body.goal),
+        };
+        let floats =
+            body.inputs.map_or(has_inputs && places == 1 && !learned, |inputs| inputs == 0);
+        Shape {
+            kinds: body.kinds.clone(),
+            inputs: body.inputs.unwrap_or(0),
+            floats,
+            sensitive,
+            learned,
+        }
+    };
+    bodies.iter().zip(relations).map(shape).collect()
+}
+
+/// Whether binding an output before the call does no more than select among the answers.
+fn is_pure(program: &Program, goal: &Term) -> bool {
+    const LOGICAL: [&str; 22] = [
+        "=", "is", "<", ">", "=<", ">=", "=:=", "=\\=", "succ", "plus", "append", "member",
+        "length", "between", "select", "nth0", "nth1", "#=", "#<", "#>", "#=<", "#>=",
+    ];
+    let has_control = |goal: &Term| {
+        let mut parts = goal.subterms().filter_map(Term::parts);
+        parts.any(|part| matches!(part, ("!", []) | ("->" | "*->", [_, _]) | ("\\+", [_])))
+    };
+    let reach = program.reach(goal);
+    let is_logical = |predicate: &Predicate| match program.clause_count(predicate) {
+        0 => LOGICAL.contains(&predicate.name.as_str()),
+        _ if program.facts(predicate).is_some() => true,
+        _ => !program.clauses(predicate).any(|clause| clause.body.iter().any(has_control)),
+    };
+    !reach.opaque
+        && !reach.stateful
+        && !has_control(goal)
+        && reach.predicates.iter().all(is_logical)
+}
+
+/// Every way to take one item from each list, the last list varying fastest.
+pub(super) fn product<T: Clone>(lists: &[Vec<T>]) -> impl Iterator<Item = Vec<T>> {
+    let total = lists.iter().fold(1usize, |total, list| total.saturating_mul(list.len()));
+    (0..total).map(|mut number| {
+        let mut pick = |list: &Vec<T>| {
+            let item = list[number % list.len()].clone();
+            number /= list.len();
+            item
+        };
+        let mut items: Vec<T> = lists.iter().rev().map(&mut pick).collect();
+        items.reverse();
+        items
+    })
+}

@@ -1,0 +1,75 @@
+//! What the searches share: the language, the examples and the best program so far.
+
+use ulearn_coverage::relational::Database;
+use ulearn_syntax::Clause;
+
+use super::Pruning;
+use super::data::Data;
+use super::effort::Effort;
+use super::language::Language;
+use super::prover::{Prover, Score};
+use crate::{Event, Observer};
+
+/// A program with its record.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Best {
+    pub clauses: Vec<Clause>,
+    pub score: Score,
+}
+
+impl Best {
+    pub fn length(&self) -> usize {
+        self.clauses.iter().map(Clause::length).sum()
+    }
+}
+
+/// A cost greater than any program's.
+pub(super) const UNBOUNDED: usize = u32::MAX as usize;
+
+pub(super) struct Search<'a> {
+    pub language: &'a Language,
+    pub database: Database,
+    pub data: Data<'a>,
+    pub prover: Prover<'a>,
+    pub effort: Effort,
+    pub pruning: Pruning,
+    pub noisy: bool,
+    /// The greatest length of a program with calls.
+    pub max_literals: usize,
+    /// The mistakes that every program makes.
+    pub unavoidable: usize,
+    pub best: Best,
+    pub observer: &'a dyn Observer,
+    /// Why some programs were passed over without being ruled out.
+    pub doubts: indexmap::IndexSet<String>,
+}
+
+impl Search<'_> {
+    /// The cost that a program has to beat: its literals, and with noise its avoidable mistakes.
+    pub fn ceiling(&self) -> usize {
+        match self.best.score.mistakes.saturating_sub(self.unavoidable) {
+            0 => self.best.length(),
+            mistakes if self.noisy => self.best.length() + mistakes,
+            _ => UNBOUNDED,
+        }
+    }
+
+    /// Keeps a program if it is the best so far, and says whether it is.
+    pub fn propose(&mut self, clauses: Vec<Clause>, score: Score) -> bool {
+        let rank = |best: &Best| {
+            let Score { mistakes, unfinished, steps } = best.score;
+            let cost = if self.noisy { mistakes + best.length() } else { mistakes };
+            (cost, best.length(), unfinished, steps)
+        };
+        let candidate = Best { clauses, score };
+        let (new, old) = (rank(&candidate), rank(&self.best));
+        if new < old {
+            self.best = candidate;
+        }
+        if (new.0, new.1) < (old.0, old.1) {
+            let (clauses, mistakes) = (&self.best.clauses, score.mistakes as u64);
+            self.observer.observe(&Event::Improved { clauses, mistakes });
+        }
+        new < old
+    }
+}

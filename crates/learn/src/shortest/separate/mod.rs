@@ -1,0 +1,130 @@
+//! The search for programs in which no clause calls another, whose cover is the union of their
+//! clauses' covers. Clauses are collected in passes of growing depth, and combined after each.
+
+mod cover;
+mod exact;
+mod finish;
+mod level;
+mod noisy;
+mod padding;
+mod pool;
+mod refine;
+mod tradeoff;
+
+use ulearn_coverage::relational::{Bindings, Join};
+use ulearn_enumerator::bodies::{Draft, Head};
+
+pub(super) use exact::Exact;
+pub(super) use noisy::Noisy;
+
+use self::cover::Offer;
+use self::level::Plans;
+use self::pool::Found;
+use self::refine::{Collector, Refiner};
+use super::search::Search;
+
+/// The examples that a pass works on, by their numbers in the task.
+#[derive(Clone, Debug, Default)]
+struct Sample {
+    positives: Vec<usize>,
+    negatives: Vec<usize>,
+}
+
+/// The heads, each limited to the background's relations, with their plans.
+struct Heads(Vec<(Head, Plans)>);
+
+impl Heads {
+    fn new(search: &Search) -> Heads {
+        let background = search.language.background();
+        let heads = search.language.forms.iter().map(|form| {
+            let mut head = form.head.clone();
+            head.relations.retain(|&relation| relation < background);
+            (head, Plans::default())
+        });
+        Heads(heads.collect())
+    }
+
+    /// Gives `collector` the clauses of one head that have at most `depth` literals, and says
+    /// whether it might want longer ones.
+    fn pass(
+        &mut self,
+        search: &mut Search,
+        form: usize,
+        sample: &Sample,
+        depth: usize,
+        collector: &mut impl Collector,
+    ) -> bool {
+        let (head, plans) = &mut self.0[form];
+        let mut bindings = |examples: &[usize]| {
+            let mut bindings = Bindings::new(head.kinds.len());
+            for (number, &example) in examples.iter().enumerate() {
+                let row =
+                    search.data.row(&mut search.database, &search.language.forms[form], example);
+                row.inspect(|row| bindings.push(number, row));
+            }
+            bindings
+        };
+        let (positives, negatives) = (bindings(&sample.positives), bindings(&sample.negatives));
+        let vocabulary = &search.language.vocabulary;
+        let mut refiner = Refiner {
+            database: &mut search.database,
+            plans,
+            collector,
+            effort: &mut search.effort,
+            vocabulary,
+            pruning: search.pruning,
+            noisy: search.noisy,
+            depth,
+            examples: (sample.positives.len(), sample.negatives.len()),
+            gaps: Default::default(),
+        };
+        refiner.run(Draft::new(vocabulary, head), positives, negatives);
+        let gaps = refiner.gaps;
+        if gaps.overflow {
+            search.doubts.insert("some bodies have too many solutions to be extended".into());
+        }
+        gaps.longer
+    }
+}
+
+/// A clause made ready to be tested on single examples.
+struct Tester {
+    form: usize,
+    join: Join,
+}
+
+impl Tester {
+    fn new(search: &mut Search, clause: &Found) -> Tester {
+        let known = search.language.forms[clause.form].head.kinds.len();
+        let body = clause.body.iter().map(|literal| (literal.relation(), literal.args()));
+        Tester { form: clause.form, join: Join::new(&mut search.database, known, body) }
+    }
+
+    fn covers(&self, search: &mut Search, example: usize) -> bool {
+        let form = &search.language.forms[self.form];
+        let row = search.data.row(&mut search.database, form, example);
+        row.is_some_and(|row| self.join.holds(&mut search.database, &row))
+    }
+}
+
+fn offers(found: &[Found]) -> Vec<Offer<'_>> {
+    let each = found.iter();
+    each.map(|f| Offer { length: f.length(), positives: &f.positives, negatives: &f.negatives })
+        .collect()
+}
+
+/// A search of the programs without calls.
+pub(super) trait Separate {
+    /// Does one more pass.
+    fn advance(&mut self, search: &mut Search);
+
+    /// Whether every program that could be better has been ruled out.
+    fn is_finished(&self) -> bool;
+
+    /// A cost that none of these programs can beat, or [`UNBOUNDED`](super::search::UNBOUNDED) if
+    /// none fits the examples.
+    fn floor(&self, search: &Search) -> usize;
+
+    /// Looks for an equally good program that takes fewer steps.
+    fn polish(&mut self, search: &mut Search);
+}

@@ -1,0 +1,454 @@
+//! The depth-first search over the clauses of one head.
+//!
+//! A body alternates between a literal that binds variables and tests on them. Each binding
+//! literal opens a [`Level`], in which adding a test is one intersection of bitsets.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+use ulearn_coverage::relational::{Bindings, Database};
+use ulearn_enumerator::bodies::{Draft, Literal, VarSet, Vocabulary};
+
+use super::level::{Level, Plans, Side};
+use super::padding;
+use crate::shortest::bits::{self, Bits};
+use crate::shortest::effort::Effort;
+use crate::shortest::{Pruning, Rule};
+
+/// The most rows in one table of bindings.
+const MOST_ROWS: usize = 1 << 20;
+/// Larger tables than this are not kept for comparison with their siblings.
+const COMPARED_ROWS: usize = 1 << 13;
+
+/// Says which clauses are wanted, and takes them.
+pub(super) trait Collector {
+    /// The greatest length at which a clause that covers these positives, or only some of them,
+    /// could be wanted.
+    fn longest_useful(&mut self, positives: &[u64]) -> usize;
+
+    /// Takes a clause of the language.
+    fn take(&mut self, body: &[Literal], positives: &[u64], negatives: &[u64]);
+}
+
+/// What a search had to leave out.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Gaps {
+    /// Clauses longer than the depth could have been wanted.
+    pub longer: bool,
+    /// Some body had too many bindings to be extended.
+    pub overflow: bool,
+}
+
+/// A search of all clauses of up to `depth` literals.
+pub(super) struct Refiner<'a, C> {
+    pub database: &'a mut Database,
+    pub plans: &'a mut Plans,
+    pub collector: &'a mut C,
+    pub effort: &'a mut Effort,
+    pub vocabulary: &'a Vocabulary,
+    pub pruning: Pruning,
+    /// Whether clauses that cover negatives are wanted too, at a cost of one literal for each.
+    pub noisy: bool,
+    pub depth: usize,
+    /// The number of positives and of negatives.
+    pub examples: (usize, usize),
+    pub gaps: Gaps,
+}
+
+/// What a body hands down to its extensions.
+#[derive(Clone, Default)]
+struct Legacy {
+    /// The greatest length at which they could be wanted.
+    limit: usize,
+    /// The new variables of each literal that has done nothing so far.
+    idle: SmallVec<[VarSet; 4]>,
+    /// Pairs of variables that are always equal: the later one, and the earlier.
+    twins: SmallVec<[(u8, u8); 2]>,
+}
+
+/// A body within a level.
+struct Node {
+    positives: Bits,
+    negatives: Bits,
+    /// The negative rows that just one of `tests` rejects.
+    narrowly: Bits,
+    /// The tests that were added in this level.
+    tests: SmallVec<[u32; 8]>,
+    legacy: Legacy,
+}
+
+/// A literal that may still be added, and the limit that its cover sets.
+#[derive(Clone, Copy)]
+struct Choice {
+    literal: u32,
+    limit: u32,
+}
+
+/// The levels that the binding literals after one body have opened, each with that literal's
+/// variables.
+type Siblings = Vec<(VarSet, Level)>;
+
+/// How the search goes on after a literal.
+enum Next<'a> {
+    /// It is a test, and these choices remain.
+    Narrow(&'a [Choice]),
+    /// It binds `fresh`. A sibling that has the variables in `duty` could stand in for it.
+    Widen { fresh: VarSet, duty: VarSet, siblings: &'a mut Siblings },
+}
+
+impl<C: Collector> Refiner<'_, C> {
+    /// Searches beneath a head whose variables have these values in the examples.
+    pub fn run(&mut self, mut draft: Draft, positives: Bindings, negatives: Bindings) {
+        let (all_positives, all_negatives) = (positives.all(), negatives.all());
+        let covered = self.cover(&positives, &all_positives, &all_positives);
+        let limit = self.limit(&covered).min(self.vocabulary.limits.max_body + 1);
+        let mut legacy = Legacy { limit, ..Legacy::default() };
+        let sides = ((&positives, &all_positives[..]), (&negatives, &all_negatives[..]));
+        if limit > 0 && self.offer(&draft, sides, &mut legacy) {
+            self.open(&mut draft, None, positives, |_| Some(negatives), legacy);
+        }
+    }
+
+    fn cover(&self, rows: &Bindings, subset: &[u64], kept: &[u64]) -> Bits {
+        let mut covered = bits::empty(self.examples.0);
+        rows.mark_examples(subset.iter().zip(kept).map(|(s, k)| s & k), &mut covered);
+        covered
+    }
+
+    fn limit(&mut self, covered: &[u64]) -> usize {
+        match bits::is_empty(covered) {
+            true if self.pruning.has(Rule::NoPositives) => 0,
+            true => u32::MAX as usize,
+            false => self.collector.longest_useful(covered),
+        }
+    }
+
+    /// Hands over the draft if it is a clause that is wanted, and says whether to extend it.
+    fn offer(&mut self, draft: &Draft, sides: Sides, legacy: &mut Legacy) -> bool {
+        let consistent = bits::is_empty(sides.1.1);
+        if (consistent || self.noisy) && draft.is_valid() && legacy.idle.is_empty() {
+            let mistakes = self.take(draft.body(), sides);
+            if self.pruning.has(Rule::NoNegatives) {
+                legacy.limit = legacy.limit.min(draft.length() + mistakes - 1);
+            }
+        }
+        self.gaps.longer |= legacy.limit > self.depth && draft.length() == self.depth;
+        draft.length() < legacy.limit.min(self.depth)
+    }
+
+    /// Returns the number of negatives covered.
+    fn take(&mut self, body: &[Literal], (positives, negatives): Sides) -> usize {
+        let covered = self.cover(positives.0, positives.1, positives.1);
+        let mut wrong = bits::empty(if self.noisy { self.examples.1 } else { 0 });
+        negatives.0.mark_examples(negatives.1.iter().copied(), &mut wrong);
+        self.collector.take(body, &covered, &wrong);
+        bits::count(&wrong)
+    }
+
+    /// Searches the level after a literal that bound `fresh`. The negatives' bindings are made only
+    /// if some literal is of use on the positives.
+    fn open(
+        &mut self,
+        draft: &mut Draft,
+        fresh: Option<VarSet>,
+        positives: Bindings,
+        negatives: impl FnOnce(&mut Database) -> Option<Bindings>,
+        mut legacy: Legacy,
+    ) -> Option<Level> {
+        let plan = self.plans.get(self.database, draft, fresh);
+        let is_last = draft.length() + 1 == legacy.limit.min(self.depth);
+        let must_use = |l: &Literal| legacy.idle.iter().all(|&vars| l.vars() & vars != 0);
+        let mut wanted: Vec<bool> = plan.literals.iter().map(|l| !is_last || must_use(l)).collect();
+        self.gaps.longer |= legacy.limit > self.depth && wanted.contains(&false);
+        let symmetry = self.pruning.has(Rule::Symmetry);
+        for (literal, wanted) in plan.literals.iter().zip(&mut wanted).skip(plan.test_count) {
+            *wanted = *wanted && (!symmetry || draft.may_follow(literal));
+        }
+        let positives = Side::new(self.database, positives, &plan, &wanted);
+        let all = positives.rows.all();
+        let mut choices = Vec::new();
+        for (number, literal) in plan.literals.iter().enumerate() {
+            let kept = positives.kept(number);
+            let possible = !bits::is_empty(kept) || !self.pruning.has(Rule::NoPositives);
+            let is_late = || number < plan.test_count && symmetry && !draft.may_follow(literal);
+            if wanted[number] && possible && !is_late() && !draft.body().contains(literal) {
+                let limit = match kept == all {
+                    true => legacy.limit,
+                    false => self.limit(&self.cover(&positives.rows, &all, kept)),
+                };
+                if limit > draft.length() {
+                    choices.push(Choice { literal: number as u32, limit: limit as u32 });
+                }
+            }
+        }
+        self.effort.spend(1 + (positives.rows.len() * plan.literals.len()) as u64 / 256);
+        if choices.is_empty() && draft.is_valid() {
+            return None;
+        }
+        let Some(negatives) = negatives(self.database) else {
+            self.gaps.overflow = true;
+            return None;
+        };
+        if self.pruning.has(Rule::Twins)
+            && !self.note_twins(draft, &positives.rows, &negatives, &mut legacy)
+        {
+            return None;
+        }
+        choices.retain(|choice| {
+            let vars = plan.literals[choice.literal as usize].vars();
+            legacy.twins.iter().all(|&(late, early)| vars >> late & 1 <= vars >> early & 1)
+        });
+        wanted.fill(false);
+        choices.iter().for_each(|choice| wanted[choice.literal as usize] = true);
+        let negatives = Side::new(self.database, negatives, &plan, &wanted);
+        let node = Node {
+            positives: all.into(),
+            negatives: negatives.rows.all().into(),
+            narrowly: bits::empty(negatives.rows.len()),
+            tests: SmallVec::new(),
+            legacy,
+        };
+        let level = Level { plan, positives, negatives };
+        self.extend(draft, &level, &node, &choices);
+        Some(level)
+    }
+
+    /// Records the new variables that always equal older ones, and says whether to go on.
+    ///
+    /// Merging the two gives a clause with the same cover and no more literals. That clause is in
+    /// the language unless they meet in one literal, or a third variable is left on its own.
+    fn note_twins(
+        &self,
+        draft: &mut Draft,
+        left: &Bindings,
+        right: &Bindings,
+        legacy: &mut Legacy,
+    ) -> bool {
+        let Some(&last) = draft.body().last() else { return true };
+        let kinds: SmallVec<[u32; 8]> = draft.kinds().into();
+        draft.pop();
+        let (old, open) = (draft.kinds().len(), draft.open());
+        draft.push(last);
+        let limits = &self.vocabulary.limits;
+        if self.vocabulary.shapes[last.relation()].sensitive
+            || !limits.singletons && last.vars() & open != 0
+        {
+            return true;
+        }
+        for late in old..kinds.len() {
+            let is_twin = |&early: &usize| {
+                kinds[early] == kinds[late]
+                    && (draft.bound() & !last.vars()) >> early & 1 != 0
+                    && !legacy.twins.iter().any(|twin| twin.0 as usize == early)
+                    && left.always_equal(early, late)
+                    && right.always_equal(early, late)
+            };
+            if let Some(early) = (0..old).find(is_twin) {
+                if limits.repeats && limits.singletons {
+                    return false;
+                }
+                legacy.twins.push((late as u8, early as u8));
+                // With no other use, the later one has to meet the earlier in some literal.
+                if self.pruning.has(Rule::Idle) {
+                    legacy.idle.push(1 << late);
+                }
+            }
+        }
+        true
+    }
+
+    /// Tries each of `choices` as the next literal.
+    fn extend(&mut self, draft: &mut Draft, level: &Level, node: &Node, choices: &[Choice]) {
+        if !self.effort.spend(1 + choices.len() as u64 / 8) {
+            return;
+        }
+        self.pad(draft, level, node);
+        let choices = self.sift(draft, level, node, choices);
+        let tests =
+            choices.partition_point(|choice| (choice.literal as usize) < level.plan.test_count);
+        let mut viable = choices.len();
+        if tests == choices.len() && !self.noisy && self.pruning.has(Rule::Inseparable) {
+            let mut left = node.negatives.clone();
+            let rids = |choice: &Choice| {
+                let kept = level.negatives.kept(choice.literal as usize);
+                left.iter_mut().zip(kept).for_each(|(left, kept)| *left &= kept);
+                bits::is_empty(&left)
+            };
+            viable = choices.iter().rposition(rids).map_or(0, |last| last + 1);
+        }
+        let mut siblings = Siblings::new();
+        for (at, choice) in choices[..viable].iter().enumerate() {
+            let number = choice.literal as usize;
+            let literal = level.plan.literals[number];
+            let rejects = !bits::is_subset(&node.negatives, level.negatives.kept(number));
+            let consistent = !bits::meet(&node.negatives, level.negatives.kept(number));
+            let mut legacy = node.legacy.clone();
+            legacy.limit = legacy.limit.min(choice.limit as usize);
+            legacy.idle.retain(|vars| *vars & literal.vars() == 0);
+            let fresh = literal.vars() & !draft.bound();
+            let closes = literal.vars() & draft.open() != 0 || draft.may_need(&literal);
+            let duty =
+                literal.vars() & if draft.may_need(&literal) { VarSet::MAX } else { draft.open() };
+            if at >= tests && !rejects && !closes && self.pruning.has(Rule::Idle) {
+                legacy.idle.push(fresh);
+            }
+            draft.push(literal);
+            let unfinished = !legacy.idle.is_empty() || !consistent && !self.noisy;
+            let least = draft.length() + draft.owed().max(usize::from(unfinished));
+            self.gaps.longer |= least > self.depth && least <= legacy.limit;
+            if least <= legacy.limit.min(self.depth) {
+                let rest = match at < tests {
+                    true => Next::Narrow(&choices[at + 1..]),
+                    false => Next::Widen { fresh, duty, siblings: &mut siblings },
+                };
+                self.visit(draft, level, node, number, legacy, rest);
+            }
+            draft.pop();
+        }
+    }
+
+    /// Goes on from a draft that has just gained the literal with this number: with the choices
+    /// that remain after a test, or with a new level.
+    fn visit(
+        &mut self,
+        draft: &mut Draft,
+        level: &Level,
+        parent: &Node,
+        number: usize,
+        mut legacy: Legacy,
+        rest: Next,
+    ) {
+        let positives = bits::and(&parent.positives, level.positives.kept(number));
+        let negatives = bits::and(&parent.negatives, level.negatives.kept(number));
+        let sides =
+            ((&level.positives.rows, &positives[..]), (&level.negatives.rows, &negatives[..]));
+        if !self.offer(draft, sides, &mut legacy)
+            || self.pruning.has(Rule::Symmetry) && !draft.is_canonical()
+        {
+            return;
+        }
+        match rest {
+            Next::Narrow(choices) => {
+                let kept = level.negatives.kept(number);
+                let words = parent.narrowly.iter().zip(&parent.negatives).zip(kept);
+                let narrowly: Bits =
+                    words.map(|((near, all), kept)| near & kept | all & !kept).collect();
+                let is_needless = |&earlier: &u32| {
+                    bits::is_subset(&narrowly, level.negatives.kept(earlier as usize))
+                        && draft.can_spare(&level.plan.literals[earlier as usize])
+                };
+                if self.pruning.has(Rule::Superseded) && parent.tests.iter().any(is_needless) {
+                    return;
+                }
+                let mut tests = parent.tests.clone();
+                tests.push(number as u32);
+                self.extend(
+                    draft,
+                    level,
+                    &Node { positives, negatives, narrowly, tests, legacy },
+                    choices,
+                );
+            }
+            Next::Widen { fresh, duty, siblings } => {
+                let probe = &level.plan.probes[number - level.plan.test_count];
+                let wider = |side: &Side, subset: &[u64], database: &mut Database| {
+                    side.rows.extend(database, probe, subset, MOST_ROWS)
+                };
+                let Some(rows) = wider(&level.positives, &positives, self.database) else {
+                    self.gaps.overflow = true;
+                    return;
+                };
+                let others =
+                    |database: &mut Database| wider(&level.negatives, &negatives, database);
+                for (vars, sibling) in siblings.iter() {
+                    if duty & !vars == 0
+                        && sibling.positives.rows == rows
+                        && Rc::ptr_eq(
+                            &sibling.plan,
+                            &self.plans.get(self.database, draft, Some(fresh)),
+                        )
+                        && others(self.database).is_some_and(|rows| sibling.negatives.rows == rows)
+                    {
+                        return;
+                    }
+                }
+                let vars = level.plan.literals[number].vars();
+                let opened = self.open(draft, Some(fresh), rows, others, legacy).filter(|level| {
+                    let rows = level.positives.rows.len() + level.negatives.rows.len();
+                    self.pruning.has(Rule::Duplicates) && vars != fresh && rows <= COMPARED_ROWS
+                });
+                siblings.extend(opened.map(|level| (vars, level)));
+            }
+        }
+    }
+
+    /// The choices that can still be of use, here or after other tests.
+    fn sift(
+        &mut self,
+        draft: &Draft,
+        level: &Level,
+        node: &Node,
+        choices: &[Choice],
+    ) -> Vec<Choice> {
+        let mut useful = Vec::with_capacity(choices.len());
+        let compares = self.pruning.has(Rule::Duplicates) && draft.length() + 1 < self.depth;
+        for &(mut choice) in choices {
+            let number = choice.literal as usize;
+            let (literal, kept) = (&level.plan.literals[number], level.positives.kept(number));
+            let keeps_positives = bits::is_subset(&node.positives, kept);
+            if number < level.plan.test_count
+                && self.pruning.has(Rule::Implied)
+                && bits::is_subset(&node.negatives, level.negatives.kept(number))
+                && (keeps_positives || literal.vars() & draft.open() == 0)
+                && !draft.may_need(literal)
+            {
+                continue;
+            }
+            if !keeps_positives && !node.tests.is_empty() {
+                choice.limit =
+                    self.limit(&self.cover(&level.positives.rows, &node.positives, kept)) as u32;
+            }
+            let stands_in = |earlier: &Choice| {
+                let earlier = earlier.literal as usize;
+                literal.vars() & draft.open() & !level.plan.literals[earlier].vars() == 0
+                    && bits::agree(&node.positives, kept, level.positives.kept(earlier))
+                    && bits::agree(
+                        &node.negatives,
+                        level.negatives.kept(number),
+                        level.negatives.kept(earlier),
+                    )
+            };
+            let is_duplicate = || {
+                compares
+                    && number < level.plan.test_count
+                    && !draft.may_need(literal)
+                    && useful.iter().any(stands_in)
+            };
+            if choice.limit as usize > draft.length() && !is_duplicate() {
+                useful.push(choice);
+            }
+        }
+        useful
+    }
+
+    /// Completes a draft whose only fault is open variables, with tests that change nothing.
+    fn pad(&mut self, draft: &mut Draft, level: &Level, node: &Node) {
+        let skips_tests = self.pruning.has(Rule::Implied) || self.pruning.has(Rule::Twins);
+        if draft.open() == 0 || !skips_tests || !self.noisy && !bits::is_empty(&node.negatives) {
+            return;
+        }
+        let sides = (
+            (&level.positives.rows, &node.positives[..]),
+            (&level.negatives.rows, &node.negatives[..]),
+        );
+        let plan = self.plans.get(self.database, draft, Some(draft.open()));
+        let tests = &plan.literals[..plan.test_count];
+        match padding::shortest(self.database, draft, tests, sides) {
+            Some(body) if body.len() < node.legacy.limit => drop(self.take(&body, sides)),
+            _ => {}
+        }
+    }
+}
+
+/// The bindings of the positives and of the negatives, each with the rows that are left.
+pub(super) type Sides<'a> = ((&'a Bindings, &'a [u64]), (&'a Bindings, &'a [u64]));

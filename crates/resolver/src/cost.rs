@@ -3,8 +3,9 @@
 /// The version of the cost table in `docs/steps-and-bounds.md`. Theory files record it.
 pub const COST_TABLE_VERSION: u32 = 1;
 
-/// The bytes that one proof may hold. A proof that needs more ends as exhausted.
-pub const MEMORY_CAP: usize = 512 << 20;
+/// The bytes that one proof may hold. A proof that needs more ends as exhausted. It lies well
+/// below a power of two, so that a stack which grows by doubling never reserves more than 512 MiB.
+pub const MEMORY_CAP: usize = 384 << 20;
 
 /// The 64-bit words in the largest integer. One operation on such integers cannot be interrupted,
 /// so a larger result counts as reaching the memory cap.

@@ -61,11 +61,11 @@ convlist(G, [X|Xs], L) :- ( call(G, X, Y) -> L = [Y|Ys] ; L = Ys ), convlist(G, 
 predsort(_, [], []) :- !.
 predsort(_, [X], [X]) :- !.
 predsort(G, L, Sorted) :-
-    '$halves'(L, L, A, B), predsort(G, A, As), predsort(G, B, Bs), predsort_(As, Bs, G, Sorted).
+    halves_(L, L, A, B), predsort(G, A, As), predsort(G, B, Bs), predsort_(As, Bs, G, Sorted).
 
-%! $halves/4
-'$halves'([_, _|Fast], [X|Slow], [X|A], B) :- !, '$halves'(Fast, Slow, A, B).
-'$halves'(_, B, [], B).
+%! halves_/4
+halves_([_, _|Fast], [X|Slow], [X|A], B) :- !, halves_(Fast, Slow, A, B).
+halves_(_, B, [], B).
 
 %! predsort_/4
 predsort_([], Bs, _, Bs) :- !.

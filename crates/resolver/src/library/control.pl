@@ -1,4 +1,5 @@
-% Control. A name that starts with $ is private to the library, and costs nothing.
+% Control. A name that starts with $ is private to the library, and costs nothing, so it must
+% never recurse on the user's data.
 % '$call'(G) is call/1 with no step of its own. '$run'(G, Cut) runs part of a goal that '$call'
 % has checked, in which ! cuts back to Cut; '$part'(G) does so with a cut of its own.
 

@@ -62,6 +62,10 @@ current_prolog_flag(unknown, error).
 %! concat/3
 concat(A, B, C) :- atom_concat(A, B, C).
 
+%! set_random/1
+% The goal alone seeds random numbers.
+set_random(_).
+
 %! random/1
 random(X) :- X is random_float.
 

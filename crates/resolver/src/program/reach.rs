@@ -58,6 +58,10 @@ impl Program {
         let mut reach = Reach::default();
         let mut pending = vec![(goal.clone(), 0)];
         while let Some((goal, added)) = pending.pop() {
+            if let Some((":", [_, inner])) = goal.parts() {
+                pending.push((inner.clone(), added));
+                continue;
+            }
             let Some(name) = goal.name() else {
                 reach.opaque |= matches!(goal, Term::Var(_));
                 continue;

@@ -86,7 +86,14 @@ fn cyclic_and_exponentially_shared_terms_exhaust_whatever_walks_them() {
             assert_eq!(proof.outcome, Outcome::Exhausted, "{make}, {walk}");
         }
     }
-    for walk in ["length(X, _)", "is_list(X)", "msort(X, _)", "atom_codes(_, X)", "_ =.. X"] {
+    for walk in [
+        "length(X, _)",
+        "is_list(X)",
+        "msort(X, _)",
+        "atom_codes(_, X)",
+        "_ =.. X",
+        "predsort(compare, X, _)",
+    ] {
         assert_eq!(
             prove(&program, &format!("X = [a|X], {walk}"), 5000).outcome,
             Outcome::Exhausted

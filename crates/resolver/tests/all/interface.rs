@@ -65,4 +65,6 @@ fn reach_follows_clauses_and_goal_arguments() {
     assert_eq!(names, ["a/0", "findall/3", "b/1", "c/1"]);
     assert!(!reach.opaque && !reach.stateful);
     assert!(program.reach(&term("d(c)")).opaque);
+    let reach = program.reach(&term("maplist(user:b, [1]), assertz(e)"));
+    assert!(reach.stateful && reach.predicates.contains(&Predicate::new("c", 1)));
 }

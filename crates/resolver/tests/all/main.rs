@@ -6,6 +6,7 @@ mod database;
 mod generator;
 mod hard_inputs;
 mod interface;
+mod manual;
 mod oracle;
 mod properties;
 mod repeats;

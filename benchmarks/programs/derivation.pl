@@ -16,4 +16,4 @@ third(F) :- d(F, x, F1), d(F1, x, F2), d(F2, x, _).
 
 bench :-
     F = (x ^ 2 + 3) * sin(x) / log(x + 1) - exp(cos(x * x)),
-    forall(between(1, 8000, _), third(F)).
+    forall(between(1, 24000, _), third(F)).

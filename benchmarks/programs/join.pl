@@ -13,4 +13,4 @@ node(N) :-
 % Two paths that meet, from nodes of one kind.
 meeting(A, E) :- link(A, B, _), link(B, C, L), link(D, C, _), link(E, D, L), kind(A, K), kind(E, K).
 
-bench :- forall(between(1, 120, _), (findall(A-E, meeting(A, E), Pairs), Pairs = [_|_])).
+bench :- forall(between(1, 30, _), (findall(A-E, meeting(A, E), Pairs), Pairs = [_|_])).

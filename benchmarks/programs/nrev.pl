@@ -8,4 +8,4 @@ nrev([X|Xs], Reversed) :- nrev(Xs, Rest), app(Rest, [X], Reversed).
 
 bench :-
     numlist(1, 30, List),
-    forall(between(1, 40000, _), nrev(List, [30|_])).
+    forall(between(1, 60000, _), nrev(List, [30|_])).

@@ -18,4 +18,4 @@ safe([Other|Others], Row, Distance) :-
     Further is Distance + 1,
     safe(Others, Row, Further).
 
-bench :- forall(between(1, 20, _), (findall(Q, queens(9, Q), All), length(All, 352))).
+bench :- forall(between(1, 80, _), (findall(Q, queens(9, Q), All), length(All, 352))).

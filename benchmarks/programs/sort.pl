@@ -19,4 +19,4 @@ split([X|Xs], Pivot, Low, High) :-
 bench :-
     numbers(1000, 1, Numbers),
     msort(Numbers, Sorted),
-    forall(between(1, 600, _), (quicksort(Numbers, Result, []), Result == Sorted)).
+    forall(between(1, 1200, _), (quicksort(Numbers, Result, []), Result == Sorted)).

@@ -7,4 +7,4 @@ tak(X, Y, Z, A) :-
     Z1 is Z - 1, tak(Z1, X, Y, A3),
     tak(A1, A2, A3, A).
 
-bench :- forall(between(1, 100, _), (tak(18, 12, 6, A), A == 7)).
+bench :- forall(between(1, 200, _), (tak(18, 12, 6, A), A == 7)).

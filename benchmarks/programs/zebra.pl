@@ -27,4 +27,4 @@ zebra_owner(Owner) :-
     beside(h(_, norwegian, _, _, _), h(blue, _, _, _, _), Row),
     among(h(_, Owner, zebra, _, _), Row).
 
-bench :- forall(between(1, 200, _), findall(Owner, zebra_owner(Owner), [japanese])).
+bench :- forall(between(1, 280, _), findall(Owner, zebra_owner(Owner), [japanese])).

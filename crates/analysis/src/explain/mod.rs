@@ -1,6 +1,7 @@
 //! Why an example is or is not proved, and why a clause was or was not learned.
 
 mod modes;
+mod search;
 mod trace;
 mod verdict;
 

@@ -36,7 +36,7 @@ pub(super) fn layers(bias: &Bias, clause: &Clause, names: &[Atom]) -> Result<usi
     first.or_else(|reasons| results.find_map(Result::ok).ok_or(reasons))
 }
 
-fn written(term: &Term, names: &[Atom]) -> String {
+pub(super) fn written(term: &Term, names: &[Atom]) -> String {
     term.display(&WriteOptions { names, ..WriteOptions::default() }).to_string()
 }
 

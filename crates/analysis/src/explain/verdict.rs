@@ -2,13 +2,13 @@
 
 use indexmap::{IndexMap, IndexSet};
 use ulearn_coverage::{Counts, certify};
-use ulearn_learn::progol::{Inspection, Scoring};
+use ulearn_learn::progol::Scoring;
 use ulearn_learn::{Control, LearnError, Learner, Problem, Progol};
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::{Atom, Clause, Predicate, Term, Var};
 use ulearn_task::{EvalFn, Example, Hooks};
 
-use super::modes::{are_alike, embeds, layers};
+use super::modes::{are_alike, layers};
 
 /// One thing that stands in a clause's way.
 #[derive(Clone, Debug)]
@@ -30,7 +30,7 @@ impl Reason {
         Reason { cause, message: message.into(), fix: fix.into() }
     }
 
-    fn setting(
+    pub(super) fn setting(
         name: &'static str,
         message: impl Into<String>,
         value: impl std::fmt::Display,
@@ -53,15 +53,16 @@ pub struct Verdict {
 }
 
 /// The clause under judgement, in its task.
-struct Case<'a> {
-    problem: &'a Problem<'a>,
-    control: &'a Control<'a>,
-    clause: &'a Clause,
+pub(super) struct Case<'a> {
+    pub problem: &'a Problem<'a>,
+    pub control: &'a Control<'a>,
+    pub clause: &'a Clause,
     counts: Counts,
 }
 
-/// Judges `clause`, whose variables have these names. It is run beside `others`, which a recursive
-/// clause needs. The search is looked at from `seed`, or else from the first positive it covers.
+/// Judges `clause`, whose variables have these names. It is run beside `others`, or if it is
+/// recursive and there are none, beside the learned theory. The search is looked at from `seed`, or
+/// else from the first positives that it covers.
 pub fn judge(
     problem: &Problem,
     (clause, names): (&Clause, &[Atom]),
@@ -70,6 +71,10 @@ pub fn judge(
     control: &Control,
 ) -> Result<Verdict, LearnError> {
     let examples = problem.examples.to_vec()?;
+    let is_recursive = clause.body.iter().any(|goal| goal.predicate() == clause.head.predicate());
+    let learn = || Progol.learn(problem, control).map(|learned| learned.theory.clauses);
+    let learned = (is_recursive && others.is_empty()).then(learn).transpose()?;
+    let others = learned.as_deref().unwrap_or(others);
     let covered = cover(problem, clause, others, &examples, control)?;
     let bare = Clause { head: clause.head.clone(), body: Vec::new() };
     let matched = cover(problem, &bare, &[], &examples, control)?;
@@ -100,8 +105,13 @@ pub fn judge(
         },
     ));
     reasons.extend(case.hooks()?);
-    if let Some(seed) = seed.or(positives.first()).filter(|_| reasons.is_empty()) {
-        reasons.extend(case.search(seed, score)?);
+    if reasons.is_empty() || learned.is_some() {
+        if learned.map_or_else(learn, Ok)?.iter().any(|found| are_alike(found, clause)) {
+            reasons.clear();
+        } else if reasons.is_empty() {
+            let seeds = seed.map_or(&positives[..], std::slice::from_ref);
+            reasons.push(case.search(seeds, names, score)?);
+        }
     }
     Ok(Verdict { positives, negatives, score, reasons })
 }
@@ -223,79 +233,5 @@ impl Case<'_> {
             }
         }
         Ok(reasons)
-    }
-
-    /// Why an acceptable clause is not in the theory, if it is not.
-    fn search(&self, seed: &Term, score: Option<f64>) -> Result<Option<Reason>, LearnError> {
-        let (settings, clause) = (self.problem.settings, self.clause);
-        let learned = Progol.learn(self.problem, self.control)?;
-        if learned.theory.clauses.iter().any(|found| are_alike(found, clause)) {
-            return Ok(None);
-        }
-        let Inspection { bottoms, best, cut_short, .. } =
-            Progol.inspect(self.problem, seed, self.control)?;
-        let beneath =
-            |distinct| bottoms.iter().any(|bottom| embeds(clause, bottom, distinct) != Some(false));
-        let is_lazy = |literal: &Term| {
-            literal.predicate().is_some_and(|p| self.problem.bias.hooks.lazy.contains(&p))
-        };
-        let rival = best.filter(|best| score.is_none_or(|score| best.score() >= score));
-        let from = format!("from the seed {seed}");
-
-        Ok(Some(match rival {
-            Some(best) if are_alike(&best.clause, clause) => Reason::new(
-                "covered",
-                format!(
-                    "it is the best clause {from}, but clauses that were learned earlier had covered its positives"
-                ),
-                "--set strategy=induce_max",
-            ),
-            Some(best) => {
-                let Counts { positives, negatives } = best.counts;
-                let verb = if Some(best.score()) == score {
-                    "tied, and beaten to it,"
-                } else {
-                    "outscored"
-                };
-                let message = format!(
-                    "it is {verb} {from} by a clause that scores {} (positives {positives}, negatives {negatives}): {}",
-                    (best.score() * 1000.0).round() / 1000.0,
-                    best.clause
-                );
-                Reason::new(
-                    "score",
-                    message,
-                    "add examples that tell the two apart, or change `evalfn`",
-                )
-            }
-            None if !clause.body.iter().any(is_lazy) && !beneath(false) => Reason::new(
-                "recall",
-                format!("its literals are not all in the bottom clause {from}"),
-                "raise the recall of its modes, or look at the bottom clause with --bottom",
-            ),
-            None if !beneath(true) && beneath(false) => Reason::new(
-                "splitvars",
-                format!(
-                    "two of its variables have one value in {seed}, so they are one in that bottom clause"
-                ),
-                "put another positive first, or --set splitvars=true",
-            ),
-            None if cut_short => Reason::setting(
-                "nodes",
-                format!(
-                    "it is beyond the node limit: the search {from} stopped after {} candidates",
-                    settings.nodes
-                ),
-                settings.nodes.saturating_mul(10),
-            ),
-            None if settings.openlist.is_some() => {
-                Reason::setting("openlist", format!("it fell outside the beam {from}"), "inf")
-            }
-            None => Reason::setting(
-                "explore",
-                format!("the search {from} ended without reaching it"),
-                true,
-            ),
-        }))
     }
 }

@@ -135,3 +135,15 @@ fn the_negatives_that_a_clause_covers_are_listed() {
         "Negatives covered: grandparent(ada,cleo), grandparent(bo,dev), grandparent(fay,jun)\n";
     assert!(run.stdout.contains(listed), "{}", run.stdout);
 }
+
+#[test]
+fn a_recursive_clause_is_judged_beside_the_learned_base_case() {
+    let verdict = json(&[
+        "explain",
+        "examples/lists",
+        "--clause",
+        "last_of(A, B) :- tail(A, C), last_of(C, B)",
+    ]);
+    assert_eq!(verdict["learned"], true);
+    assert_eq!(verdict["positives"].as_array().unwrap().len(), 6);
+}

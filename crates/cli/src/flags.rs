@@ -97,6 +97,9 @@ impl TaskFlags {
 /// Loads a task and shows its warnings. It is never freed: that would only delay the exit.
 pub fn load(loader: Loader, context: &Context) -> Result<&'static Task, Failure> {
     let task = Box::leak(Box::new(loader.load().map_err(|error| context.blame(error))?));
+    if !task.output.is_empty() {
+        context.inform(task.output.trim_end());
+    }
     task.warnings.iter().for_each(|warning| context.warn(warning));
     Ok(task)
 }

@@ -58,7 +58,10 @@ impl Page<'_> {
 
     /// The place of `word` in the clause, or of the whole clause if it is not spelt so there.
     pub fn locate_word(&mut self, clause: Span, word: &str, skip: usize) -> Location {
+        // Each search takes time in proportion to the clause.
+        const LONGEST_SEARCHED: usize = 1 << 14;
         let text = self.text(clause);
+        let text = &text[..text.floor_char_boundary(LONGEST_SEARCHED)];
         let in_word = |c: char| c.is_alphanumeric() || c == '_';
         let found = text.match_indices(word).map(|(at, _)| at).find(|&at| {
             at >= skip

@@ -29,6 +29,8 @@ pub struct Task {
     pub test_examples: Option<ExampleFiles>,
     /// What was noticed while reading. [`Task::check`] finds more.
     pub warnings: Vec<Diagnostic>,
+    /// What its directives wrote, up to a megabyte.
+    pub output: String,
 
     pub(crate) files: Vec<PathBuf>,
     pub(crate) syntax: Arc<Syntax>,

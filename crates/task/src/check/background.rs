@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use ulearn_syntax::{Predicate, Term};
 
 use super::landmarks::Suspect;
-use super::{Checker, did_you_mean, meant};
+use super::{CANDIDATES_COMPARED, Checker, did_you_mean, meant};
 use crate::{Diagnostic, EvalFn, Hooks, Refine};
 
 /// How many of a predicate's clauses are looked at, to judge a variable in it.
@@ -50,8 +50,9 @@ impl Checker<'_> {
         if let Some(in_use) = self.in_use() {
             missing.retain(|(called, _)| in_use.contains(*called));
         }
+        let candidates = self.defined.iter().take(CANDIDATES_COMPARED / missing.len().max(1));
         let found = missing.into_iter().map(|(called, place)| {
-            let help = meant(called, self.defined.iter()).map(did_you_mean);
+            let help = meant(called, candidates.clone()).map(did_you_mean);
             let help = help.unwrap_or(format!(
                 "define it, add the file that does, or declare `:- dynamic {called}.`"
             ));

@@ -114,7 +114,7 @@ impl Checker<'_> {
             let stored =
                 heads.iter().map(Mode::predicate).find(|target| self.defined.contains(target));
             let help = match stored {
-                Some(target) => format!("the facts of `{target}` were read as background; write examples as `pos(Atom).`"),
+                Some(target) => format!("the facts of `{target}` were read as background; write examples as `pos(Atom).`, or give their file with `--pos`"),
                 None => "write them as `pos(Atom).`, in an Aleph `.f` file, or in a file given with `--pos`".to_owned(),
             };
             self.found

@@ -38,6 +38,7 @@ impl Landmarks {
         let Some((":-", [head, body])) = read.term.parts() else { return };
         let Some(defined) = head.predicate() else { return };
         self.rules.entry(defined).or_insert_with(|| page.locate(read.span));
+        let neck = page.text(read.span).find(":-").unwrap_or(0);
         for goal in leaves(body) {
             if let Some(("assert" | "asserta" | "assertz" | "retractall", [clause])) = goal.parts()
             {
@@ -47,7 +48,6 @@ impl Landmarks {
             else {
                 continue;
             };
-            let neck = page.text(read.span).find(":-").unwrap_or(0);
             let place = page.locate_word(read.span, called.name.as_str(), neck);
             self.calls.insert(called, place);
         }

@@ -17,6 +17,9 @@ use crate::{Diagnostic, Diagnostics, Severity, Task};
 /// How many mistakes of one kind are shown one by one, before the rest are folded.
 const SHOWN: usize = 3;
 
+/// How many pairs of names are compared in search of misspellings of one kind.
+const CANDIDATES_COMPARED: usize = 1_000_000;
+
 /// The checks of one task, and what they have found.
 struct Checker<'a> {
     task: &'a Task,

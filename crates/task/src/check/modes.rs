@@ -1,9 +1,9 @@
 //! Checks of the modes and determinations, against the background and one another.
 
 use indexmap::{IndexMap, IndexSet};
-use ulearn_syntax::{Predicate, Term};
+use ulearn_syntax::{Clause, Predicate, Term};
 
-use super::{Checker, did_you_mean, meant};
+use super::{CANDIDATES_COMPARED, Checker, did_you_mean, meant};
 use crate::dialect::show;
 use crate::suggest::{listing, nearest};
 use crate::{Diagnostic, EvalFn, Mode, Refine, Role};
@@ -31,6 +31,7 @@ impl Checker<'_> {
             );
         }
         self.modes_without_clauses();
+        self.unmarked_places();
         self.determinations();
         self.types();
         self.hooks();
@@ -46,28 +47,62 @@ impl Checker<'_> {
         let missing: Vec<_> = called.iter().filter(|(callee, _)| !self.exists(callee)).collect();
         // Data sets often keep modes for relations that happen to be empty. Those are only noted,
         // unless so many are missing that a file must be.
-        let widespread = 2 * missing.len() > called.len();
+        let missing_count = missing.len();
+        let widespread = 2 * missing_count > called.len();
         let (mut mistaken, mut absent) = (Vec::new(), Vec::new());
         for (callee, mode) in missing {
             let message = format!("this mode is for `{callee}`, which has no clauses");
             let unclaimed = self.defined.iter().filter(|defined| !called.contains_key(*defined));
-            let (list, diagnostic) = match meant(callee, unclaimed) {
-                Some(near) => {
-                    (&mut mistaken, Diagnostic::warning(message).help(did_you_mean(near)))
-                }
-                None => {
-                    let help = format!(
-                        "define it, add the file that does, or declare `:- dynamic {callee}.`"
-                    );
-                    let grave = widespread || called.len() <= 10;
-                    let kind = if grave { Diagnostic::warning } else { Diagnostic::note };
-                    (&mut absent, kind(message).help(help))
-                }
-            };
+            let (list, diagnostic) =
+                match meant(callee, unclaimed.take(CANDIDATES_COMPARED / missing_count)) {
+                    Some(near) => {
+                        (&mut mistaken, Diagnostic::warning(message).help(did_you_mean(near)))
+                    }
+                    None => {
+                        let help = format!(
+                            "define it, add the file that does, or declare `:- dynamic {callee}.`"
+                        );
+                        let grave = widespread || called.len() <= 10;
+                        let kind = if grave { Diagnostic::warning } else { Diagnostic::note };
+                        (&mut absent, kind(message).help(help))
+                    }
+                };
             list.push((callee.to_string(), diagnostic.at(mode.origin.clone())));
         }
         self.fold(mistaken, "nor have");
         self.fold(absent, "nor have");
+    }
+
+    /// Finds a type written without its sign, which makes it a constant that no fact has.
+    fn unmarked_places(&mut self) {
+        let task = self.task;
+        let modes = task.bias.heads.iter().chain(&task.bias.bodies);
+        let kinds: IndexSet<&Term> =
+            modes.flat_map(|mode| &mode.places).map(|place| &place.kind).collect();
+        let found = task.bias.bodies.iter().filter_map(|mode| {
+            let never_holds = |(at, kind): &(usize, &Term)| {
+                let fits = |clause: Clause| {
+                    matches!(&clause.head.args()[*at], Term::Var(_))
+                        || clause.head.args()[*at] == **kind
+                };
+                kinds.contains(kind)
+                    && self.defined.contains(&mode.predicate())
+                    && !task.program.clauses(&mode.predicate()).any(fits)
+            };
+            let kind = show(mode.template.args().iter().enumerate().find(never_holds)?.1);
+            let message = format!(
+                "`{kind}` has no sign in this mode, so it is a constant that never matches"
+            );
+            let help = format!(
+                "write `+{kind}` for an input, `-{kind}` for an output or `#{kind}` for a constant"
+            );
+            Some((
+                mode.to_string(),
+                Diagnostic::warning(message).at(mode.origin.clone()).help(help),
+            ))
+        });
+        let found = found.collect();
+        self.fold(found, "the same goes for");
     }
 
     fn determinations(&mut self) {
@@ -80,14 +115,15 @@ impl Checker<'_> {
         let determined: IndexSet<&Predicate> =
             bias.determinations.iter().map(|d| &d.body).collect();
         let mut undetermined: IndexMap<Predicate, &Mode> = IndexMap::new();
+        let negated = bias.bodies.iter().filter(|mode| mode.callee() != mode.predicate());
+        let negated: IndexSet<Predicate> = negated.map(Mode::callee).collect();
         for mode in &bias.bodies {
             // Aleph wants a plain mode beside each negated one, and `mode/2` covers targets too.
             let predicate = mode.predicate();
-            let negated = bias
-                .bodies
-                .iter()
-                .any(|other| other.callee() == predicate && other.predicate() != predicate);
-            if !determined.contains(&predicate) && !negated && !bias.heads.contains(mode) {
+            if !determined.contains(&predicate)
+                && !negated.contains(&predicate)
+                && !bias.heads.contains(mode)
+            {
                 undetermined.entry(predicate).or_insert(mode);
             }
         }

@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 
 use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::{Machine, Outcome, Proof};
-use ulearn_syntax::{Predicate, Term, Var};
+use ulearn_syntax::{Clause, Predicate, Term, Var};
 
 use super::Checker;
 use crate::dialect::show;
-use crate::{Diagnostic, Mode, Role};
+use crate::{Diagnostic, Location, Mode, Role};
 
 /// How hard to try.
 struct Effort {
@@ -41,6 +41,17 @@ fn instance(mode: &Mode, known: &Known, mut turn: usize) -> Option<Term> {
         });
     }
     (turn == 0).then(|| mode.template.substitute(|var| fillers[var.index()].clone()))
+}
+
+/// Whether the goal compares a number with a constant to be learned, as under `+x >= #x`. The
+/// learner supplies that constant itself, so it is no fault that the goal needs it bound.
+fn is_threshold(mode: &Mode, goal: &Term) -> bool {
+    let has = |role| mode.places.iter().any(|place| place.role == role);
+    let is_number = |term: &Term| matches!(term, Term::Int(_) | Term::Big(_) | Term::Float(_));
+    mode.places.len() == 2
+        && has(Role::Input)
+        && has(Role::Constant)
+        && goal.args().iter().any(is_number)
 }
 
 impl Checker<'_> {
@@ -120,6 +131,22 @@ impl Checker<'_> {
         self.fold(found.collect(), "calls also go wrong for");
     }
 
+    /// The rule of a predicate that has many ground facts and then one rule that does not recurse.
+    /// Data sets ship such tables beside the slow rules that made them.
+    fn rule_after_table(&self, predicate: &Predicate) -> Option<&Location> {
+        const MANY: usize = 5;
+        let program = &self.task.program;
+        let facts = program
+            .clauses(predicate)
+            .take_while(|c| c.body.is_empty() && c.head.is_ground())
+            .count();
+        let rest: Vec<Clause> = program.clauses(predicate).skip(facts).take(2).collect();
+        let [rule] = &rest[..] else { return None };
+        let recurses =
+            program.reach(&Term::conjunction(rule.body.clone())).predicates.contains(predicate);
+        self.task.landmarks.rules.get(predicate).filter(|_| facts >= MANY && !recurses)
+    }
+
     /// The warning for a trial call that went wrong, unless its cause has one already.
     fn fault(&self, mode: &Mode, goal: &Term, budget: u64, proof: &Proof) -> Option<Diagnostic> {
         let landmarks = &self.task.landmarks;
@@ -127,6 +154,9 @@ impl Checker<'_> {
         if culprit
             .is_some_and(|culprit| !self.exists(culprit) && landmarks.calls.contains_key(culprit))
         {
+            return None;
+        }
+        if proof.outcome == Outcome::Error && is_threshold(mode, goal) {
             return None;
         }
         let rule = culprit.and_then(|culprit| landmarks.rules.get(culprit));
@@ -144,6 +174,13 @@ impl Checker<'_> {
                     }
                 };
                 (format!("the call `{goal}` raises an error: {fault}"), help)
+            }
+            _ if let Some(rule) = self.rule_after_table(&mode.callee()) => {
+                let (callee, file) = (mode.callee(), &rule.file);
+                let help = format!(
+                    "`{callee}` has both facts and a rule; if `{file}` only computed the facts, leave that file out"
+                );
+                (format!("the call `{goal}` does not end within {budget} steps"), help)
             }
             _ => {
                 let looping = culprit.filter(|culprit| landmarks.rules.contains_key(*culprit));

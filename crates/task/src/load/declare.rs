@@ -31,6 +31,8 @@ pub(super) struct Declared {
     pub lacking: IndexMap<&'static str, Lack>,
     /// Warnings about directives that failed.
     pub failures: Vec<Diagnostic>,
+    /// How many failed after those.
+    pub more_failures: u64,
     /// The declarations made so far, so that a repeated one counts once.
     made: HashSet<(&'static str, Vec<Term>)>,
 }
@@ -39,6 +41,15 @@ impl Declared {
     pub fn is_target(&self, goal: &Term) -> bool {
         let predicate = goal.predicate();
         self.bias.heads.iter().any(|mode| mode.template.predicate() == predicate)
+    }
+
+    pub fn fails(&mut self, warning: impl FnOnce() -> Diagnostic) {
+        const SHOWN: usize = 5;
+        if self.failures.len() < SHOWN {
+            self.failures.push(warning());
+        } else {
+            self.more_failures += 1;
+        }
     }
 
     pub fn lacks(&mut self, feature: &'static str, name: &str, place: Option<&Location>) {

@@ -340,7 +340,7 @@ impl Reading {
             }
             _ => Diagnostic::warning("this directive failed"),
         };
-        self.declared.failures.push(warning.at(place.clone()));
+        self.declared.fails(|| warning.at(place.clone()));
         Ok(())
     }
 }

@@ -10,9 +10,6 @@ use crate::dialect::{ALEPH_LIBRARY, CLPFD_LIBRARY, PROGOL_LIBRARY, PROGOL_PRUNE,
 use crate::suggest::listing;
 use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Recall, SettingValue, Task};
 
-/// How many directives that fail are reported one by one.
-const FAILURES_SHOWN: usize = 5;
-
 impl Reading {
     pub(super) fn finish(mut self, loader: &Loader) -> Result<Task, Diagnostics> {
         for (name, value) in &loader.overrides {
@@ -46,6 +43,7 @@ impl Reading {
             examples: self.examples,
             test_examples,
             warnings: self.warnings,
+            output: self.output.text(),
             files: self.files,
             syntax: self.syntax,
             encoding: self.encoding,
@@ -165,12 +163,11 @@ impl Reading {
             let help = format!("this needs {feature}");
             self.warnings.push(Diagnostic::warning(message).at(lack.place).help(help));
         }
-        let failures = &mut self.declared.failures;
-        if failures.len() > FAILURES_SHOWN + 1 {
-            let rest = failures.drain(FAILURES_SHOWN..).count();
-            failures.push(Diagnostic::warning(format!("{rest} more directives failed")));
+        self.warnings.append(&mut self.declared.failures);
+        if let more @ 1.. = self.declared.more_failures {
+            self.warnings
+                .push(Diagnostic::warning(format!("directives failed in {more} more places")));
         }
-        self.warnings.append(failures);
     }
 }
 

@@ -4,6 +4,7 @@ mod declare;
 mod directive;
 mod finish;
 mod inputs;
+mod output;
 mod popper;
 mod reading;
 mod set;

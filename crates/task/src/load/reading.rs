@@ -12,6 +12,7 @@ use ulearn_syntax::{Cancel, Predicate, Read, Term};
 
 use super::declare::Declared;
 use super::directive::Branch;
+use super::output::Output;
 use super::set::NamedFile;
 use crate::check::Landmarks;
 use crate::diagnostic::Errors;
@@ -21,7 +22,7 @@ use crate::form::{Form, Labelled};
 use crate::page::Page;
 use crate::source::Source;
 use crate::window::{Visitor, Window};
-use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Location};
+use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Location, Setting};
 
 /// Files of examples are held in memory up to this many bytes of text in all.
 const HELD_BYTES: u64 = 8 << 20;
@@ -57,6 +58,7 @@ pub(crate) struct Reading {
     pub(super) cancel: Cancel,
     pub(super) syntax: Arc<Syntax>,
     pub(super) builder: ProgramBuilder,
+    pub(super) output: Output,
     pub(super) declared: Declared,
     pub(super) landmarks: Landmarks,
     pub(super) errors: Errors,
@@ -89,11 +91,14 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(crate) fn new(encoding: &'static Encoding, cancel: Cancel) -> Self {
+        let (mut builder, output) = (ProgramBuilder::new(), Output::default());
+        builder.set_output(Box::new(output.clone()));
         Reading {
             encoding,
             cancel,
             syntax: Arc::default(),
-            builder: ProgramBuilder::new(),
+            builder,
+            output,
             declared: Declared::default(),
             landmarks: Landmarks::default(),
             errors: Errors::default(),
@@ -240,6 +245,15 @@ impl Reading {
         match clause.parts() {
             _ if matches!(self.form, Form::Listed { .. }) => {
                 return Err(not_an_example(page.locate(read.span)));
+            }
+            _ if page.text(read.span).ends_with('?') => return self.directive(clause, read, page),
+            Some(("set", [Term::Atom(name), _]))
+                if name.as_str().len() > 1 && Setting::named(name.as_str()).is_some() =>
+            {
+                let warning =
+                    Diagnostic::warning(format!("this is a fact, so it does not set `{name}`"));
+                let help = "put `:-` before it".to_owned();
+                self.declared.fails(|| warning.at(page.locate(read.span)).help(help));
             }
             Some((":-", [head, body])) if head.parts() == Some(("false", &[])) => {
                 return self.constraint(body, read, page);

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use ulearn_syntax::Term;
 
 use super::directive::{file_name, items};
+use super::inputs::resolve;
 use super::reading::Reading;
 use crate::dialect::show;
 use crate::settings::foreign;
@@ -100,7 +101,8 @@ impl Reading {
         self.declared.bias.states_length |= matches!(name, "clauselength" | "c");
         if is_file_setting(name) {
             self.named_files.push(NamedFile {
-                path: self.folder_here().join(value),
+                path: resolve(self.folder_here(), value)
+                    .unwrap_or_else(|_| self.folder_here().join(value)),
                 positive: name.ends_with("pos"),
                 for_testing: name.starts_with("test"),
                 place: place.cloned(),

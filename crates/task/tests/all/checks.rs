@@ -39,6 +39,13 @@ fn a_correct_task_gets_no_warning() {
     assert_eq!(warnings(&[]), "");
 }
 
+#[test]
+fn a_threshold_mode_may_need_its_constant_bound() {
+    let modes = ":- modeb(1, age(+person, -years)). :- modeb(1, +years >= #years).
+                 :- determination(grandparent/2, age/2). :- determination(grandparent/2, (>=)/2).";
+    assert_eq!(warnings(&[("parent(ann, bob).", &format!("{modes} parent(ann, bob)."))]), "");
+}
+
 macro_rules! mistakes {
     ($($name:ident: $($right:literal => $wrong:literal),+;)*) => {$(
         #[test]
@@ -62,6 +69,8 @@ mistakes! {
     determination_for_another_target: "(grandparent/2," => "(grandparent/1,";
     misspelt_type: "older(+person" => "older(+persn";
     head_output_that_nothing_produces: "grandparent(+person, +person)" => "grandparent(+person, -child)";
+    type_without_a_sign: "parent(+person, -person)" => "parent(+person, person)";
+    setting_written_as_a_fact: "parent(ann, bob)." => "set(noise, 1).\nparent(ann, bob).";
     no_head_mode: ":- modeh(1, grandparent(+person, +person))." => "";
     examples_that_match_no_head_mode: "(grandparent(ann" => "(grandparnet(ann", "(grandparent(bob" => "(grandparnet(bob";
     example_with_a_variable: "neg(grandparent(bob" => "neg(grandparent(Bob";

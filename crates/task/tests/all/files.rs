@@ -177,6 +177,9 @@ fn a_cancelled_load_gives_no_task() {
 
 #[test]
 fn what_a_directive_asserts_joins_the_background() {
-    let task = task("m(1). m(2). :- forall(m(X), assertz(n(X))). :- retract(n(1)).");
+    let task = task(
+        "m(1). m(2). :- forall(m(X), assertz(n(X))). :- retract(n(1)), format('~w gone', [1]).",
+    );
+    assert_eq!(task.output, "1 gone");
     assert!(proves(&task, "findall(X, n(X), [2])"));
 }

@@ -18,16 +18,36 @@ enum Binding {
     },
 }
 
+/// Where a variable's values come from, named without reference to any clause.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Source {
+    Column(u32),
+    Slot(PartId, u32),
+}
+
 /// The variables of a clause so far, and the part that each belongs to.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Body {
     bindings: SmallVec<[(Var, Binding); 12]>,
     /// Each part that has had local variables, with its number of slots.
     parts: SmallVec<[(PartId, u32); 4]>,
-    /// Whether the latest literal made or extended the last of `parts`.
-    grew_a_part: bool,
-    /// How many variables there were before the latest literal.
-    older: usize,
+}
+
+impl Clone for Body {
+    fn clone(&self) -> Self {
+        Body {
+            bindings: SmallVec::from_slice(&self.bindings),
+            parts: SmallVec::from_slice(&self.parts),
+        }
+    }
+
+    #[inline]
+    fn clone_from(&mut self, other: &Self) {
+        self.bindings.clear();
+        self.bindings.extend_from_slice(&other.bindings);
+        self.parts.clear();
+        self.parts.extend_from_slice(&other.parts);
+    }
 }
 
 impl Body {
@@ -36,15 +56,11 @@ impl Body {
         self.bindings.iter().find(|(bound, _)| *bound == var).map(|&(_, binding)| binding)
     }
 
-    /// Whether the variable occurs in the clause so far.
-    #[inline]
-    pub fn has(&self, var: Var) -> bool {
-        self.binding(var).is_some()
-    }
-
-    /// The number of variables in the clause so far.
-    pub fn variables(&self) -> usize {
-        self.bindings.len()
+    pub(crate) fn source(&self, var: Var) -> Option<Source> {
+        Some(match self.binding(var)? {
+            Binding::Column(column) => Source::Column(column),
+            Binding::Local { part, slot } => Source::Slot(self.parts[part as usize].0, slot),
+        })
     }
 
     /// Whether the example alone decides all of the literal's variables. Such a literal rules out
@@ -53,14 +69,47 @@ impl Body {
         literal.vars().all(|var| matches!(self.binding(var), Some(Binding::Column(_))))
     }
 
-    /// The variables that the latest literal affected. A literal with none of them makes the same
-    /// part after it as it would have made before.
-    pub fn affected(&self) -> impl Iterator<Item = Var> {
-        let grown = self.grew_a_part.then(|| self.parts.len() as u32 - 1);
-        self.bindings.iter().enumerate().filter_map(move |(position, &(var, binding))| {
-            let in_grown = matches!(binding, Binding::Local { part, .. } if Some(part) == grown);
-            (position >= self.older || in_grown).then_some(var)
+    /// The variables that adding `literal` would affect. A literal with none of them makes the same
+    /// part after it as before.
+    #[inline]
+    pub fn affected_by<'a>(&'a self, literal: &'a Literal) -> impl Iterator<Item = Var> + 'a {
+        literal.vars().flat_map(|var| {
+            let binding = self.binding(var);
+            let others =
+                if let Some(Binding::Local { .. }) = binding { &self.bindings[..] } else { &[] };
+            let in_its_part = others
+                .iter()
+                .filter(move |(_, other)| Some(other.part()) == binding.map(Binding::part));
+            in_its_part.map(|&(var, _)| var).chain(binding.is_none().then_some(var))
         })
+    }
+}
+
+impl Binding {
+    #[inline]
+    fn part(self) -> Option<u32> {
+        match self {
+            Binding::Local { part, .. } => Some(part),
+            Binding::Column(_) => None,
+        }
+    }
+}
+
+/// Mixes the words that decide a literal's part into 128 bits. That is enough for equal
+/// fingerprints to be taken as equal words: a clash is far less likely than a hardware fault.
+#[derive(Default)]
+struct Fingerprint(u64, u64);
+
+impl Fingerprint {
+    #[inline]
+    fn add(&mut self, tag: u64, word: u64) {
+        let fold = |state: u64, multiplier: u64| {
+            let product = u128::from(state) * u128::from(multiplier);
+            product as u64 ^ (product >> 64) as u64
+        };
+        let tagged = |spread: u64| word.wrapping_add(tag.wrapping_mul(spread));
+        self.0 = fold(self.0 ^ tagged(0x1319_8a2e_0370_7345), 0x9e37_79b9_7f4a_7c15);
+        self.1 = fold(self.1 ^ tagged(0x243f_6a88_85a3_08d3), 0xd6e8_feb8_6659_fd93);
     }
 }
 
@@ -85,35 +134,64 @@ impl Worker<'_> {
 
     /// The part that `literal` would end. The longer clause covers those examples of the shorter
     /// one that this part covers.
+    #[inline]
     pub fn part(&mut self, body: &Body, literal: &Literal) -> PartId {
-        let key = self.attach(body, literal).key;
-        self.part_named(&key)
-    }
-
-    /// `body` with `literal` added at its end.
-    pub fn extend(&mut self, body: &Body, literal: &Literal) -> Body {
-        let Attachment { key, offsets, fresh, first_free } = self.attach(body, literal);
-        let mut longer = Body { older: body.bindings.len(), grew_a_part: false, ..body.clone() };
-        let shortcuts = self.coverage.shortcuts;
-        if offsets.is_empty() && shortcuts.split {
-            if fresh.is_empty() {
-                return longer;
-            }
-            let mask = || self.functional_mask(key.relation, &key.operands);
-            if let Some(mask) = shortcuts.columns.then(mask).flatten() {
-                for (place, arg) in literal.args.iter().enumerate() {
-                    if let Arg::Var(var) = *arg
-                        && !longer.has(var)
-                    {
-                        let column = self.lookup_column(key.relation, &key.operands, mask, place);
-                        longer.bindings.push((var, Binding::Column(column)));
+        let mut print = Fingerprint::default();
+        print.add(1, u64::from(literal.relation.0) + 1);
+        for (place, arg) in literal.args.iter().enumerate() {
+            match *arg {
+                Arg::Constant(value) => print.add(2, value.bits()),
+                Arg::Var(var) => match body.binding(var) {
+                    Some(Binding::Column(column)) => print.add(3, column.into()),
+                    Some(Binding::Local { part, slot }) => {
+                        let id = body.parts[part as usize].0.0;
+                        print.add(5 + u64::from(part), u64::from(id) << 32 | u64::from(slot));
                     }
-                }
-                return longer;
+                    None => {
+                        let first = literal.args[..place].iter().position(|earlier| earlier == arg);
+                        print.add(4, first.unwrap_or(place) as u64);
+                    }
+                },
             }
         }
-        let part = longer.parts.len() as u32;
-        for (_, binding) in &mut longer.bindings {
+        if !self.coverage.shortcuts.split {
+            print.add(1, body.parts.last().map_or(0, |(last, _)| u64::from(last.0) + 1));
+        }
+        let print = (print.0, print.1);
+        match self.scratch.parts.get(&print) {
+            Some(&part) => part,
+            None => self.find_part(body, literal, print),
+        }
+    }
+
+    #[inline(never)]
+    fn find_part(&mut self, body: &Body, literal: &Literal, print: (u64, u64)) -> PartId {
+        let key = self.attach(body, literal).key;
+        let part = PartId(self.cache.parts.intern(&key, || self.new_part(&key)));
+        self.scratch.parts.insert(print, part);
+        part
+    }
+
+    /// Adds `literal` to the end of `body`. `ends` is what [`Worker::part`] gave for the two.
+    pub fn push(&mut self, body: &mut Body, literal: &Literal, ends: PartId) {
+        let shortcuts = self.coverage.shortcuts;
+        if shortcuts.split && body.decides(literal) {
+            return;
+        }
+        let Attachment { key, offsets, fresh, first_free } = self.attach(body, literal);
+        if offsets.is_empty() && shortcuts.split && shortcuts.columns {
+            let columns = self.cache.parts[ends.0]
+                .columns
+                .get_or_init(|| self.output_columns(key.relation, &key.operands));
+            if !columns.is_empty() {
+                body.bindings.extend(
+                    fresh.iter().zip(columns).map(|(&var, &column)| (var, Binding::Column(column))),
+                );
+                return;
+            }
+        }
+        let part = body.parts.len() as u32;
+        for (_, binding) in &mut body.bindings {
             if let Binding::Local { part: old, slot } = *binding
                 && let Some((_, offset)) = offsets.iter().find(|(linked, _)| *linked == old)
             {
@@ -122,13 +200,10 @@ impl Worker<'_> {
         }
         let locals =
             (first_free..).zip(&fresh).map(|(slot, &var)| (var, Binding::Local { part, slot }));
-        longer.bindings.extend(locals);
-        longer.parts.push((self.part_named(&key), first_free + fresh.len() as u32));
-        longer.grew_a_part = true;
-        longer
+        body.bindings.extend(locals);
+        body.parts.push((ends, first_free + fresh.len() as u32));
     }
 
-    #[inline]
     fn attach(&self, body: &Body, literal: &Literal) -> Attachment {
         let mut offsets: SmallVec<[(u32, u32); 4]> = SmallVec::new();
         if !self.coverage.shortcuts.split {
@@ -173,15 +248,5 @@ impl Worker<'_> {
         }
         let key = PartKey { linked, relation: literal.relation, operands };
         Attachment { key, offsets, fresh, first_free }
-    }
-
-    #[inline]
-    fn part_named(&mut self, key: &PartKey) -> PartId {
-        if let Some(&part) = self.scratch.parts.get(key) {
-            return part;
-        }
-        let part = PartId(self.cache.parts.intern(key, || self.new_part(key)));
-        self.scratch.parts.insert(key.clone(), part);
-        part
     }
 }

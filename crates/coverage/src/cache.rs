@@ -5,9 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use ulearn_syntax::Term;
 
+use crate::body::Source;
 use crate::column::{Basis, Column, ColumnKey, Projection};
 use crate::head::Head;
 use crate::part::{Part, PartKey};
+use crate::ranking::{Extreme, Ranked};
 use crate::table::Table;
 use crate::worker::Scratch;
 
@@ -17,6 +19,7 @@ pub(crate) struct Cache {
     pub columns: Table<ColumnKey, Column>,
     pub projections: Table<Basis, Projection>,
     pub parts: Table<PartKey, Part>,
+    pub rankings: Table<(Source, Extreme), Box<[Ranked]>>,
     /// The private state of workers that are not in use, kept for its remembered answers.
     #[expect(clippy::vec_box, reason = "a worker takes its large state by pointer")]
     pub idle: Mutex<Vec<Box<Scratch>>>,

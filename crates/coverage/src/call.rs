@@ -5,6 +5,7 @@ use smallvec::SmallVec;
 use ulearn_resolver::{FactTable, Program, Query, Value};
 use ulearn_syntax::{Predicate, Term, Var};
 
+use crate::dense::DenseIndex;
 use crate::engine::Coverage;
 
 /// A goal with numbered places, such as `bond(_0,_1,_2,_3)` or `not(red(_0))`.
@@ -72,13 +73,16 @@ pub(crate) enum Call {
 }
 
 pub(crate) struct FactCall {
-    table: usize,
+    pub table: usize,
     /// The bound arguments.
-    mask: u64,
+    pub mask: u64,
+    /// A bound argument that leaves so few rows that the others are quicker to test than to hash,
+    /// and the number of its index.
+    pub dense: Option<(usize, u32)>,
     /// The argument that gives each free variable its value.
     pub outputs: SmallVec<[usize; 4]>,
     /// Pairs of arguments that hold the same free variable.
-    pub repeats: Vec<(usize, usize)>,
+    repeats: Vec<(usize, usize)>,
 }
 
 impl FactCall {
@@ -91,12 +95,21 @@ impl FactCall {
     ) -> impl Iterator<Item = &'a [Value]> + use<'a> {
         let table = coverage.tables[self.table];
         let rows = table.index(self.mask).rows(key).iter().map(|&row| table.row(row));
-        rows.filter(|row| self.repeats.iter().all(|&(first, again)| row[first] == row[again]))
+        rows.filter(|row| self.agrees_with_itself(row))
+    }
+
+    /// Whether the arguments that hold the same free variable are equal.
+    #[inline]
+    pub fn agrees_with_itself(&self, row: &[Value]) -> bool {
+        self.repeats.iter().all(|&(first, again)| row[first] == row[again])
     }
 }
 
+/// The most rows, on average, that are tested one by one to avoid hashing.
+const MOST_TESTED_ROWS: usize = 6;
+
 impl Call {
-    pub fn on_facts(table: usize, pattern: &Pattern) -> Self {
+    pub fn on_facts(coverage: &Coverage, table: usize, pattern: &Pattern) -> Self {
         let (mut mask, mut outputs, mut repeats) = (0, SmallVec::<[usize; 4]>::new(), Vec::new());
         for (place, free) in pattern.iter().enumerate() {
             match free.map(|free| outputs.get(free as usize)) {
@@ -105,7 +118,16 @@ impl Call {
                 Some(Some(&first)) => repeats.push((first, place)),
             }
         }
-        Call::Facts(FactCall { table, mask, outputs, repeats })
+        let rows = coverage.tables[table];
+        let indexes =
+            (0..pattern.len()).filter(|&place| pattern[place].is_none()).filter_map(|place| {
+                let index = coverage.dense.intern(&(table, place), || DenseIndex::new(rows, place));
+                let keys = coverage.dense[index].as_ref()?.keys;
+                (mask == 1 << place || rows.len() <= MOST_TESTED_ROWS * keys)
+                    .then_some((keys, (place, index)))
+            });
+        let dense = indexes.max().map(|(_, chosen)| chosen);
+        Call::Facts(FactCall { table, mask, dense, outputs, repeats })
     }
 
     pub fn on_resolver(program: &Program, template: &Term, pattern: &Pattern) -> Self {

@@ -13,6 +13,7 @@ use ulearn_syntax::{Predicate, Term};
 
 use crate::call::Relation;
 use crate::part::Operand;
+use crate::plan::Key;
 use crate::worker::Worker;
 
 /// The way from an example's root to one of its subterms: a symbol and an argument at each level.
@@ -67,18 +68,18 @@ fn subterm<'t>(atom: &'t Term, path: &Path) -> Option<&'t Term> {
     })
 }
 
-impl Worker<'_> {
+impl<'a> Worker<'a> {
+    /// Each example's group, and each group's value.
     #[inline]
-    pub(crate) fn column_value(&self, column: u32, example: usize) -> Value {
+    pub(crate) fn column(&self, column: u32) -> (&'a [u32], &'a [Value]) {
         let column = &self.cache.columns[column];
-        column.values[self.cache.projections[column.projection].group_of[example] as usize]
+        (&self.cache.projections[column.projection].group_of, &column.values)
     }
 
     /// A column's value for every example in turn.
     pub(crate) fn column_values(&self, column: u32) -> impl Iterator<Item = Value> {
-        let column = &self.cache.columns[column];
-        let groups = &self.cache.projections[column.projection].group_of;
-        groups.iter().map(|&group| column.values[group as usize])
+        let (groups, values) = self.column(column);
+        groups.iter().map(|&group| values[group as usize])
     }
 
     /// The column of the subterm at `path`.
@@ -125,10 +126,18 @@ impl Worker<'_> {
         })
     }
 
+    /// The column of each free variable of a literal, or none unless it is functional.
+    pub(crate) fn output_columns(&self, relation: Relation, operands: &[Operand]) -> Box<[u32]> {
+        let Some(mask) = self.functional_mask(relation, operands) else { return Box::default() };
+        let places =
+            (0..).map_while(|slot| operands.iter().position(|o| *o == Operand::Slot(slot)));
+        places.map(|place| self.lookup_column(relation, operands, mask, place)).collect()
+    }
+
     /// The bound arguments that leave a fact literal one match at most, if any do. A single
     /// argument is preferred, so that literals which differ in their other tests share columns.
     /// This depends on the facts alone, never on which examples the engine holds.
-    pub(crate) fn functional_mask(&self, relation: Relation, operands: &[Operand]) -> Option<u64> {
+    fn functional_mask(&self, relation: Relation, operands: &[Operand]) -> Option<u64> {
         let table = self.coverage.tables[self.coverage.relations[relation.0].facts?];
         let places = || (0..).zip(operands).map(|(place, operand)| (1u64 << place, operand));
         let columns = places().filter(|(_, operand)| matches!(operand, Operand::Column(_)));
@@ -138,7 +147,7 @@ impl Worker<'_> {
     }
 
     /// The column of argument `output`, for a literal that is functional in `mask`.
-    pub(crate) fn lookup_column(
+    fn lookup_column(
         &self,
         relation: Relation,
         operands: &[Operand],
@@ -156,7 +165,15 @@ impl Worker<'_> {
             let basis = self.basis(inputs.iter());
             let projection = self.projection(&basis);
             let lookup = |&example: &u32| {
-                let key = self.bound_values(&inputs, example as usize)?;
+                let value = |input: &Operand| match *input {
+                    Operand::Constant(value) => value,
+                    Operand::Column(column) => {
+                        let (groups, values) = self.column(column);
+                        values[groups[example as usize] as usize]
+                    }
+                    Operand::Slot(_) => unreachable!("a functional mask holds bound places only"),
+                };
+                let key: Key = inputs.iter().map(value).collect();
                 Some(table.row(*index.rows(&key).first()?)[output])
             };
             let firsts = &self.cache.projections[projection].firsts;

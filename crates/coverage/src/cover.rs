@@ -50,6 +50,14 @@ impl ExampleSet {
         found.is_ok_and(|at| self.words[at].bits >> (example % 64) & 1 == 1)
     }
 
+    /// As [`ExampleSet::contains`], for asking many times.
+    pub fn lookup(&self) -> impl Fn(usize) -> bool + use<> {
+        let length = self.words.last().map_or(0, |last| last.index as usize + 1);
+        let mut dense: smallvec::SmallVec<[u64; 16]> = smallvec::smallvec![0; length];
+        self.words.iter().for_each(|word| dense[word.index as usize] = word.bits);
+        move |example| dense.get(example / 64).is_some_and(|bits| bits >> (example % 64) & 1 == 1)
+    }
+
     /// The examples in both sets.
     pub fn intersection(&self, other: &ExampleSet) -> ExampleSet {
         self.combine(other, |ours, theirs| ours & theirs)
@@ -70,25 +78,30 @@ impl ExampleSet {
         &self.words
     }
 
-    /// The set with each word narrowed to what `keep` returns for it.
-    pub(crate) fn narrow(&self, mut keep: impl FnMut(Word) -> u64) -> ExampleSet {
-        let mut set = ExampleSet { words: Vec::with_capacity(self.words.len()), len: 0 };
-        for &word in &self.words {
+    /// Becomes `source` with each word narrowed to what `keep` returns for it.
+    #[inline]
+    pub(crate) fn set_narrowed(&mut self, source: &ExampleSet, mut keep: impl FnMut(Word) -> u64) {
+        self.words.clear();
+        self.words.extend_from_slice(&source.words);
+        let (mut kept, mut len) = (0, 0);
+        for &word in &source.words {
             let bits = word.bits & keep(word);
-            if bits != 0 {
-                set.words.push(Word { index: word.index, bits });
-                set.len += bits.count_ones() as usize;
-            }
+            // Whether a word is empty cannot be predicted, so this does not branch on it.
+            self.words[kept] = Word { bits, ..word };
+            kept += usize::from(bits != 0);
+            len += bits.count_ones() as usize;
         }
-        set
+        self.words.truncate(kept);
+        self.len = len;
     }
 
     fn combine(&self, other: &ExampleSet, both: impl Fn(u64, u64) -> u64) -> ExampleSet {
-        let mut theirs = other.words.iter().peekable();
-        self.narrow(|word| {
+        let (mut theirs, mut set) = (other.words.iter().peekable(), ExampleSet::default());
+        set.set_narrowed(self, |word| {
             while theirs.next_if(|their| their.index < word.index).is_some() {}
             both(word.bits, theirs.next_if(|their| their.index == word.index).map_or(0, |w| w.bits))
-        })
+        });
+        set
     }
 }
 

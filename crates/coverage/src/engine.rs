@@ -11,6 +11,7 @@ use ulearn_task::Example;
 use crate::cache::Cache;
 use crate::call::{Arg, Call, Literal, Pattern, Relation, RelationData};
 use crate::cover::Cover;
+use crate::dense::DenseIndex;
 use crate::table::Table;
 use crate::worker::Worker;
 
@@ -54,10 +55,14 @@ pub struct Coverage<'a> {
     pub(crate) program: &'a Program,
     pub(crate) examples: &'a [Example],
     pub(crate) budgets: Vec<u64>,
+    /// In symbols. An example that is not ground counts as endless.
+    pub(crate) largest_example: u64,
     pub(crate) cancel: Cancel,
     pub(crate) shortcuts: Shortcuts,
     pub(crate) values: Values,
     pub(crate) tables: IndexMap<Predicate, &'a FactTable>,
+    /// By table and argument.
+    pub(crate) dense: Table<(usize, usize), Option<DenseIndex>>,
     pub(crate) relations: Table<Term, RelationData>,
     pub(crate) calls: Table<(Relation, Pattern), Call>,
     pub(crate) undecided: AtomicBool,
@@ -72,10 +77,18 @@ impl<'a> Coverage<'a> {
         bound: Bound,
         cancel: &Cancel,
     ) -> Self {
+        let mut largest_example = 0;
+        let budget = |example: &Example| {
+            let size = example.atom.size();
+            largest_example =
+                if example.atom.is_ground() { largest_example.max(size) } else { u64::MAX };
+            bound.budget(size)
+        };
         Coverage {
             program,
             examples,
-            budgets: examples.iter().map(|example| bound.budget(example.atom.size())).collect(),
+            budgets: examples.iter().map(budget).collect(),
+            largest_example,
             cancel: cancel.clone(),
             shortcuts: Shortcuts::default(),
             values: Values::new(program),
@@ -83,6 +96,7 @@ impl<'a> Coverage<'a> {
                 .predicates()
                 .filter_map(|p| program.facts(&p).map(|table| (p, table)))
                 .collect(),
+            dense: Table::default(),
             relations: Table::default(),
             calls: Table::default(),
             undecided: AtomicBool::new(false),
@@ -187,7 +201,7 @@ impl<'a> Coverage<'a> {
         self.calls.intern(&key, || {
             let data = &self.relations[relation.0];
             match data.facts.filter(|_| self.shortcuts.facts) {
-                Some(table) => Call::on_facts(table, &key.1),
+                Some(table) => Call::on_facts(self, table, &key.1),
                 None => Call::on_resolver(self.program, &data.template, &key.1),
             }
         })

@@ -5,30 +5,33 @@
 
 use std::ops::ControlFlow;
 
-use indexmap::IndexSet;
-use smallvec::SmallVec;
 use ulearn_resolver::{Answer, Outcome, Query, Value};
-use ulearn_syntax::Term;
+use ulearn_syntax::{Term, Var};
 
-use crate::call::Call;
 use crate::memo::End;
 use crate::part::{Op, Operand, Part, Verdict};
+use crate::plan::{Finder, Key, Plan, Step};
 use crate::worker::Worker;
-
-pub(crate) type Key = SmallVec<[Value; 6]>;
 
 /// Cancellation is looked for whenever the steps pass a multiple of this.
 const STEPS_BETWEEN_CHECKS: u64 = 1 << 16;
 
 /// Why a join ended before its answers ran out.
 enum Exit {
-    Verdict(Verdict),
+    /// The visitor wanted no more answers.
+    Satisfied,
+    /// The budget ran out, or a call raised an error.
+    Undecided,
     /// An answer had a variable in it, which only the resolver can carry on.
     OpenAnswer,
 }
 
-struct Attempt {
-    example: usize,
+struct Attempt<'r, V> {
+    registers: &'r mut [Value],
+    /// Is shown the registers at each answer.
+    visit: V,
+    /// Whether the visitor will want more than one answer.
+    wants_all: bool,
     budget: u64,
     steps: u64,
     /// The budget, or the next look at the cancel flag if that comes first.
@@ -36,49 +39,55 @@ struct Attempt {
 }
 
 impl Worker<'_> {
-    pub(crate) fn prove(&mut self, part: &Part, example: usize) -> Verdict {
+    /// The verdict on one example.
+    #[inline]
+    pub(crate) fn prove(&mut self, part: &Part, plan: &mut Plan, example: usize) -> Verdict {
+        self.solve(part, plan, example, None, |_| ControlFlow::Break(()))
+    }
+
+    /// Shows `visit` the value of the slot `watched` in each answer until it breaks off, which counts
+    /// as a proof. It may be shown an answer twice, and sees [`Value::NONE`] for an open one.
+    #[inline]
+    pub(crate) fn solve(
+        &mut self,
+        part: &Part,
+        plan: &mut Plan,
+        example: usize,
+        watched: Option<u32>,
+        mut visit: impl FnMut(Value) -> ControlFlow<()>,
+    ) -> Verdict {
+        if !plan.load(example) {
+            return Verdict::Failed;
+        }
         let coverage = self.coverage;
         let budget = coverage.budgets[example];
         if coverage.shortcuts.join && !self.scratch.values_are_full {
-            if self.scratch.slots.len() < part.slots as usize {
-                self.scratch.slots.resize(part.slots as usize, Value::NONE);
-            }
-            let checkpoint = budget.min(STEPS_BETWEEN_CHECKS);
-            match self.join(&part.ops, &mut Attempt { example, budget, steps: 0, checkpoint }) {
+            let mut attempt = Attempt {
+                registers: &mut plan.registers,
+                visit: |registers: &[Value]| {
+                    visit(watched.map_or(Value::NONE, |slot| registers[slot as usize]))
+                },
+                wants_all: watched.is_some(),
+                budget,
+                steps: 0,
+                checkpoint: budget.min(STEPS_BETWEEN_CHECKS),
+            };
+            match self.join(&plan.steps, &mut attempt) {
                 ControlFlow::Continue(()) => return Verdict::Failed,
-                ControlFlow::Break(Exit::Verdict(verdict)) => return verdict,
+                ControlFlow::Break(Exit::Satisfied) => return Verdict::Proved,
+                ControlFlow::Break(Exit::Undecided) => return Verdict::Undecided,
                 ControlFlow::Break(Exit::OpenAnswer) => {}
             }
         }
-        self.resolve(part, example)
-    }
-
-    /// The values of these operands, unless the example lacks one of the columns.
-    #[inline]
-    pub(crate) fn bound_values<'o>(
-        &self,
-        operands: impl IntoIterator<Item = &'o Operand>,
-        example: usize,
-    ) -> Option<Key> {
-        let mut key = Key::new();
-        for operand in operands {
-            key.push(match *operand {
-                Operand::Constant(value) => value,
-                Operand::Slot(slot) => self.scratch.slots[slot as usize],
-                Operand::Column(column) => {
-                    Some(self.column_value(column, example)).filter(|&v| v != Value::NONE)?
-                }
-            });
-        }
-        Some(key)
+        self.resolve(part, plan, budget, watched, &mut visit)
     }
 
     #[inline]
-    fn spend(&self, attempt: &mut Attempt, steps: u64) -> ControlFlow<Exit> {
+    fn spend<V>(&self, attempt: &mut Attempt<V>, steps: u64) -> ControlFlow<Exit> {
         attempt.steps = attempt.steps.saturating_add(steps);
         if attempt.steps > attempt.checkpoint {
             if attempt.steps > attempt.budget || self.coverage.cancel.is_requested() {
-                return ControlFlow::Break(Exit::Verdict(Verdict::Undecided));
+                return ControlFlow::Break(Exit::Undecided);
             }
             attempt.checkpoint =
                 attempt.budget.min(attempt.steps.saturating_add(STEPS_BETWEEN_CHECKS));
@@ -86,64 +95,114 @@ impl Worker<'_> {
         ControlFlow::Continue(())
     }
 
-    fn join(&mut self, ops: &[Op], attempt: &mut Attempt) -> ControlFlow<Exit> {
-        let Some((op, rest)) = ops.split_first() else {
-            return ControlFlow::Break(Exit::Verdict(Verdict::Proved));
+    #[inline(always)]
+    fn go_on<V: FnMut(&[Value]) -> ControlFlow<()>>(
+        &mut self,
+        rest: &[Step],
+        attempt: &mut Attempt<V>,
+    ) -> ControlFlow<Exit> {
+        match rest {
+            [] => (attempt.visit)(attempt.registers).map_break(|()| Exit::Satisfied),
+            _ => self.join(rest, attempt),
+        }
+    }
+
+    fn join<V: FnMut(&[Value]) -> ControlFlow<()>>(
+        &mut self,
+        steps: &[Step],
+        attempt: &mut Attempt<V>,
+    ) -> ControlFlow<Exit> {
+        let (step, rest) = steps.split_first().expect("a part has a literal");
+        let key = || -> Key {
+            step.key.iter().map(|&register| attempt.registers[register as usize]).collect()
         };
-        let Some(key) = self.bound_values(op.bound(), attempt.example) else {
-            return ControlFlow::Break(Exit::Verdict(Verdict::Failed));
-        };
-        let first_free = op.first_free as usize;
-        match &self.coverage.calls[op.call] {
-            Call::Facts(facts) => {
-                for row in facts.matches(self.coverage, &key) {
-                    self.spend(attempt, 1)?;
-                    let slots = &mut self.scratch.slots[first_free..];
-                    slots
-                        .iter_mut()
-                        .zip(&facts.outputs)
-                        .for_each(|(slot, &place)| *slot = row[place]);
-                    self.join(rest, attempt)?;
-                }
-                ControlFlow::Continue(())
+        let (facts, table, rows) = match step.finder {
+            Finder::Dense(facts, table, index) => {
+                (facts, table, index.rows(attempt.registers[step.key[0] as usize]))
             }
-            Call::Resolved { outputs, .. } => {
-                let mut entry = self.remembered(op.call, &key, 1, !rest.is_empty(), attempt.budget);
-                let (mut number, mut spent) = (0, 0);
-                while number < entry.answers {
-                    let scratch = &mut *self.scratch;
-                    let (steps, values) = scratch.memo.answer(&entry, number, *outputs as usize);
-                    scratch.slots[first_free..][..values.len()].copy_from_slice(values);
-                    self.spend(attempt, steps - spent)?;
-                    self.join(rest, attempt)?;
-                    (number, spent) = (number + 1, steps);
-                    if !entry.settles(number + 1, attempt.budget) {
-                        entry = self.remembered(op.call, &key, number + 1, true, attempt.budget);
-                    }
-                }
-                match entry.end {
-                    End::Failure(steps) => self.spend(attempt, steps - spent),
-                    End::OpenAnswer => ControlFlow::Break(Exit::OpenAnswer),
-                    End::Exhaustion(_) | End::Error(_) | End::Unexplored => {
-                        ControlFlow::Break(Exit::Verdict(Verdict::Undecided))
-                    }
-                }
+            Finder::Hashed(facts, table, index) => (facts, table, index.rows(&key())),
+            Finder::Memo { call, outputs } => {
+                let key = key();
+                return self.join_answers(
+                    call,
+                    &key,
+                    step.first_free..step.first_free + outputs,
+                    rest,
+                    attempt,
+                );
+            }
+        };
+        for row in rows.iter().map(|&row| table.row(row)) {
+            let mut tests = step.tests.iter();
+            if tests.all(|&(place, register)| {
+                row[place as usize] == attempt.registers[register as usize]
+            }) && facts.agrees_with_itself(row)
+            {
+                self.spend(attempt, 1)?;
+                let free = &mut attempt.registers[step.first_free..];
+                free.iter_mut().zip(&facts.outputs).for_each(|(slot, &place)| *slot = row[place]);
+                self.go_on(rest, attempt)?;
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    #[inline]
+    fn join_answers<V: FnMut(&[Value]) -> ControlFlow<()>>(
+        &mut self,
+        call: u32,
+        key: &[Value],
+        free: std::ops::Range<usize>,
+        rest: &[Step],
+        attempt: &mut Attempt<V>,
+    ) -> ControlFlow<Exit> {
+        let mut entry =
+            self.remembered(call, key, 1, attempt.wants_all || !rest.is_empty(), attempt.budget);
+        let (mut number, mut spent) = (0, 0);
+        while number < entry.answers() {
+            let (steps, values) = self.scratch.memo.answer(&entry, number, free.len());
+            attempt.registers[free.clone()]
+                .iter_mut()
+                .zip(values)
+                .for_each(|(slot, value)| *slot = *value);
+            self.spend(attempt, steps - spent)?;
+            self.go_on(rest, attempt)?;
+            (number, spent) = (number + 1, steps);
+            if !entry.settles(number + 1, attempt.budget) {
+                entry = self.remembered(call, key, number + 1, true, attempt.budget);
+            }
+        }
+        match entry.end {
+            End::Failure(steps) => self.spend(attempt, steps - spent),
+            End::OpenAnswer => ControlFlow::Break(Exit::OpenAnswer),
+            End::Exhaustion(_) | End::Error | End::Unexplored => {
+                ControlFlow::Break(Exit::Undecided)
             }
         }
     }
 
     /// Hands the whole part to the resolver.
-    fn resolve(&mut self, part: &Part, example: usize) -> Verdict {
-        let (query, columns) = &**part.query.get_or_init(|| Box::new(self.compile(part)));
-        let inputs: Key =
-            columns.iter().map(|&column| self.column_value(column, example)).collect();
-        if inputs.contains(&Value::NONE) {
-            return Verdict::Failed;
-        }
+    #[inline(never)]
+    fn resolve(
+        &mut self,
+        part: &Part,
+        plan: &Plan,
+        budget: u64,
+        watched: Option<u32>,
+        visit: &mut dyn FnMut(Value) -> ControlFlow<()>,
+    ) -> Verdict {
         let coverage = self.coverage;
-        let (budget, first) = (coverage.budgets[example], |_: &mut Answer| ControlFlow::Break(()));
-        let machine = &mut self.scratch.machine;
-        match machine.run(coverage.program, &coverage.values, query, &inputs, budget, first).outcome
+        let inputs = &plan.registers[part.slots as usize..];
+        let query = part.query.get_or_init(|| Box::new(self.compile(part, inputs.len())));
+        let watched = watched.map(|slot| Var(inputs.len() as u32 + slot));
+        let each = |answer: &mut Answer| {
+            visit(watched.and_then(|var| answer.value(var)).unwrap_or(Value::NONE))
+        };
+        match self
+            .scratch
+            .machine
+            .run(coverage.program, &coverage.values, query, inputs, budget, each)
+            .outcome
         {
             Outcome::Proved => Verdict::Proved,
             Outcome::Failed => Verdict::Failed,
@@ -151,25 +210,20 @@ impl Worker<'_> {
         }
     }
 
-    fn compile(&self, part: &Part) -> (Query, Vec<u32>) {
-        let coverage = self.coverage;
-        let columns: IndexSet<u32> = (part.ops.iter().flat_map(|op| &op.operands))
-            .filter_map(|operand| match operand {
-                Operand::Column(column) => Some(*column),
-                _ => None,
-            })
-            .collect();
-        let goal = |op: &Op| {
-            let template = &coverage.relations[op.relation.0].template;
-            template.substitute(|place| match op.operands[place.index()] {
-                Operand::Constant(value) => coverage.values.term(value),
-                Operand::Slot(slot) => Term::var(columns.len() as u32 + slot),
-                Operand::Column(column) => {
-                    Term::var(columns.get_index_of(&column).expect("collected above") as u32)
-                }
-            })
+    /// The part as one goal, whose inputs are the registers that follow the slots.
+    fn compile(&self, part: &Part, inputs: usize) -> Query {
+        let mut next_input = 0..;
+        let mut goal = |op: &Op| {
+            let variable = |operand: &Operand| match *operand {
+                Operand::Slot(slot) => inputs as u32 + slot,
+                _ => next_input.next().expect("the range is endless"),
+            };
+            let places: Vec<u32> = op.operands.iter().map(variable).collect();
+            self.coverage.relations[op.relation.0]
+                .template
+                .substitute(|place| Term::var(places[place.index()]))
         };
-        let goal = Term::conjunction(part.ops.iter().map(goal));
-        (Query::new(coverage.program, &goal, columns.len()), columns.into_iter().collect())
+        let goals: Vec<Term> = part.ops.iter().map(&mut goal).collect();
+        Query::new(self.coverage.program, &Term::conjunction(goals), inputs)
     }
 }

@@ -8,6 +8,7 @@ use ulearn_resolver::{Fault, Outcome, Value};
 use ulearn_syntax::Var;
 
 use crate::call::{Call, Relation};
+use crate::plan::Key;
 use crate::worker::Worker;
 
 /// Answers beyond those asked for are fetched while they come within this many steps, so a call
@@ -22,8 +23,8 @@ pub(crate) enum End {
     Failure(u64),
     /// Nothing within this budget.
     Exhaustion(u64),
-    /// An error, at this many steps in all.
-    Error(u64),
+    /// An error.
+    Error,
     /// An answer with a variable in it.
     OpenAnswer,
     /// Nobody has looked.
@@ -35,11 +36,13 @@ pub(crate) enum End {
 pub(crate) struct Entry {
     call: u32,
     inputs: u32,
+    /// Kept so that growing the table need not read the inputs again.
+    hash: u32,
     /// Where the inputs start in [`Memo::values`]. The outputs of each answer follow them.
-    values: usize,
+    values: u32,
     /// Where the answers' step counts start in [`Memo::steps`].
-    steps: usize,
-    pub answers: usize,
+    steps: u32,
+    answers: u32,
     pub end: End,
 }
 
@@ -52,27 +55,38 @@ pub(crate) struct Memo {
 }
 
 #[inline]
-fn hash(hasher: &DefaultHashBuilder, call: u32, key: &[Value]) -> u64 {
+fn hash(hasher: &DefaultHashBuilder, call: u32, key: &[Value]) -> u32 {
     let mut state = hasher.build_hasher();
     state.write_u32(call);
     key.iter().for_each(|value| state.write_u64(value.bits()));
-    state.finish()
+    (state.finish() >> 32) as u32
+}
+
+/// The table wants variety at both ends of a hash.
+#[inline]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
 }
 
 impl Entry {
     #[inline]
-    fn key<'m>(&self, values: &'m [Value]) -> &'m [Value] {
-        &values[self.values..][..self.inputs as usize]
+    fn is_for(&self, call: u32, key: &[Value], values: &[Value]) -> bool {
+        self.call == call && key.iter().zip(&values[self.values as usize..]).all(|(a, b)| a == b)
+    }
+
+    #[inline]
+    pub fn answers(&self) -> usize {
+        self.answers as usize
     }
 
     /// Whether looking again, for `wanted` answers within `budget`, would show nothing more.
     #[inline]
     pub fn settles(&self, wanted: usize, budget: u64) -> bool {
-        self.answers >= wanted
+        self.answers() >= wanted
             || match self.end {
                 End::Exhaustion(spent) => spent >= budget,
                 End::Unexplored => false,
-                End::Failure(_) | End::Error(_) | End::OpenAnswer => true,
+                End::Failure(_) | End::Error | End::OpenAnswer => true,
             }
     }
 }
@@ -81,8 +95,8 @@ impl Memo {
     /// The steps spent by the time of an answer, and its outputs.
     #[inline]
     pub fn answer(&self, entry: &Entry, number: usize, outputs: usize) -> (u64, &[Value]) {
-        let start = entry.values + entry.inputs as usize + number * outputs;
-        (self.steps[entry.steps + number], &self.values[start..][..outputs])
+        let start = (entry.values + entry.inputs) as usize + number * outputs;
+        (self.steps[entry.steps as usize + number], &self.values[start..][..outputs])
     }
 
     pub fn bytes(&self) -> usize {
@@ -113,8 +127,8 @@ impl Worker<'_> {
         budget: u64,
     ) -> Entry {
         let memo = &self.scratch.memo;
-        let same = |entry: &Entry| entry.call == call && entry.key(&memo.values) == key;
-        match memo.entries.find(hash(&memo.hasher, call, key), same) {
+        let same = |entry: &Entry| entry.is_for(call, key, &memo.values);
+        match memo.entries.find(widen(hash(&memo.hasher, call, key)), same) {
             Some(entry) if entry.settles(wanted, budget) => *entry,
             _ => self.look_further(call, key, wanted, read_ahead, budget),
         }
@@ -138,10 +152,9 @@ impl Worker<'_> {
         let entry = entry.filter(|entry| entry.settles(wanted, budget));
         let entry = entry.unwrap_or_else(|| self.run(call, key, limit, budget));
 
-        let Memo { entries, hasher, values, .. } = &mut self.scratch.memo;
-        let same = |entry: &Entry| entry.call == call && entry.key(values) == key;
-        let rehash = |entry: &Entry| hash(hasher, entry.call, entry.key(values));
-        entries.entry(hash(hasher, call, key), same, rehash).insert(entry);
+        let Memo { entries, values, .. } = &mut self.scratch.memo;
+        let same = |entry: &Entry| entry.is_for(call, key, values);
+        entries.entry(widen(entry.hash), same, |entry| widen(entry.hash)).insert(entry);
         entry
     }
 
@@ -151,7 +164,7 @@ impl Worker<'_> {
             unreachable!("facts are read from their table")
         };
         let scratch = &mut *self.scratch;
-        let Memo { values, steps, .. } = &mut scratch.memo;
+        let Memo { values, steps, hasher, .. } = &mut scratch.memo;
         let (first_value, first_step) = (values.len(), steps.len());
         values.extend_from_slice(key);
         let mut stopped = End::Unexplored;
@@ -174,10 +187,18 @@ impl Worker<'_> {
             Outcome::Proved => stopped,
             Outcome::Failed => End::Failure(proof.steps),
             Outcome::Exhausted => End::Exhaustion(budget),
-            Outcome::Error => End::Error(proof.steps),
+            Outcome::Error => End::Error,
         };
-        let answers = steps.len() - first_step;
-        Entry { call, inputs: *inputs, values: first_value, steps: first_step, answers, end }
+        let narrow = |count| u32::try_from(count).expect("the memo is emptied long before this");
+        Entry {
+            call,
+            inputs: *inputs,
+            hash: hash(hasher, call, key),
+            values: narrow(first_value),
+            steps: narrow(first_step),
+            answers: narrow(steps.len() - first_step),
+            end,
+        }
     }
 
     /// The first `limit` answers of `relation` within `budget`. `places` has a value for each
@@ -192,7 +213,7 @@ impl Worker<'_> {
         let coverage = self.coverage;
         let free = places.iter().enumerate().map(|(place, value)| value.is_none().then_some(place));
         let call = self.call_with(relation, free);
-        let key: crate::join::Key = places.iter().flatten().copied().collect();
+        let key: Key = places.iter().flatten().copied().collect();
         let mut answers = Answers::default();
         let (query, inputs, outputs) = match &coverage.calls[call] {
             Call::Resolved { query, inputs, outputs } => (query, *inputs, *outputs),
@@ -206,7 +227,7 @@ impl Worker<'_> {
         };
 
         let entry = self.remembered(call, &key, limit, false, budget);
-        let found = (0..entry.answers.min(limit))
+        let found = (0..entry.answers().min(limit))
             .map(|number| self.scratch.memo.answer(&entry, number, outputs as usize))
             .take_while(|(steps, _)| *steps <= budget);
         for (_, values) in found {

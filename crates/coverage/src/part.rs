@@ -92,8 +92,10 @@ pub(crate) struct Part {
     pub ops: Vec<Op>,
     pub slots: u32,
     pub projection: u32,
-    /// The whole part as one goal, and the columns that are its inputs.
-    pub query: OnceLock<Box<(Query, Vec<u32>)>>,
+    /// The whole part as one goal, for the resolver.
+    pub query: OnceLock<Box<Query>>,
+    /// For a part of one literal, the column of each slot. Empty if the example does not fix them.
+    pub columns: OnceLock<Box<[u32]>>,
     /// Empty if the cache was full.
     by_example: Box<[SharedVerdicts]>,
     /// A verdict, or zero, for each group of the projection. Empty if groups would save little.
@@ -177,6 +179,7 @@ impl Worker<'_> {
             slots,
             projection,
             query: OnceLock::new(),
+            columns: OnceLock::new(),
             by_example: (0..words).map(|_| SharedVerdicts::default()).collect(),
             by_group: (0..groups).map(|_| AtomicU8::new(0)).collect(),
         }
@@ -190,13 +193,5 @@ impl Op {
             other => other,
         });
         Op { operands: operands.collect(), first_free: self.first_free + by, ..*self }
-    }
-
-    /// The operands that have a value when the literal is called.
-    #[inline]
-    pub fn bound(&self) -> impl Iterator<Item = &Operand> {
-        self.operands
-            .iter()
-            .filter(|o| !matches!(o, Operand::Slot(slot) if *slot >= self.first_free))
     }
 }

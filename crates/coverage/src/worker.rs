@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering;
 
 use hashbrown::HashMap;
-use ulearn_resolver::{Machine, Value};
+use ulearn_resolver::Machine;
 use ulearn_syntax::Clause;
 
 use crate::cache::Cache;
@@ -12,15 +12,15 @@ use crate::call::Relation;
 use crate::cover::{Counts, Cover, ExampleSet, Word};
 use crate::engine::Coverage;
 use crate::memo::Memo;
-use crate::part::{Doubt, Part, PartId, PartKey, Verdict, Verdicts};
+use crate::part::{Doubt, Part, PartId, Verdict, Verdicts};
+use crate::plan::Plan;
 
 /// A worker's private state. Nothing in it needs a lock.
 pub(crate) struct Scratch {
     pub machine: Machine,
     pub memo: Memo,
-    pub slots: Vec<Value>,
-    /// Copies of entries in the shared tables.
-    pub parts: HashMap<PartKey, PartId>,
+    /// Copies of entries in the shared tables. Parts are found by a fingerprint of their literal.
+    pub parts: HashMap<(u64, u64), PartId>,
     calls: HashMap<(Relation, u64), u32>,
     /// Whether joins should stop interning the terms that they build.
     pub values_are_full: bool,
@@ -85,7 +85,6 @@ impl<'a> Worker<'a> {
             Box::new(Scratch {
                 machine: Machine::new(coverage.cancel.clone()),
                 memo: Memo::default(),
-                slots: Vec::new(),
                 parts: HashMap::new(),
                 calls: HashMap::new(),
                 values_are_full: false,
@@ -142,6 +141,7 @@ impl<'a> Worker<'a> {
         let mut positives = Sweep::new(part, &among.positives, Doubt::Uncovered);
         let mut negatives = Sweep::new(part, &among.negatives, demand.doubt);
         let negatives_can_end_it = demand.negatives < among.negatives.len();
+        let plan = &mut Plan::default();
         let mut on_negatives = negatives_can_end_it;
         loop {
             if positives.covered + positives.open < demand.positives
@@ -151,9 +151,9 @@ impl<'a> Worker<'a> {
             }
             on_negatives = match (positives.open, negatives.open) {
                 (0, 0) => break,
-                (0, _) => negatives.advance(self),
-                (_, 1..) if on_negatives && negatives_can_end_it => negatives.advance(self),
-                _ => positives.advance(self),
+                (0, _) => negatives.advance(self, plan),
+                (_, 1..) if on_negatives && negatives_can_end_it => negatives.advance(self, plan),
+                _ => positives.advance(self, plan),
             };
         }
         Some(Counts { positives: positives.covered, negatives: negatives.covered })
@@ -161,24 +161,46 @@ impl<'a> Worker<'a> {
 
     /// The examples of `among` that the part covers.
     pub fn narrow(&mut self, part: PartId, among: &Cover, doubt: Doubt) -> Cover {
+        let mut cover = Cover::default();
+        self.narrow_into(part, among, doubt, &mut cover);
+        cover
+    }
+
+    /// As [`Worker::narrow`], reusing the memory of `cover`.
+    #[inline]
+    pub fn narrow_into(&mut self, part: PartId, among: &Cover, doubt: Doubt, cover: &mut Cover) {
         let part = &self.cache.parts[part.0];
-        let mut narrow = |set: &ExampleSet, doubt| {
-            set.narrow(|word| {
-                let known = part.verdicts(word);
-                let (mut new, mut open) = (Verdicts::default(), word.bits & !known.known);
-                while open != 0 {
-                    let bit = open.trailing_zeros();
-                    open &= open - 1;
-                    new.add(bit, self.verdict(part, word.index, bit));
+        let mut plan = None;
+        let mut covered = |word: Word, doubt| {
+            let known = part.verdicts(word);
+            match word.bits & !known.known {
+                0 => known.covered(doubt),
+                bits => {
+                    known.covered(doubt)
+                        | self
+                            .decide(
+                                part,
+                                plan.get_or_insert_with(Box::<Plan>::default),
+                                Word { bits, ..word },
+                            )
+                            .covered(doubt)
                 }
-                part.record(word.index, new);
-                known.covered(doubt) | new.covered(doubt)
-            })
+            }
         };
-        Cover {
-            positives: narrow(&among.positives, Doubt::Uncovered),
-            negatives: narrow(&among.negatives, doubt),
+        cover.positives.set_narrowed(&among.positives, |word| covered(word, Doubt::Uncovered));
+        cover.negatives.set_narrowed(&among.negatives, |word| covered(word, doubt));
+    }
+
+    #[inline(never)]
+    fn decide(&mut self, part: &Part, plan: &mut Plan<'a>, mut open: Word) -> Verdicts {
+        let mut new = Verdicts::default();
+        while open.bits != 0 {
+            let bit = open.bits.trailing_zeros();
+            open.bits &= open.bits - 1;
+            new.add(bit, self.verdict(part, plan, open.index, bit));
         }
+        part.record(open.index, new);
+        new
     }
 
     /// The examples of `among` that a clause covers. Its body must have no cut.
@@ -188,17 +210,18 @@ impl<'a> Worker<'a> {
         for literal in clause.body.iter().map(|goal| self.coverage.literal(goal)) {
             let part = self.part(&body, &literal);
             cover = self.narrow(part, &cover, doubt);
-            body = self.extend(&body, &literal);
+            self.push(&mut body, &literal, part);
         }
         cover
     }
 
     #[inline]
-    fn verdict(&mut self, part: &Part, word: u32, bit: u32) -> Verdict {
+    fn verdict(&mut self, part: &Part, plan: &mut Plan<'a>, word: u32, bit: u32) -> Verdict {
         let example = word as usize * 64 + bit as usize;
         let group = self.cache.projections[part.projection].group_of[example];
         part.for_group(group, || {
-            let verdict = self.prove(part, example);
+            self.prepare(part, plan);
+            let verdict = self.prove(part, plan, example);
             if verdict == Verdict::Undecided {
                 self.coverage.undecided.store(true, Ordering::Relaxed);
             }
@@ -259,11 +282,11 @@ impl<'s> Sweep<'s> {
 
     /// Decides one open example, and says whether it is covered.
     #[inline]
-    fn advance(&mut self, worker: &mut Worker) -> bool {
+    fn advance<'a>(&mut self, worker: &mut Worker<'a>, plan: &mut Plan<'a>) -> bool {
         let word = self.pending.last_mut().expect("an example is open");
         let bit = word.bits.trailing_zeros();
         word.bits &= word.bits - 1;
-        self.fresh.add(bit, worker.verdict(self.part, word.index, bit));
+        self.fresh.add(bit, worker.verdict(self.part, plan, word.index, bit));
         let covered = self.fresh.covered(self.doubt) >> bit & 1 == 1;
         if word.bits == 0 {
             self.part.record(word.index, std::mem::take(&mut self.fresh));

@@ -126,7 +126,7 @@ fn counting_with_early_exits_gives_the_exact_count_or_a_true_refusal() {
             for literal in earlier {
                 let part = worker.part(&body, literal);
                 among = worker.narrow(part, &among, Doubt::Covered);
-                body = worker.extend(&body, literal);
+                worker.push(&mut body, literal, part);
             }
             let part = worker.part(&body, last);
             for (positives, negatives) in
@@ -142,4 +142,23 @@ fn counting_with_early_exits_gives_the_exact_count_or_a_true_refusal() {
             }
         }
     }
+}
+
+#[test]
+fn no_proof_passes_its_clauses_ceiling() {
+    let (cancel, mut checked) = (Cancel::default(), 0);
+    for seed in 400..440 {
+        let mut generator = Generator::new(seed);
+        let (program, examples) = (generator.program(), generator.examples());
+        let coverage = Coverage::new(&program, &examples, Bound::default(), &cancel);
+        for clause in std::iter::repeat_with(|| generator.clause()).take(30) {
+            if let Some(ceiling) = coverage.ceiling(&clause) {
+                let theory = program.with_theory(std::slice::from_ref(&clause)).unwrap();
+                let tally = score(&theory, Bound::default(), &examples, &cancel).tally;
+                assert!(tally.max_steps <= ceiling, "seed {seed}: {clause}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 100);
 }

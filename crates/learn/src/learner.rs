@@ -141,12 +141,22 @@ pub trait Learner: Sync {
         subsets: &[Vec<usize>],
         control: &Control,
     ) -> Result<Vec<Learned>, LearnError> {
-        let all = problem.examples.to_vec()?;
-        each_subset(subsets, control, |subset, control| {
-            let examples: Vec<Example> = subset.iter().map(|&at| all[at].clone()).collect();
-            self.learn(&Problem { examples: &examples, ..*problem }, control)
-        })
+        learn_separately(self, problem, subsets, control)
     }
+}
+
+/// [`Learner::learn_subsets`] with nothing shared between the runs.
+pub(crate) fn learn_separately(
+    learner: &(impl Learner + ?Sized),
+    problem: &Problem,
+    subsets: &[Vec<usize>],
+    control: &Control,
+) -> Result<Vec<Learned>, LearnError> {
+    let all = problem.examples.to_vec()?;
+    each_subset(subsets, control, |subset, control| {
+        let examples: Vec<Example> = subset.iter().map(|&at| all[at].clone()).collect();
+        learner.learn(&Problem { examples: &examples, ..*problem }, control)
+    })
 }
 
 /// Runs `learn` on the subsets in parallel, reporting each that is finished.

@@ -6,16 +6,19 @@ use ulearn_syntax::{Clause, Term, Var};
 use ulearn_task::Diagnostic;
 
 use super::language::Nature;
+use super::threshold::Comparison;
 
 pub(super) type Vars = SmallVec<[Var; 4]>;
 
 pub(super) struct BottomLiteral {
-    /// In a lazy literal, the constants are [`ulearn_resolver::Value::NONE`].
+    /// In a lazy literal or a strict comparison, the constants are [`ulearn_resolver::Value::NONE`].
     pub literal: Literal,
     /// The variables that the head or an earlier literal must have produced.
     pub inputs: Vars,
     pub outputs: Vars,
     pub nature: Nature,
+    /// Set if its constant is a threshold on a number.
+    pub comparison: Option<Comparison>,
     /// As in [`super::language::BodyMode`].
     pub predicate: u32,
     /// The most answers that a lazy literal takes.

@@ -13,8 +13,8 @@ use ulearn_resolver::Program;
 use ulearn_task::{Diagnostic, Strategy};
 
 use super::judge::Judge;
-use super::run::{Attempt, Run};
-use super::search::Found;
+use super::run::Run;
+use super::search::{Found, Searched};
 use crate::Event;
 
 impl Run<'_> {
@@ -43,6 +43,9 @@ impl Run<'_> {
         let total = self.training.positives.len() as u64;
         while !seeds.is_empty() && !self.control.cancel.is_requested() {
             let mut among = self.remaining.clone();
+            // A seed that gave no clause is unlikely to be covered by another's, and not counting
+            // it lets the later searches prune sooner.
+            among.positives = seeds.iter().copied().collect();
             if self.settings.strategy == Strategy::InduceCover && !self.theory_is_recursive() {
                 among.positives = self.training.positives.clone();
             }
@@ -55,8 +58,7 @@ impl Run<'_> {
             };
             // A seed that gave a clause which was not chosen may be tried again.
             let tried: Vec<usize> = seeds.drain(..attempts.len()).collect();
-            let hopeful =
-                tried.iter().zip(&attempts).filter(|(_, attempt)| attempt.searched.best.is_some());
+            let hopeful = tried.iter().zip(&attempts).filter(|(_, attempt)| attempt.best.is_some());
             let mut hopeful: Vec<usize> = hopeful.map(|(&seed, _)| seed).collect();
             if let Some((chosen, rule)) = self.best_of(attempts) {
                 hopeful.retain(|&seed| seed != tried[chosen]);
@@ -91,12 +93,11 @@ impl Run<'_> {
     }
 
     /// The first of the best clauses, and which attempt found it.
-    pub(super) fn best_of(&mut self, attempts: Vec<Attempt>) -> Option<(usize, Found)> {
+    pub(super) fn best_of(&mut self, attempts: Vec<Searched>) -> Option<(usize, Found)> {
         let mut best: Option<(usize, Found)> = None;
         for (number, attempt) in attempts.into_iter().enumerate() {
-            self.saturation_fault = self.saturation_fault.take().or(attempt.saturation_fault);
+            self.fault = self.fault.take().or(attempt.fault);
             let found = attempt
-                .searched
                 .best
                 .filter(|found| best.as_ref().is_none_or(|(_, best)| found.merit > best.merit));
             best = found.map(|found| (number, found)).or(best);
@@ -110,9 +111,9 @@ impl Run<'_> {
         seeds: &[usize],
         judge: Judge,
         among: &Cover,
-    ) -> Result<Vec<Attempt>, Diagnostic> {
+    ) -> Result<Vec<Searched>, Diagnostic> {
         let attempt = |&seed: &usize| match self.control.cancel.is_requested() {
-            true => Ok(Attempt::default()),
+            true => Ok(Searched::default()),
             false => self.attempt(assumed, seed, judge, among, &|| false),
         };
         let attempts: Vec<_> = seeds.par_iter().with_max_len(1).map(attempt).collect();
@@ -128,7 +129,7 @@ impl Run<'_> {
         seeds: &[usize],
         judge: Judge,
         among: &Cover,
-    ) -> Result<Vec<Attempt>, Diagnostic> {
+    ) -> Result<Vec<Searched>, Diagnostic> {
         let (next, last) = (AtomicUsize::new(0), AtomicUsize::new(seeds.len() - 1));
         let results = Mutex::new(Vec::new());
         let work = |first: usize| {
@@ -142,7 +143,7 @@ impl Run<'_> {
                     among,
                     &abandoned,
                 );
-                if !result.as_ref().is_ok_and(|attempt| attempt.searched.best.is_none())
+                if !result.as_ref().is_ok_and(|attempt| attempt.best.is_none())
                     || self.control.cancel.is_requested()
                 {
                     last.fetch_min(number, Ordering::Relaxed);

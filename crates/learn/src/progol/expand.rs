@@ -4,77 +4,29 @@
 //! That reaches every subset once. A sibling that covered too few positives is not passed on, and
 //! one that shares nothing with the new literal keeps its part, so it costs one intersection.
 
-use smallvec::SmallVec;
-use ulearn_coverage::{Body, Counts, Cover, Demand, Literal, PartId, Worker};
-use ulearn_syntax::{Clause, Term, Var};
+use ulearn_coverage::{Body, Counts, Cover, Demand, Literal, Worker};
+use ulearn_syntax::{Clause, Var};
 use ulearn_task::{Diagnostic, EvalFn};
 
 use super::bottom::{BottomLiteral, signature};
 use super::judge::Merit;
 use super::language::Nature;
+use super::node::{Bar, Choice, Expansion, Node, Open, Step, Tested};
 use super::search::{Found, Search};
 
-/// A literal that may be added to a node, and the part that it would end if that is known.
-#[derive(Clone, Copy)]
-struct Choice {
-    literal: u32,
-    part: Option<PartId>,
-}
-
-/// A literal in a clause.
-#[derive(Clone)]
-struct Step {
-    literal: u32,
-    /// For a lazy literal, the form with its constants.
-    instance: Option<Box<Literal>>,
-}
-
-/// A clause that has been refined.
-pub(super) struct Node {
-    steps: SmallVec<[Step; 5]>,
-    body: Body,
-    cover: Cover,
-    /// The variables that may be used as inputs.
-    produced: SmallVec<[Var; 12]>,
-    /// Whether its refinements must be proved whole, by the resolver.
-    whole: bool,
-    /// The literals that its children may still add.
-    choices: Vec<Choice>,
-}
-
-/// A clause that is waiting to be refined.
-pub(super) struct Open {
-    pub parent: u32,
-    pub length: usize,
-    pub positives: usize,
+/// What testing a child showed.
+struct Child {
     step: Step,
-    /// Where its later siblings start in the parent's choices.
-    later: u32,
+    counts: Counts,
+    /// The most that a refinement of it can cover.
+    possible: Counts,
     tested: Tested,
 }
 
-enum Tested {
-    Part(PartId),
-    Whole(Box<Cover>),
-}
-
-/// A node, and what came of trying its children.
-pub(super) struct Expansion {
-    pub node: Node,
-    /// The children worth refining, with their scores.
-    pub open: Vec<(f64, Open)>,
-    /// Each child that beat all before it, with its number among those tried, counting from one.
-    pub improvements: Vec<(u64, Found)>,
-    pub tried: u64,
-}
-
-/// What the children of one node must reach.
-struct Bar {
-    best: Option<Merit>,
-    /// The fewest positives with which a child could be the best.
-    to_win: usize,
-    /// The fewest with which a refinement of it could.
-    to_go_on: usize,
+/// A strict comparison is false of the seed's own value, so it is always swept.
+#[inline]
+fn is_swept(literal: &BottomLiteral, bar: &Bar) -> bool {
+    literal.comparison.is_some_and(|comparison| bar.sweeps || comparison.strict)
 }
 
 impl Search<'_> {
@@ -86,86 +38,101 @@ impl Search<'_> {
         cover: Cover,
         among: &Cover,
     ) -> Result<Expansion, Diagnostic> {
-        let (bottom, whole) = (self.bottom, self.run.theory_is_recursive());
+        let (run, bottom, whole) = (self.run, self.bottom, self.run.theory_is_recursive());
         let produced = bottom.head_inputs.iter().copied().collect();
         let cover = if whole { among.clone() } else { cover };
-        let node =
-            Node { steps: SmallVec::new(), body, cover, produced, whole, choices: Vec::new() };
-        let mut expansion =
-            Expansion { node, open: Vec::new(), improvements: Vec::new(), tried: 1 };
+        let node = Node { body, cover, produced, whole, ..Node::default() };
+        let mut expansion = Expansion { node, tried: 1, ..Expansion::default() };
 
         let clause = Clause { head: bottom.head.clone(), body: Vec::new() };
         let demand = Demand { positives: 0, negatives: usize::MAX, doubt: self.judge.doubt };
         let counts = match whole {
-            true => self
-                .run
+            true => run
                 .prove_whole(worker.machine(), &clause, bottom.seed, among, demand)?
                 .map(|proved| proved.counts),
             false => Some(expansion.node.cover.counts()),
         };
         // A ground fact is the seed memorised, unless recursion can build on it.
-        let general = !bottom.head.is_ground() || self.run.is_recursive;
-        let pruned = self.run.bias.hooks.prune && self.run.is_pruned(worker.machine(), &clause)?;
-        if let Some(counts) =
-            counts.filter(|_| general && !pruned && bottom.head_outputs.is_empty())
-        {
+        let general = !bottom.head.is_ground() || run.is_recursive;
+        let pruned = run.bias.hooks.prune && run.is_pruned(worker.machine(), &clause)?;
+        let is_candidate = general && !pruned && bottom.head_outputs.is_empty();
+        if let Some(counts) = counts.filter(|&counts| is_candidate && self.judge.allows(counts)) {
             let found = self.consider(worker, counts, 1, None, || clause.clone())?;
             expansion.improvements.extend(found.map(|found| (1, found)));
         }
-        if self.run.settings.clauselength > 1 {
-            let callable = |(_, literal): &(u32, &BottomLiteral)| expansion.node.can_call(literal);
-            let choices = (0..).zip(&bottom.literals).filter(callable);
-            let choices = choices.map(|(literal, _)| Choice { literal, part: None }).collect();
+        if run.settings.clauselength > 1 {
+            let callable =
+                (0..).zip(&bottom.literals).filter(|(_, literal)| expansion.node.can_call(literal));
+            expansion.choices = callable.map(|(literal, _)| Choice::new(literal)).collect();
             let best = expansion.improvements.last().map(|(_, found)| found.merit);
-            self.try_children(worker, &mut expansion, choices, best)?;
+            self.try_children(worker, &mut expansion, self.bar(best, 2))?;
         }
         Ok(expansion)
     }
 
-    /// Tries the children of `open`, given the best merit so far.
+    /// Fills `expansion` by trying the children of `open`.
     pub fn expand(
         &self,
         worker: &mut Worker,
         nodes: &[Node],
         open: Open,
-        best: Option<Merit>,
-    ) -> Result<Expansion, Diagnostic> {
+        bar: Bar,
+        expansion: &mut Expansion,
+    ) -> Result<(), Diagnostic> {
         let (bottom, parent) = (self.bottom, &nodes[open.parent as usize]);
         let added = &bottom.literals[open.step.literal as usize];
-        let (body, cover, whole) = match open.tested {
-            Tested::Whole(cover) => (Body::default(), *cover, true),
-            Tested::Part(part) => {
-                let body = worker.extend(&parent.body, self.literal(&open.step));
-                (body, worker.narrow(part, &parent.cover, self.judge.doubt), false)
-            }
-        };
-        let (steps, produced) = (parent.steps.clone(), parent.produced.clone());
-        let mut node = Node { steps, body, cover, produced, whole, choices: Vec::new() };
-        node.steps.push(open.step);
-
-        let later = &parent.choices[open.later as usize..];
-        let mut choices = Vec::with_capacity(later.len() + 32);
+        let Expansion { node, choices, tried, .. } = expansion;
+        *tried = 0;
+        choices.clear();
+        node.choices.clear();
+        node.produced.clear();
+        node.produced.extend_from_slice(&parent.produced);
         for &output in added.outputs.iter().filter(|output| !parent.produced.contains(output)) {
             node.produced.push(output);
             let consumers = bottom.consumers[output.index()].iter().copied();
             let callable =
                 consumers.filter(|&literal| node.can_call(&bottom.literals[literal as usize]));
-            choices.extend(callable.map(|literal| Choice { literal, part: None }));
+            choices.extend(callable.map(Choice::new));
         }
         choices.sort_unstable_by_key(|choice| choice.literal);
-        let affected = signature(node.body.affected());
-        choices.extend(later.iter().map(|&choice| {
-            let is_affected = bottom.literals[choice.literal as usize].signature & affected != 0;
-            Choice { part: choice.part.filter(|_| !is_affected), ..choice }
-        }));
 
-        let mut expansion =
-            Expansion { node, open: Vec::new(), improvements: Vec::new(), tried: 0 };
-        self.try_children(worker, &mut expansion, choices, best)?;
-        Ok(expansion)
+        // A last literal must take the negatives down to the noise all by itself.
+        let must_rule_out = match bar.length >= self.run.settings.clauselength {
+            true => open.counts.negatives.saturating_sub(self.judge.noise),
+            false => 0,
+        };
+        let affected = signature(parent.body.affected_by(&added.literal));
+        for &sibling in &parent.choices[open.later as usize..] {
+            let choice = match bottom.literals[sibling.literal as usize].signature & affected {
+                0 => sibling,
+                _ => Choice { keeps: sibling.keeps, ..Choice::new(sibling.literal) },
+            };
+            if (choice.keeps as usize) < bar.to_win || (choice.rules_out as usize) < must_rule_out {
+                *tried += 1;
+            } else {
+                choices.push(choice);
+            }
+        }
+        if choices.is_empty() {
+            return Ok(());
+        }
+
+        node.whole = matches!(open.tested, Tested::Whole(_));
+        match open.tested {
+            Tested::Whole(cover) => node.cover = *cover,
+            Tested::Part(part) => {
+                node.body.clone_from(&parent.body);
+                worker.push(&mut node.body, self.literal(&open.step), part);
+                worker.narrow_into(part, &parent.cover, self.judge.doubt, &mut node.cover);
+            }
+        }
+        node.steps.clear();
+        node.steps.extend(parent.steps.iter().cloned());
+        node.steps.push(open.step);
+        self.try_children(worker, expansion, bar)
     }
 
-    fn literal<'s>(&'s self, step: &'s Step) -> &'s Literal {
+    pub fn literal<'s>(&'s self, step: &'s Step) -> &'s Literal {
         step.instance.as_deref().unwrap_or(&self.bottom.literals[step.literal as usize].literal)
     }
 
@@ -174,85 +141,141 @@ impl Search<'_> {
         Clause { head: self.bottom.head.clone(), body: body.collect() }
     }
 
-    fn bar(&self, best: Option<Merit>, length: usize) -> Bar {
+    /// What clauses of this length must reach, given the best merit so far.
+    pub fn bar(&self, best: Option<Merit>, length: usize) -> Bar {
         let to_go_on = match length < self.run.settings.clauselength {
             true => self.judge.least_positives(best, length + 1),
             false => usize::MAX,
         };
-        Bar { best, to_win: self.judge.least_positives(best, length), to_go_on }
+        Bar {
+            best,
+            length,
+            to_win: self.judge.least_positives(best, length),
+            to_go_on,
+            sweeps: self.run.settings.sweeps > 0,
+        }
+    }
+
+    #[inline]
+    fn demand(&self, bar: &Bar) -> Demand {
+        let is_last = bar.length >= self.run.settings.clauselength;
+        Demand {
+            positives: bar.to_win,
+            negatives: if is_last { self.judge.noise } else { usize::MAX },
+            doubt: self.judge.doubt,
+        }
     }
 
     fn try_children(
         &self,
         worker: &mut Worker,
         expansion: &mut Expansion,
-        mut choices: Vec<Choice>,
-        best: Option<Merit>,
+        mut bar: Bar,
     ) -> Result<(), Diagnostic> {
-        let (run, literals) = (self.run, &self.bottom.literals);
+        let (run, literals) = (self.run, &self.bottom.literals[..]);
         if run.is_recursive {
             // Guards go before the recursive calls that they keep from looping.
-            choices.sort_by_key(|choice| {
+            expansion.choices.sort_by_key(|choice| {
                 literals[choice.literal as usize].nature == Nature::Recursive
             });
         }
-        let mut bar = self.bar(best, expansion.node.steps.len() + 2);
-        let is_limited = run.settings.newvars.is_some() || run.settings.language.is_some();
-        for mut choice in choices {
+        let is_plain = !expansion.node.whole && !self.screens_children;
+        let mut demand = self.demand(&bar);
+        for position in 0..expansion.choices.len() {
+            let mut choice = expansion.choices[position];
             let literal = &literals[choice.literal as usize];
+            let pass_on = if is_plain && literal.nature == Nature::Pure && !is_swept(literal, &bar)
+            {
+                // Nearly every candidate comes this way, and ends at the count.
+                expansion.tried += 1;
+                let node = &expansion.node;
+                let part =
+                    *choice.part.get_or_insert_with(|| worker.part(&node.body, &literal.literal));
+                let Some(counts) = worker.count(part, &node.cover, demand) else { continue };
+                choice.keeps = counts.positives as u32;
+                choice.rules_out = (node.cover.negatives.len() - counts.negatives) as u32;
+                let step = Step { literal: choice.literal, instance: None };
+                let child = Child { step, counts, possible: counts, tested: Tested::Part(part) };
+                self.weigh(worker, expansion, child, &mut bar)?
+            } else {
+                choice = Choice::new(choice.literal);
+                self.try_unusual(worker, expansion, choice.literal, &mut bar)?
+            };
+            if pass_on {
+                expansion.node.choices.push(choice);
+            }
+            demand.positives = bar.to_win;
             if expansion.node.cover.positives.len() < bar.to_win
                 || run.control.cancel.is_requested()
             {
                 break;
-            } else if is_limited && !self.within_limits(&expansion.node, literal) {
-                continue;
-            }
-            let pass_on = if literal.nature == Nature::Lazy {
-                let clause = self.clause(expansion.node.steps.iter());
-                for instance in run.instances(worker, &clause, &expansion.node.cover, literal)? {
-                    let step = Step { literal: choice.literal, instance: Some(Box::new(instance)) };
-                    self.try_child(worker, expansion, step, &mut None, &mut bar)?;
-                }
-                true
-            } else {
-                let step = Step { literal: choice.literal, instance: None };
-                self.try_child(worker, expansion, step, &mut choice.part, &mut bar)?
-            };
-            if pass_on {
-                expansion.node.choices.push(choice);
             }
         }
         Ok(())
     }
 
-    /// Tries one child, and says whether its literal is still of use to its earlier siblings.
-    #[inline]
-    fn try_child(
+    /// Tries a literal that needs a hook, a limit, its constants or the resolver first. Says whether
+    /// it is still of use to its earlier siblings.
+    #[inline(never)]
+    fn try_unusual(
+        &self,
+        worker: &mut Worker,
+        expansion: &mut Expansion,
+        literal: u32,
+        bar: &mut Bar,
+    ) -> Result<bool, Diagnostic> {
+        let added = &self.bottom.literals[literal as usize];
+        if !self.within_limits(&expansion.node, added) {
+            return Ok(false);
+        }
+        let node = &expansion.node;
+        let instances = match added.comparison {
+            Some(comparison) if node.whole && comparison.strict => return Ok(false),
+            Some(comparison) if !node.whole && is_swept(added, bar) => {
+                self.sweep(worker, node, added, comparison, bar)
+            }
+            _ if added.nature == Nature::Lazy => {
+                let (instances, fault) = self.run.instances(
+                    worker,
+                    &self.clause(node.steps.iter()),
+                    &node.cover,
+                    added,
+                )?;
+                expansion.fault = expansion.fault.take().or(fault);
+                instances
+            }
+            _ => return self.try_step(worker, expansion, Step { literal, instance: None }, bar),
+        };
+        // Other values may give a lazy predicate better constants than these did.
+        let mut of_use = added.nature == Nature::Lazy;
+        for instance in instances {
+            of_use |= self.try_step(
+                worker,
+                expansion,
+                Step { literal, instance: Some(Box::new(instance)) },
+                bar,
+            )?;
+        }
+        Ok(of_use)
+    }
+
+    fn try_step(
         &self,
         worker: &mut Worker,
         expansion: &mut Expansion,
         step: Step,
-        part: &mut Option<PartId>,
         bar: &mut Bar,
     ) -> Result<bool, Diagnostic> {
         expansion.tried += 1;
-        let (run, judge, node) = (self.run, &self.judge, &expansion.node);
+        let (run, node, demand) = (self.run, &expansion.node, self.demand(bar));
         let added = &self.bottom.literals[step.literal as usize];
-        let length = node.steps.len() + 2;
-        let is_last = length >= run.settings.clauselength;
-        let mut outputs = self.bottom.head_outputs.iter();
-        let complete =
-            outputs.all(|var| node.produced.contains(var) || added.outputs.contains(var));
         let clause = || self.clause(node.steps.iter().chain([&step]));
-        if is_last && !complete {
+        if bar.length >= run.settings.clauselength && !self.is_complete(node, added) {
             return Ok(false);
         } else if run.bias.hooks.prune && run.is_pruned(worker.machine(), &clause().renumbered())? {
-            return Ok(!is_last);
+            return Ok(true);
         }
-
-        let negatives = if is_last { judge.noise } else { usize::MAX };
-        let demand = Demand { positives: bar.to_win, negatives, doubt: judge.doubt };
-        let (counts, possible, tested) = if node.whole || added.nature.needs_resolver() {
+        let child = if node.whole || added.nature.needs_resolver() {
             match run.prove_whole(
                 worker.machine(),
                 &clause(),
@@ -262,52 +285,86 @@ impl Search<'_> {
             )? {
                 // With another literal before it, a call that loops here may end.
                 None => return Ok(added.nature == Nature::Recursive),
-                Some(proved) => (
-                    proved.counts,
-                    proved.possible.counts(),
-                    Tested::Whole(Box::new(proved.possible)),
-                ),
+                Some(proved) => {
+                    let (counts, possible) = (proved.counts, proved.possible.counts());
+                    Child {
+                        step,
+                        counts,
+                        possible,
+                        tested: Tested::Whole(Box::new(proved.possible)),
+                    }
+                }
             }
         } else {
-            let part = *part.get_or_insert_with(|| worker.part(&node.body, self.literal(&step)));
+            let part = worker.part(&node.body, self.literal(&step));
             let Some(counts) = worker.count(part, &node.cover, demand) else { return Ok(false) };
-            let is_idle = || {
-                counts.negatives == node.cover.negatives.len() && node.body.decides(&added.literal)
-            };
-            if judge.prunes()
-                && is_idle()
-                && added.outputs.iter().all(|var| node.produced.contains(var))
-            {
-                return Ok(false);
-            }
-            (counts, counts, Tested::Part(part))
+            Child { step, counts, possible: counts, tested: Tested::Part(part) }
         };
+        self.weigh(worker, expansion, child, bar)
+    }
 
-        let found =
-            if complete { self.consider(worker, counts, length, bar.best, clause)? } else { None };
-        if let Some(found) = found {
-            *bar = self.bar(Some(found.merit), length);
+    /// Whether, with `added`, the body produces all the head's outputs.
+    #[inline]
+    fn is_complete(&self, node: &Node, added: &BottomLiteral) -> bool {
+        self.bottom
+            .head_outputs
+            .iter()
+            .all(|var| node.produced.contains(var) || added.outputs.contains(var))
+    }
+
+    /// Keeps a child as the best so far, or to be refined, and says whether it will be refined.
+    #[inline]
+    fn weigh(
+        &self,
+        worker: &mut Worker,
+        expansion: &mut Expansion,
+        child: Child,
+        bar: &mut Bar,
+    ) -> Result<bool, Diagnostic> {
+        let (judge, node, length) = (&self.judge, &expansion.node, bar.length);
+        let Child { step, counts, possible, tested } = child;
+        let added = &self.bottom.literals[step.literal as usize];
+        // A test of the example alone that rules out no negative will rule out none later.
+        if counts.negatives == node.cover.negatives.len()
+            && judge.prunes()
+            && matches!(tested, Tested::Part(_))
+            && added.outputs.iter().all(|var| node.produced.contains(var))
+            && node.body.decides(&added.literal)
+        {
+            return Ok(false);
+        }
+        let clause = || self.clause(node.steps.iter().chain([&step]));
+        if judge.allows(counts)
+            && self.is_complete(node, added)
+            && let Some(found) = self.consider(worker, counts, length, bar.best, clause)?
+        {
+            *bar = Bar { sweeps: bar.sweeps, ..self.bar(Some(found.merit), length) };
             expansion.improvements.push((expansion.tried, found));
         }
         if possible.positives < bar.to_go_on {
             return Ok(false);
         }
         let score = match judge.evalfn {
-            EvalFn::User => run
+            EvalFn::User => self
+                .run
                 .user_score(worker.machine(), &clause().renumbered(), counts)?
                 .unwrap_or(f64::MIN),
             _ => judge.score(possible, length),
         };
         let later = node.choices.len() as u32 + 1;
-        expansion.open.push((
+        expansion.open.push(Open {
+            parent: 0,
+            later,
+            length,
+            counts: possible,
             score,
-            Open { parent: 0, length, positives: possible.positives, step, later, tested },
-        ));
+            step,
+            tested,
+        });
         Ok(true)
     }
 
-    /// The clause as the new best, if it is acceptable and beats `best`.
-    #[inline]
+    #[inline(never)]
     fn consider(
         &self,
         worker: &mut Worker,
@@ -316,9 +373,6 @@ impl Search<'_> {
         best: Option<Merit>,
         clause: impl Fn() -> Clause,
     ) -> Result<Option<Found>, Diagnostic> {
-        if !self.judge.allows(counts) {
-            return Ok(None);
-        }
         let inputs = &self.bottom.head_inputs;
         self.run.consider(worker.machine(), &self.judge, counts, length, best, || {
             let clause = clause();
@@ -338,11 +392,10 @@ impl Search<'_> {
                 .map(|step| &self.bottom.literals[step.literal as usize])
                 .chain([added])
         };
-        let head: &Term = &self.bottom.head;
         let new_vars = || {
             let mut vars: Vec<Var> =
                 literals().flat_map(|literal| literal.literal.vars()).collect();
-            vars.retain(|var| head.vars().all(|in_head| in_head != *var));
+            vars.retain(|var| self.bottom.head.vars().all(|in_head| in_head != *var));
             vars.sort_unstable();
             vars.dedup();
             vars.len()
@@ -354,12 +407,5 @@ impl Search<'_> {
         let settings = self.run.settings;
         settings.newvars.is_none_or(|most| new_vars() <= most)
             && settings.language.is_none_or(|most| uses() <= most)
-    }
-}
-
-impl Node {
-    #[inline]
-    fn can_call(&self, literal: &BottomLiteral) -> bool {
-        literal.inputs.iter().all(|input| self.produced.contains(input))
     }
 }

@@ -10,7 +10,7 @@ use ulearn_task::{Diagnostic, Hooks};
 use super::run::Run;
 
 /// The steps that one call of a hook may take.
-pub(super) const HOOK_BUDGET: u64 = 10_000_000;
+pub const HOOK_BUDGET: u64 = 10_000_000;
 
 /// A variable that is not in `clause`, which must be renumbered.
 pub(super) fn unused_var(clause: &Clause) -> Var {

@@ -94,7 +94,7 @@ impl Progol {
         atom: &Term,
         control: &Control,
     ) -> Result<Inspection, LearnError> {
-        let mut examples = problem.examples.to_vec()?;
+        let mut examples = super::examples_for(problem, control)?;
         let training: Vec<usize> = (0..examples.len()).collect();
         let seed = examples.iter().position(|example| example.positive && example.atom == *atom);
         let seed = seed.unwrap_or_else(|| {
@@ -110,9 +110,9 @@ impl Progol {
         let attempt = run.attempt(&assumed, seed, run.judge, &run.remaining, &|| false)?;
         Ok(Inspection {
             bottoms: bottoms.iter().map(|bottom| bottom.to_clause(&coverage)).collect(),
-            best: attempt.searched.best,
-            cut_short: attempt.searched.cut_short,
-            saturation_fault: attempt.saturation_fault,
+            best: attempt.best,
+            cut_short: attempt.cut_short,
+            saturation_fault: attempt.fault,
         })
     }
 }
@@ -155,20 +155,24 @@ impl Run<'_> {
                 "check that the background describes it, and that the modes' input types are the head's",
             );
         }
+        if settings.evalfn == EvalFn::PosOnly {
+            return note(
+                ", for which no clause saves more than it costs",
+                "more positives like it would pay for a clause",
+            );
+        }
         let nearest =
             self.attempt(&assumed, seed, self.judge.for_nearest_miss(), &self.remaining, &|| {
                 false
             })?;
-        let cut_short = self
-            .attempt(&assumed, seed, self.judge, &self.remaining, &|| false)?
-            .searched
-            .cut_short;
+        let cut_short =
+            self.attempt(&assumed, seed, self.judge, &self.remaining, &|| false)?.cut_short;
         let mut limits = Vec::new();
         if cut_short {
             limits
                 .push(format!("`nodes` (the search stopped after {} candidates)", settings.nodes));
         }
-        let Some(miss) = nearest.searched.best else {
+        let Some(miss) = nearest.best else {
             limits.push(format!(
                 "`clauselength` (now {}) or `i` (now {})",
                 settings.clauselength, settings.i

@@ -32,6 +32,8 @@ pub(super) struct Judge {
     prior: f64,
     /// What the bare head covers.
     head: Counts,
+    /// The number of random instances of each target.
+    sample: f64,
 }
 
 fn share(counts: Counts) -> f64 {
@@ -40,18 +42,21 @@ fn share(counts: Counts) -> f64 {
 
 impl Judge {
     pub fn new(settings: &Settings, training: Counts) -> Self {
+        // A true clause covers some random instances, so these cannot count as noise.
+        let has_negatives = settings.evalfn != EvalFn::PosOnly;
         Judge {
             evalfn: settings.evalfn,
             m: settings.m,
-            noise: settings.noise,
+            noise: if has_negatives { settings.noise } else { usize::MAX },
             minpos: settings.minpos.max(1),
-            minacc: settings.minacc,
+            minacc: if has_negatives { settings.minacc } else { 0.0 },
             minscore: settings.minscore,
             needs_gain: true,
             prunes: !settings.explore && settings.evalfn != EvalFn::User,
             doubt: Doubt::Covered,
             prior: share(training),
             head: training,
+            sample: settings.gsamplesize as f64,
         }
     }
 
@@ -83,6 +88,7 @@ impl Judge {
             EvalFn::Laplace => (p + 1.0) / (p + n + 2.0),
             EvalFn::MEstimate => estimate(self.m.unwrap_or_else(|| (p + n).sqrt())),
             EvalFn::AutoM => estimate((p + n).sqrt()),
+            EvalFn::PosOnly => p.ln() - ((n + 1.0) / (self.sample + 2.0)).ln() - length as f64 / p,
             EvalFn::Wracc if self.head.negatives == 0 => p / self.head.positives as f64,
             EvalFn::Wracc => {
                 (p - share(self.head) * (p + n))
@@ -111,6 +117,8 @@ impl Judge {
             EvalFn::Coverage | EvalFn::Compression | EvalFn::Wracc => score > 0.0,
             EvalFn::Accuracy | EvalFn::Laplace => score > 0.5,
             EvalFn::MEstimate | EvalFn::AutoM => counts.negatives == 0 || score > self.prior,
+            // What it saves in describing its positives must pay for its own length.
+            EvalFn::PosOnly => score > (counts.positives as f64).ln(),
             EvalFn::User => true,
         };
         (gains || !self.needs_gain) && self.minscore.is_none_or(|least| score >= least)

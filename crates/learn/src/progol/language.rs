@@ -5,6 +5,8 @@ use ulearn_coverage::{Coverage, Relation};
 use ulearn_syntax::{Predicate, Term};
 use ulearn_task::{Bias, Mode};
 
+use super::threshold::Comparison;
+
 /// How a literal's cover can be found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Nature {
@@ -38,6 +40,7 @@ pub(super) struct BodyMode<'a> {
     pub predicate: u32,
     /// Whether the order of its inputs makes no difference.
     pub commutes: bool,
+    pub comparison: Option<Comparison>,
 }
 
 /// A head mode, and the body modes that may go with it.
@@ -78,13 +81,17 @@ impl<'a> Language<'a> {
                 let (predicate, hooks) = (mode.predicate(), &bias.hooks);
                 let is_lazy =
                     hooks.lazy.contains(&predicate) || hooks.positive_only.contains(&predicate);
+                let nature = match language.nature(coverage, &mode.template) {
+                    Nature::Pure if is_lazy => Nature::Lazy,
+                    nature => nature,
+                };
                 BodyMode {
                     typed: typed(mode),
                     relation: coverage.relation(&mode.template),
-                    nature: match language.nature(coverage, &mode.template) {
-                        Nature::Pure if is_lazy => Nature::Lazy,
-                        nature => nature,
-                    },
+                    nature,
+                    comparison: (nature == Nature::Pure)
+                        .then(|| Comparison::of(coverage.program(), mode))
+                        .flatten(),
                     commutes: hooks.commutative.contains(&predicate)
                         || hooks.symmetric.contains(&predicate),
                     predicate: predicates.insert_full(mode.callee()).0 as u32,

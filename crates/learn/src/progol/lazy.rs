@@ -25,7 +25,7 @@ impl Run<'_> {
         clause: &Clause,
         cover: &Cover,
         lazy: &BottomLiteral,
-    ) -> Result<Vec<Literal>, Diagnostic> {
+    ) -> Result<(Vec<Literal>, Option<Diagnostic>), Diagnostic> {
         let coverage = self.coverage();
         let in_clause = |var: &Var| clause.literals().flat_map(Term::vars).any(|seen| seen == *var);
         let given: Vec<Var> = lazy.literal.vars().filter(in_clause).collect();
@@ -48,19 +48,31 @@ impl Run<'_> {
         });
 
         let (mut instances, mut seen) = (Vec::new(), 0);
-        // A predicate that cannot fit these values, such as a line through one point, may raise an
-        // error. That only means that it has no constants to offer here.
-        worker.machine().solve(coverage.program(), &goal, super::hooks::HOOK_BUDGET, |answer| {
-            let values = constants.iter().map(|&var| coverage.values().intern(&answer.term(var)?));
-            if let Some(values) = values.collect::<Option<Vec<Value>>>() {
-                let mut values = values.into_iter().map(Arg::Constant);
-                instances
-                    .push(with_constants(&lazy.literal, || values.next().expect("one for each")));
-            }
-            seen += 1;
-            if seen < lazy.recall { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        });
-        Ok(instances)
+        let proof = worker.machine().solve(
+            coverage.program(),
+            &goal,
+            super::hooks::HOOK_BUDGET,
+            |answer| {
+                let values =
+                    constants.iter().map(|&var| coverage.values().intern(&answer.term(var)?));
+                if let Some(values) = values.collect::<Option<Vec<Value>>>() {
+                    let mut values = values.into_iter().map(Arg::Constant);
+                    instances.push(with_constants(&lazy.literal, || {
+                        values.next().expect("one for each")
+                    }));
+                }
+                seen += 1;
+                if seen < lazy.recall { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            },
+        );
+        // A predicate may be unable to fit some values, such as a line to one point, and do well on
+        // others. So this is a warning, where another hook's error ends the run.
+        let warning = |fault| {
+            let lazy = goal.predicate().expect("a mode's template is callable");
+            Diagnostic::warning(format!("a lazy call of {lazy} gave no constants: {fault}"))
+        };
+        let fault = proof.fault.filter(|_| instances.is_empty()).map(warning);
+        Ok((instances, fault))
     }
 
     /// For each of `vars`, the list of its values in every proof of `clause` on `examples`.

@@ -6,32 +6,47 @@ mod covering;
 mod expand;
 mod hooks;
 mod inspect;
+mod instances;
 mod judge;
 mod language;
 mod lazy;
+mod node;
+mod queue;
 mod recursion;
 mod refine;
 mod run;
 mod saturate;
 mod search;
+mod threshold;
 mod whole;
 
 use ulearn_coverage::Coverage;
+use ulearn_task::{EvalFn, Example};
 
+pub use hooks::HOOK_BUDGET;
 pub use inspect::{Inspection, Scoring};
 pub use search::Found;
 
 use self::run::{Run, Shared};
-use crate::learner::each_subset;
+use crate::learner::{each_subset, learn_separately};
 use crate::{Control, LearnError, Learned, Learner, Problem};
 
 /// The Progol-style learner. It needs mode declarations.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Progol;
 
+/// The problem's examples, and under `posonly` the random instances that stand in for negatives.
+fn examples_for(problem: &Problem, control: &Control) -> Result<Vec<Example>, LearnError> {
+    let mut examples = problem.examples.to_vec()?;
+    if problem.settings.evalfn == EvalFn::PosOnly {
+        examples.extend(instances::random_instances(problem, &examples, &control.cancel));
+    }
+    Ok(examples)
+}
+
 impl Learner for Progol {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
-        let examples = problem.examples.to_vec()?;
+        let examples = examples_for(problem, control)?;
         let coverage =
             Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
         let shared = Shared::new(&coverage, false);
@@ -50,6 +65,10 @@ impl Learner for Progol {
         subsets: &[Vec<usize>],
         control: &Control,
     ) -> Result<Vec<Learned>, LearnError> {
+        if problem.settings.evalfn == EvalFn::PosOnly {
+            // Each subset has random instances of its own, so there are no covers to share.
+            return learn_separately(self, problem, subsets, control);
+        }
         let examples = problem.examples.to_vec()?;
         let coverage =
             Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);

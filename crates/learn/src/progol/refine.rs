@@ -1,6 +1,5 @@
 //! The search through the task's own `refine/2`, in place of a bottom clause.
 
-use std::collections::BinaryHeap;
 use std::ops::ControlFlow;
 
 use hashbrown::HashSet;
@@ -11,8 +10,9 @@ use ulearn_task::{Diagnostic, EvalFn, Hooks};
 use super::hooks::unused_var;
 use super::judge::Judge;
 use super::language::Nature;
+use super::queue::Queue;
 use super::run::Run;
-use super::search::{Priority, Queued, Searched, narrow_to_beam};
+use super::search::Searched;
 
 impl Run<'_> {
     /// The best clause that covers `seed` among those that `refine/2` reaches from `false`.
@@ -28,14 +28,11 @@ impl Run<'_> {
         let judge = judge.under_head(among.counts(), self.least_share(seed));
         let mut searched = Searched::default();
         let mut seen = HashSet::new();
-        let root = |name| {
-            Queued(
-                Priority::new(settings.search, 0, f64::MAX, 0),
-                Clause { head: Term::atom(name), body: Vec::new() },
-            )
-        };
-        let mut queue = BinaryHeap::from(["false", Hooks::CONSTRAINT].map(root));
-        while let Some(Queued(_, parent)) = queue.pop() {
+        let mut queue = Queue::new(settings.search);
+        for root in ["false", Hooks::CONSTRAINT] {
+            queue.push(0, f64::MAX, Clause { head: Term::atom(root), body: Vec::new() });
+        }
+        while let Some(parent) = queue.pop_if(|_| true) {
             for clause in self.refinements(worker, &parent)? {
                 if seen.len() as u64 >= settings.nodes || self.control.cancel.is_requested() {
                     return Ok(Searched { cut_short: true, ..searched });
@@ -65,12 +62,9 @@ impl Run<'_> {
                     }
                     _ => judge.score(counts, length),
                 };
-                queue.push(Queued(
-                    Priority::new(settings.search, length, score, seen.len() as u64),
-                    clause,
-                ));
+                queue.push(length, score, clause);
             }
-            narrow_to_beam(&mut queue, settings.openlist);
+            queue.narrow_to(settings.openlist);
         }
         Ok(searched)
     }

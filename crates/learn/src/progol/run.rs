@@ -60,15 +60,8 @@ pub(super) struct Run<'a> {
     doubted: AtomicBool,
     /// How many searches are under way.
     searching: AtomicUsize,
-    /// The first saturation call that did not finish, among the seeds whose search counted.
-    pub saturation_fault: Option<Diagnostic>,
-}
-
-/// What searching from one seed gave.
-#[derive(Default)]
-pub(super) struct Attempt {
-    pub searched: Searched,
-    pub saturation_fault: Option<Diagnostic>,
+    /// The first call that did not finish, among the seeds whose search counted.
+    pub fault: Option<Diagnostic>,
 }
 
 impl<'a> Run<'a> {
@@ -113,7 +106,7 @@ impl<'a> Run<'a> {
             entangled: false,
             doubted: AtomicBool::new(false),
             searching: AtomicUsize::new(0),
-            saturation_fault: None,
+            fault: None,
         };
         if !run.given.is_empty() {
             run.reassess()?;
@@ -274,25 +267,24 @@ impl<'a> Run<'a> {
         judge: Judge,
         among: &Cover,
         abandoned: &(dyn Fn() -> bool + Sync),
-    ) -> Result<Attempt, Diagnostic> {
+    ) -> Result<Searched, Diagnostic> {
         let session = self.coverage().session();
         if self.settings.refine == Refine::User {
-            let searched = self.search_refinements(&mut session.worker(), seed, judge, among)?;
-            return Ok(Attempt { searched, saturation_fault: None });
+            return self.search_refinements(&mut session.worker(), seed, judge, among);
         }
-        let mut attempt = Attempt::default();
+        let mut attempt = Searched::default();
         let bottoms = self.bottoms(&mut session.worker(), assumed, seed)?;
         for bottom in bottoms.iter() {
             self.searching.fetch_add(1, Ordering::Relaxed);
             let searched = Search::run(self, &session, bottom, judge, among, abandoned);
             self.searching.fetch_sub(1, Ordering::Relaxed);
-            let Searched { best, cut_short } = searched?;
+            let Searched { best, cut_short, fault } = searched?;
             let merit = |best: &Option<Found>| best.as_ref().map(|best| best.merit);
-            if merit(&best) > merit(&attempt.searched.best) {
-                attempt.searched.best = best;
+            if merit(&best) > merit(&attempt.best) {
+                attempt.best = best;
             }
-            attempt.searched.cut_short |= cut_short;
-            attempt.saturation_fault = attempt.saturation_fault.or_else(|| bottom.fault.clone());
+            attempt.cut_short |= cut_short;
+            attempt.fault = attempt.fault.or(fault);
         }
         Ok(attempt)
     }
@@ -324,6 +316,34 @@ impl<'a> Run<'a> {
         Ok((!self.control.cancel.is_requested()).then_some(Found { clause, counts, merit, inputs }))
     }
 
+    /// Whether every training proof is sure to end well within its budget. Clauses that only look
+    /// up facts have a ceiling, so the resolver need only try the others.
+    fn surely_finishes(&self, theory: &Theory) -> Result<bool, Diagnostic> {
+        let (mut steps, mut others) = (0u64, Vec::new());
+        for clause in &theory.clauses {
+            match self.coverage().ceiling(clause) {
+                Some(ceiling) => steps = steps.saturating_add(ceiling),
+                None => others.push(clause.clone()),
+            }
+        }
+        let (positives, negatives) = (&self.training.positives, &self.training.negatives);
+        let least = positives
+            .iter()
+            .chain(negatives.iter())
+            .map(|e| self.coverage().budget(e))
+            .min()
+            .unwrap_or(0);
+        if self.entangled || steps > least || others.len() == theory.clauses.len() {
+            return Ok(false);
+        } else if others.is_empty() {
+            return Ok(true);
+        }
+        let examples = self.examples(&self.training).1;
+        let tally =
+            score(&self.overlay(&others)?, theory.bound, &examples, &self.control.cancel).tally;
+        Ok(tally.exhausted + tally.errors == 0 && tally.max_steps <= least - steps)
+    }
+
     /// The theory, rearranged where the plain resolver shows the need.
     pub fn finish(self) -> Result<Learned, LearnError> {
         let cancel = &self.control.cancel;
@@ -333,8 +353,8 @@ impl<'a> Run<'a> {
             relies_on_bound: false,
         };
         let stop = cancel.stop();
-        let mut notes: Vec<Diagnostic> = self.saturation_fault.iter().cloned().collect();
-        if !self.rules.is_empty() && !cancel.is_requested() {
+        let mut notes: Vec<Diagnostic> = self.fault.iter().cloned().collect();
+        if !self.rules.is_empty() && !cancel.is_requested() && !self.surely_finishes(&theory)? {
             let movable: Vec<Movable> = (self.given.len()..)
                 .zip(&self.rules)
                 .filter(|(_, rule)| self.nature(&rule.clause) != Nature::Stateful)

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use ulearn_coverage::{Answers, Arg, Literal, Worker};
+use ulearn_coverage::{Answers, Arg, Literal, Worker, number};
 use ulearn_resolver::{Program, Value};
 use ulearn_syntax::{Term, Var};
 use ulearn_task::{Diagnostic, Role};
@@ -162,6 +162,7 @@ impl Saturation<'_, '_> {
                     inputs,
                     outputs,
                     nature: Nature::Pure,
+                    comparison: None,
                     predicate: u32::MAX,
                     recall: 1,
                 });
@@ -228,6 +229,13 @@ impl Saturation<'_, '_> {
             given.iter().map(|var| var.map(|var| self.bindings[var.index()].value)).collect();
         let limit = mode.typed.mode.recall.limit().min(MOST_LITERALS + 1);
         let answers = match mode.nature {
+            // Called with its constant unbound, as other modes are, a comparison may raise an error.
+            _ if mode.comparison.is_some() && self.is_number(inputs[0]) => {
+                let is_strict = mode.comparison.is_some_and(|comparison| comparison.strict);
+                let own =
+                    if is_strict { Value::NONE } else { self.bindings[inputs[0].index()].value };
+                Answers { count: 1, values: vec![own], fault: None }
+            }
             Nature::Pure => self.worker.answers(mode.relation, &places, limit, self.budget),
             Nature::Lazy => self.stand_in(mode),
             Nature::Recursive if self.repeats_the_head(mode, &given) => return Ok(()),
@@ -259,6 +267,11 @@ impl Saturation<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    fn is_number(&self, var: Var) -> bool {
+        let value = self.bindings[var.index()].value;
+        !value.is_compound() && number(&self.run.coverage().values().term(value)).is_some()
     }
 
     /// Whether a recursive call has the head's own inputs, and so could only loop.
@@ -346,6 +359,7 @@ impl Saturation<'_, '_> {
                 add_once(if place.role == Role::Input { &mut inputs } else { &mut outputs }, var);
             }
         }
+        let comparison = mode.comparison.filter(|_| self.is_number(inputs[0]));
         let mut name = literal.clone();
         if mode.commutes {
             let is_input = |(place, _): &(&ulearn_task::Place, &mut Arg)| place.role == Role::Input;
@@ -369,6 +383,7 @@ impl Saturation<'_, '_> {
             inputs,
             outputs,
             nature: mode.nature,
+            comparison,
             predicate: mode.predicate,
             recall: mode.typed.mode.recall.limit().min(LAZY_RECALL),
         });

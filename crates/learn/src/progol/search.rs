@@ -4,8 +4,6 @@
 //! Every node of a batch sees the best clause as it stood before the batch, and the results are
 //! merged in order. So a batch may run on any number of threads with the same outcome.
 
-use std::cmp::{Ordering, Reverse};
-use std::collections::BinaryHeap;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -14,13 +12,16 @@ use ulearn_syntax::{Clause, Var};
 use ulearn_task::{Diagnostic, Search as Order};
 
 use super::bottom::Bottom;
-use super::expand::{Expansion, Node, Open};
 use super::judge::{Judge, Merit};
+use super::node::{Bar, Expansion, Node, Open};
+use super::queue::Queue;
 use super::run::Run;
 
 /// A batch is this share of the nodes expanded so far, so that pruning never lags by much.
 const BATCH_DIVISOR: usize = 8;
-const LARGEST_BATCH: usize = 512;
+const LARGEST_BATCH: usize = 4096;
+const PIECES_PER_THREAD: usize = 8;
+const SWEEP_AFTER: usize = 32;
 /// A batch that is expected to be quicker than this is not worth waking another thread for.
 const WORTH_SHARING: Duration = Duration::from_micros(300);
 
@@ -49,52 +50,8 @@ pub(super) struct Searched {
     pub best: Option<Found>,
     /// Whether `nodes` ended it with candidates left to try.
     pub cut_short: bool,
-}
-
-/// An open node's place in the queue. The greatest is refined first.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(super) struct Priority(f64, f64, Reverse<u64>);
-
-impl Priority {
-    /// `arrival` breaks ties in favour of the earlier node.
-    pub fn new(order: Order, length: usize, score: f64, arrival: u64) -> Self {
-        let (first, second) = match order {
-            Order::Bf => (-(length as f64), score),
-            Order::Df => (length as f64, score),
-            Order::Heuristic => (score, -(length as f64)),
-        };
-        Priority(first, second, Reverse(arrival))
-    }
-}
-
-/// An item ordered by its priority alone.
-pub(super) struct Queued<T>(pub Priority, pub T);
-
-impl<T> Ord for Queued<T> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.0.partial_cmp(&other.0).unwrap_or(Ordering::Equal)
-    }
-}
-
-impl<T> PartialOrd for Queued<T> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl<T> PartialEq for Queued<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl<T> Eq for Queued<T> {}
-
-/// Keeps the best `width` items of a queue.
-pub(super) fn narrow_to_beam<T>(queue: &mut BinaryHeap<Queued<T>>, width: Option<usize>) {
-    if let Some(width) = width.filter(|&width| queue.len() > width) {
-        *queue = std::iter::from_fn(|| queue.pop()).take(width).collect();
-    }
+    /// The first call of the user's that did not finish, in saturation or in the search.
+    pub fault: Option<Diagnostic>,
 }
 
 /// What stays fixed during a search.
@@ -102,18 +59,27 @@ pub(super) struct Search<'a> {
     pub run: &'a Run<'a>,
     pub bottom: &'a Bottom,
     pub judge: Judge,
+    /// Whether a child must pass a hook or a limit before its cover is looked at.
+    pub screens_children: bool,
 }
 
 /// What the search has found, and has yet to refine.
-#[derive(Default)]
 struct Frontier {
-    queue: BinaryHeap<Queued<Open>>,
+    queue: Queue<Open>,
     best: Option<Found>,
+    /// The bar that was last worked out, which most nodes share with the one before.
+    bar: Bar,
     tried: u64,
     expanded: usize,
+    fault: Option<Diagnostic>,
 }
 
 impl Frontier {
+    fn count(&mut self, tried: u64) {
+        self.tried += tried;
+        self.expanded += 1;
+    }
+
     fn merit(&self) -> Option<Merit> {
         self.best.as_ref().map(|best| best.merit)
     }
@@ -130,93 +96,151 @@ impl<'a> Search<'a> {
         among: &Cover,
         abandoned: &(dyn Fn() -> bool + Sync),
     ) -> Result<Searched, Diagnostic> {
-        let mut worker = session.worker();
+        let (settings, mut worker) = (run.settings, session.worker());
         let (body, cover) = worker.start(&bottom.head, among);
         let judge = judge.under_head(cover.counts(), run.least_share(bottom.seed));
-        let search = Search { run, bottom, judge };
-        let (mut frontier, mut nodes) = (Frontier::default(), Vec::new());
-        let root = search.expand_root(&mut worker, body, cover, among)?;
-        search.merge(root, &mut frontier, &mut nodes);
+        let screens_children =
+            run.bias.hooks.prune || settings.newvars.is_some() || settings.language.is_some();
+        let search = Search { run, bottom, judge, screens_children };
+        let queue = Queue::new(settings.search);
+        let mut frontier = Frontier {
+            queue,
+            best: None,
+            bar: search.bar(None, 2),
+            tried: 0,
+            expanded: 0,
+            fault: bottom.fault.clone(),
+        };
+        let (mut nodes, mut batch) = (Vec::new(), Vec::new());
+        let mut expansion = search.expand_root(&mut worker, body, cover, among)?;
+        search.merge(&mut expansion, &mut frontier, &mut nodes);
 
-        let mut time_each = Duration::ZERO;
-        while frontier.tried < run.settings.nodes
-            && !abandoned()
-            && !run.control.cancel.is_requested()
+        let (mut time_each, mut started) = (Duration::ZERO, Instant::now());
+        while frontier.tried < settings.nodes && !abandoned() && !run.control.cancel.is_requested()
         {
-            narrow_to_beam(&mut frontier.queue, run.settings.openlist);
-            let batch = search.next_batch(&mut frontier);
-            let (best, size, started) = (frontier.merit(), batch.len() as u32, Instant::now());
+            search.next_batch(&mut frontier, &mut batch);
+            let (size, mut threads) = (batch.len() as u32, 1);
             if size == 0 {
-                return Ok(Searched { best: frontier.best, cut_short: false });
+                return Ok(Searched {
+                    best: frontier.best,
+                    cut_short: false,
+                    fault: frontier.fault,
+                });
             } else if size > 1 && time_each * size > WORTH_SHARING && run.may_share() {
                 drop(worker);
-                let expand = |worker: &mut Worker, open| search.expand(worker, &nodes, open, best);
-                let expansions: Vec<_> =
-                    batch.into_par_iter().map_init(|| session.worker(), expand).collect();
-                worker = session.worker();
+                let expansions = search.expand_in_parallel(session, &nodes, &mut batch);
+                (worker, threads) = (session.worker(), rayon::current_num_threads() as u32);
                 for expansion in expansions {
-                    if frontier.tried < run.settings.nodes {
-                        search.merge(expansion?, &mut frontier, &mut nodes);
+                    if frontier.tried < settings.nodes {
+                        match expansion {
+                            Expanded::Barren { tried } => frontier.count(tried),
+                            Expanded::Fruitful(expansion) => {
+                                search.merge(&mut (*expansion)?, &mut frontier, &mut nodes)
+                            }
+                        }
                     }
                 }
-                time_each = started.elapsed() * rayon::current_num_threads() as u32 / size;
             } else {
-                for open in batch {
-                    if frontier.tried < run.settings.nodes {
-                        let expansion = search.expand(&mut worker, &nodes, open, best)?;
-                        search.merge(expansion, &mut frontier, &mut nodes);
+                for (open, bar) in batch.drain(..) {
+                    if frontier.tried < settings.nodes {
+                        search.expand(&mut worker, &nodes, open, bar, &mut expansion)?;
+                        search.merge(&mut expansion, &mut frontier, &mut nodes);
                     }
                 }
-                time_each = started.elapsed() / size;
             }
+            let now = Instant::now();
+            time_each = (now - std::mem::replace(&mut started, now)) * threads / size;
         }
-        Ok(Searched { best: frontier.best, cut_short: true })
+        Ok(Searched { best: frontier.best, cut_short: true, fault: frontier.fault })
     }
 
-    /// The next open nodes that could still lead to a better clause. They are all of one length
-    /// unless the order is best-first.
-    fn next_batch(&self, frontier: &mut Frontier) -> Vec<Open> {
-        let settings = self.run.settings;
+    fn expand_in_parallel(
+        &self,
+        session: &Session,
+        nodes: &[Node],
+        batch: &mut Vec<(Open, Bar)>,
+    ) -> Vec<Expanded> {
+        let expand = |(worker, expansion): &mut (Worker, Expansion), (open, bar)| match self
+            .expand(worker, nodes, open, bar, expansion)
+        {
+            Ok(())
+                if expansion.open.is_empty()
+                    && expansion.improvements.is_empty()
+                    && expansion.fault.is_none() =>
+            {
+                Expanded::Barren { tried: expansion.tried }
+            }
+            result => Expanded::Fruitful(Box::new(result.map(|()| std::mem::take(expansion)))),
+        };
+        let piece = batch.len().div_ceil(PIECES_PER_THREAD * rayon::current_num_threads());
+        let tools = || (session.worker(), Expansion::default());
+        batch.par_drain(..).with_max_len(piece).map_init(tools, expand).collect()
+    }
+
+    /// Takes the next open nodes that could still lead to a better clause. They are all of one
+    /// length unless the order is best-first.
+    fn next_batch(&self, frontier: &mut Frontier, batch: &mut Vec<(Open, Bar)>) {
+        let (settings, best) = (self.run.settings, frontier.merit());
+        frontier.queue.narrow_to(settings.openlist);
         let size = match settings.openlist {
             Some(_) => 1,
             None => (frontier.expanded / BATCH_DIVISOR).clamp(1, LARGEST_BATCH),
         };
-        let mut batch: Vec<Open> = Vec::with_capacity(size);
-        let mut least = (0, 0);
+        let any_length = settings.search == Order::Heuristic;
+        let mut passed_over = 0;
         while batch.len() < size
-            && let Some(Queued(_, next)) = frontier.queue.peek()
-            && (settings.search == Order::Heuristic
-                || batch.first().is_none_or(|first| first.length == next.length))
-            && let Some(Queued(_, open)) = frontier.queue.pop()
+            && let Some(open) = frontier.queue.pop_if(|next| {
+                any_length || batch.first().is_none_or(|(first, _)| first.length == next.length)
+            })
         {
-            if least.0 != open.length {
-                least =
-                    (open.length, self.judge.least_positives(frontier.merit(), open.length + 1));
+            if frontier.bar.length != open.length + 1 || frontier.bar.best != best {
+                frontier.bar = self.bar(best, open.length + 1);
             }
-            if open.positives >= least.1 {
-                batch.push(open);
+            let bar = Bar { sweeps: frontier.expanded < settings.sweeps, ..frontier.bar };
+            if open.counts.positives >= bar.to_win {
+                batch.push((open, bar));
+                continue;
+            }
+            passed_over += 1;
+            // Many hopeless nodes in a row are quicker to sweep out than to pop.
+            if passed_over == SWEEP_AFTER {
+                frontier.queue.retain(|other| {
+                    other.length < open.length || other.counts.positives >= bar.to_win
+                });
             }
         }
-        batch
     }
 
-    fn merge(&self, expansion: Expansion, frontier: &mut Frontier, nodes: &mut Vec<Node>) {
+    /// Takes in what an expansion found, and leaves it ready to be used again.
+    #[inline]
+    fn merge(&self, expansion: &mut Expansion, frontier: &mut Frontier, nodes: &mut Vec<Node>) {
         let allowed = self.run.settings.nodes.saturating_sub(frontier.tried);
-        for (number, found) in expansion.improvements {
-            if number <= allowed && Some(found.merit) > frontier.merit() {
-                frontier.best = Some(found);
+        frontier.count(expansion.tried);
+        if let Some(fault) = expansion.fault.take() {
+            frontier.fault.get_or_insert(fault);
+        }
+        if !expansion.improvements.is_empty() {
+            for (number, found) in expansion.improvements.drain(..) {
+                if number <= allowed && Some(found.merit) > frontier.merit() {
+                    frontier.best = Some(found);
+                }
             }
         }
-        let (order, first) = (self.run.settings.search, frontier.tried);
-        frontier.tried += expansion.tried;
-        frontier.expanded += 1;
         if !expansion.open.is_empty() {
-            for (arrival, (score, mut open)) in (first..).zip(expansion.open) {
-                let priority = Priority::new(order, open.length, score, arrival);
-                open.parent = nodes.len() as u32;
-                frontier.queue.push(Queued(priority, open));
+            for open in expansion.open.drain(..) {
+                frontier.queue.push(
+                    open.length,
+                    open.score,
+                    Open { parent: nodes.len() as u32, ..open },
+                );
             }
-            nodes.push(expansion.node);
+            nodes.push(expansion.node.clone());
         }
     }
+}
+
+/// An expansion on its way from another thread.
+enum Expanded {
+    Barren { tried: u64 },
+    Fruitful(Box<Result<Expansion, Diagnostic>>),
 }

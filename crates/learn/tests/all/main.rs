@@ -3,5 +3,7 @@
 mod common;
 mod progol;
 mod progol_hooks;
+mod progol_numbers;
+mod progol_posonly;
 mod progol_recursion;
 mod stream;

@@ -92,7 +92,8 @@ pub(crate) const FOREIGN: &[(&[&str], Treatment)] = &[
     (&["construct_bottom"], Unsupported("search without a full bottom clause", Some("saturation"))),
     (&["lookahead"], Unsupported("automatic refinement with lookahead", Some("1"))),
     (&["check_redundant"], Unsupported("the `redundant/2` hook", OFF)),
-    (&["posonly", "condition", "gsamplesize"], Unsupported("learning from positives only", OFF)),
+    (&["posonly"], Loader("`evalfn` = `posonly`, if it is true")),
+    (&["condition"], Harmless("random instances always follow the positives")),
     (
         &[
             "rls_type",
@@ -142,8 +143,6 @@ pub(crate) const FOREIGN_VALUES: &[(&str, &[&str], &str)] = &[
     ("search", &["ar"], "association rules"),
     ("search", &["ic"], "constraint learning"),
     ("search", &["false"], "bottom clauses as answers"),
-    ("search", &["posonly"], "learning from positives only"),
-    ("evalfn", &["posonly"], "learning from positives only"),
     ("evalfn", &["pbayes"], "the pseudo-Bayes score"),
     ("evalfn", &["entropy", "gini", "sd", "mse"], "tree learning"),
     ("refine", &["auto", "scs"], "refinement without a bottom clause"),
@@ -177,6 +176,7 @@ impl Settings {
             (Some(Unsupported(feature, off)), ..) => {
                 return Ok((off != Some(value)).then_some(feature));
             }
+            (_, "posonly", "true") => self.set("evalfn", name)?,
             (Some(Harmless(_) | Loader(_)), ..) => {}
             (Some(Alias(ours)), ..) => self.set(ours, value)?,
             (Some(BodyLength), ..) => {
@@ -187,7 +187,7 @@ impl Settings {
                 self.clauselength = length.saturating_add(1);
             }
             (None, "search", "ida") => self.set("search", "bf")?,
-            (None, "search", "compression" | "user") => {
+            (None, "search", "compression" | "posonly" | "user") => {
                 self.set("search", "heuristic")?;
                 self.set("evalfn", value)?;
             }

@@ -34,6 +34,8 @@ choice! {
         AutoM = "auto_m",
         /// Weighted relative accuracy.
         Wracc = "wracc",
+        /// ln P − ln((R + 1) / (S + 2)) − L / P, where R of S random instances are covered.
+        PosOnly = "posonly",
         /// Minus the cost that the task's `cost/3` gives.
         User = "user",
     }
@@ -84,10 +86,14 @@ settings! {
     minscore: Option<f64> = None, ANY;
     /// Which candidate is refined next: the shortest (`bf`), the longest (`df`) or the best (`heuristic`).
     search: Search = Search::Bf, ANY;
-    /// How a clause is scored. `user` takes minus the cost from `cost/3`.
+    /// How a clause is scored. `posonly` needs no negatives, and `user` takes minus the cost from `cost/3`.
     evalfn: EvalFn = EvalFn::Coverage, ANY;
     /// The weight of the prior in `mestimate`. Without it, the square root of the clause's cover.
     m: Option<f64> = None, FROM_ZERO;
+    /// The random instances of each target by which `posonly` measures how general a clause is.
+    gsamplesize: usize = 1000, FROM_ONE;
+    /// For how many clauses of each search, best first, a numeric threshold is chosen from all the examples. After those it is the seed's own value, as in Aleph.
+    sweeps: usize = 200, FROM_ZERO;
     /// How clauses are gathered: scored on the positives still uncovered (`induce`), scored on all of them (`induce_cover`), or the best for every positive (`induce_max`).
     strategy: Strategy = Strategy::Induce, ANY;
     /// How many random seeds are tried for each clause that is added. With 0, the first uncovered positive is the seed.

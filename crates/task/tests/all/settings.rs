@@ -35,7 +35,7 @@ fn an_override_wins_over_the_file() {
 #[test]
 fn unknown_and_unsupported_settings_warn_and_harmless_ones_do_not() {
     let text = ":- set(clauselenght, 5).\n:- set(verbosity, 0).\n:- set(abduce, false).\n\
-                :- set(evalfn, posonly).\n:- set(gsamplesize, 20).";
+                :- set(evalfn, gini).\n:- set(tries, 20).";
     assert_snapshot!(shown(&task(text).warnings));
 }
 

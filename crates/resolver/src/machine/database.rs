@@ -35,6 +35,9 @@ struct Changes {
     /// When each retracted clause went.
     erased: BTreeMap<i64, u64>,
     last_erasure: u64,
+    /// Every clause numbered from zero up to this has been retracted. A predicate used as a queue
+    /// is then not scanned from its start at each call.
+    emptied_to: i64,
     /// The range of numbers in use.
     first: i64,
     end: i64,
@@ -202,6 +205,9 @@ impl<'p> Engine<'p> {
         database.clock += 1;
         changes.erased.insert(number, database.clock);
         changes.last_erasure = database.clock;
+        while changes.erased.contains_key(&changes.emptied_to) {
+            changes.emptied_to += 1;
+        }
         if let Some(added) = changes.added.get(&number) {
             changes.live.remove(&(added.key, number));
             changes.live.remove(&(EVERY, number));
@@ -234,6 +240,8 @@ impl<'p> Engine<'p> {
                 }
             },
         };
+        let current = changes.filter(|changes| changes.last_erasure <= time);
+        let from = current.map_or(from, |changes| from.max(changes.emptied_to));
         let rest = &candidates[candidates.partition_point(|&at| i64::from(at) < from)..];
         let died = |at: &i64| changes.and_then(|changes| changes.erased.get(at));
         let mut numbers = rest.iter().map(|&at| i64::from(at));

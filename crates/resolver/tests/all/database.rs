@@ -31,6 +31,7 @@ fn a_call_sees_the_clauses_of_its_own_time() {
     let program = program(":- dynamic(p/1). p(1). p(2). fixed(1).");
     assert_eq!(answers(&program, "p(X), assertz(p(9))"), "1; 2");
     assert_eq!(answers(&program, "assertz(p(3)), p(X), retractall(p(_))"), "1; 2; 3");
+    assert_eq!(answers(&program, "once(retract(p(_))), assertz(p(3)), p(X)"), "2; 3");
     assert_eq!(answers(&program, "asserta((p(0) :- !)), p(X)"), "0");
     assert_eq!(
         answers(&program, "assertz(fixed(2))"),

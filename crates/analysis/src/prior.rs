@@ -19,7 +19,7 @@ const GREATEST_SLACK: u32 = 10_000;
 /// The free parameters of the priors.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
-    /// For D_E, the γ in Pr(E_i) ∝ γ^-i. By default, the least integer above β.
+    /// For D_E, the γ in Pr(E_i) ∝ γ^-i. By default, 1.25·β rounded up.
     pub gamma: Option<f64>,
     /// For D_P, the mean of the geometric distribution of i. It is above 1.
     pub mean: f64,
@@ -126,8 +126,8 @@ impl Prior {
         let beta = exponential.then(|| growth(&sizes));
         let gamma = match (beta, shape.gamma) {
             (None, _) => shape.mean / (shape.mean - 1.0),
-            // An estimate that is a hair below a whole β must not choose β itself.
-            (Some(beta), None) => (beta + 0.01).floor() + 1.0,
+            // ES grows without limit as γ nears β.
+            (Some(beta), None) => (1.25 * beta).ceil(),
             (Some(beta), Some(gamma)) if gamma > beta => gamma,
             (Some(beta), Some(_)) => return Err(PriorError::Gamma(beta)),
         };

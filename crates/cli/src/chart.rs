@@ -120,8 +120,12 @@ impl Chart {
             let at = x.place(*value);
             let rule = format!("M{at:.1} {TOP}V{BOTTOM}");
             writeln!(f, r##"<path d="{rule}" stroke="#555" stroke-dasharray="2 3"/>"##)?;
-            let attributes = r#"text-anchor="end" font-size="11" transform="rotate(-90)""#;
-            text(f, (-TOP - 4.0, at + 13.0), attributes, label)?;
+            text(
+                f,
+                (at.min(WIDTH - 70.0), TOP - 5.0),
+                r#"text-anchor="middle" font-size="11""#,
+                label,
+            )?;
         }
         Ok(())
     }

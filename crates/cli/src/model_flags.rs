@@ -119,6 +119,14 @@ impl LanguageFlags {
             vocabulary.notice(&example.atom);
             ControlFlow::Continue(())
         })?;
+        let widest = vocabulary.widest_head();
+        if widest > self.variables && self.variables == Choices::default().variables {
+            let cap = self.variables;
+            let message =
+                format!("a head has {widest} places, but a clause has only {cap} variables");
+            let help = format!("allow the most general head with --variables {widest} or more");
+            context.warn(&Diagnostic::warning(message).help(help));
+        }
         Ok((task, vocabulary))
     }
 
@@ -179,7 +187,7 @@ pub struct PriorFlags {
     /// The chance of failing to
     #[arg(long, default_value_t = 0.05, value_parser = fraction, help_heading = PRIOR)]
     delta: f64,
-    /// In D_E, each E_i is this many times less likely than the last [default: the least integer above the growth of |E_i|]
+    /// In D_E, each E_i is this many times less likely than the last [default: 1.25 times the growth of |E_i|, rounded up]
     #[arg(long, value_parser = |text: &str| between(text, 1.0, 1e9), help_heading = PRIOR)]
     gamma: Option<f64>,
     /// In D_P, the mean of i, which is geometric

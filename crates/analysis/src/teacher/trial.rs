@@ -10,7 +10,7 @@ use ulearn_task::{Example, Theory};
 
 use super::{Protocol, Teacher, TeacherError};
 
-const MOST_DRAWS: usize = 10_000;
+const MOST_DRAWS: usize = 200_000;
 
 #[derive(Default)]
 pub(super) struct Trial {

@@ -1,11 +1,12 @@
 //! `ulearn stream`.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
-use ulearn_learn::stream::{Horizon, OnlineLearner, Relearner, Verdict, Widening};
+use ulearn_learn::stream::{Horizon, OnlineLearner, Relearner, Verdict, Vocabulary, Widening};
 use ulearn_learn::{Control, Progol};
 use ulearn_syntax::{Clause, Stop};
 use ulearn_task::{Comments, Diagnostic, Example, ExampleSource, Task, Theory};
@@ -15,6 +16,7 @@ use super::learn::problem;
 use crate::context::Context;
 use crate::example_lines::ExampleLines;
 use crate::exit::{Exit, Failure};
+use crate::figures::counted;
 use crate::model_flags::{DesignFlags, LanguageFlags, OnlineName};
 use crate::output::OutputFile;
 
@@ -51,7 +53,8 @@ impl Stream {
         let output = self.output.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()?;
         let problem = problem(task, &task.examples);
         let control = Control { cancel: context.cancel.clone(), observer: &() };
-        let mut figure = Widening::new(&task.program, vocabulary, design, context.cancel.clone());
+        let mut figure =
+            Widening::new(&task.program, vocabulary.clone(), design, context.cancel.clone());
         let mut progol = Relearner::new(&Progol, &problem, &control);
         let learner: &mut dyn OnlineLearner = match self.design.learner {
             OnlineName::Figure => &mut figure,
@@ -59,15 +62,16 @@ impl Stream {
         };
 
         let mut position = None;
-        let fed = self.feed(task, learner, &mut position, context);
-        if let (Some(file), Some((m, verdict))) = (output, position) {
+        let fed = self.feed(task, &vocabulary, learner, &mut position, context);
+        let examples = counted(position.map_or(0, |(m, _)| m as u64), "example");
+        if let (Some(file), Some((_, verdict))) = (output, position) {
             let agrees = if verdict == Verdict::Consistent { "agrees" } else { "does not agree" };
-            let header = format!("The hypothesis after {m} examples. It {agrees} with them all.");
+            let header = format!("The hypothesis after {examples}. It {agrees} with them all.");
             let comments = Comments { header, ..Comments::default() };
             file.write(|out| write!(out, "{}", learner.hypothesis().to_file(&comments)))?;
         }
         fed?;
-        let Some((m, verdict)) = position else {
+        let Some((_, verdict)) = position else {
             context.check_running()?;
             let help = "give --examples FILE, --examples - for a pipe, or a task that has some";
             return Err(Diagnostic::error("there are no examples").help(help.to_owned()).into());
@@ -82,12 +86,12 @@ impl Stream {
                 help = format!("Figure {number} looks in E_{next} after {needed} examples; {help}");
             }
             let message = format!(
-                "no hypothesis up to E_{last} agrees with all {m} examples, and the horizon ends there"
+                "no hypothesis up to E_{last} agrees with the {examples}, and the horizon ends there"
             );
             context.warn(&Diagnostic::warning(message).help(help));
         }
         if context.cancel.stop() == Stop::Timeout {
-            context.warn(&Diagnostic::warning(format!("the time ran out after {m} examples")));
+            context.warn(&Diagnostic::warning(format!("the time ran out after {examples}")));
         }
         Ok(Exit::after_search(context.cancel.stop(), verdict == Verdict::Consistent || cut_short))
     }
@@ -96,12 +100,21 @@ impl Stream {
     fn feed(
         &self,
         task: &Task,
+        vocabulary: &Vocabulary,
         learner: &mut dyn OnlineLearner,
         position: &mut Option<Position>,
         context: &Context,
     ) -> Result<(), Failure> {
         let mut shown: Option<(Theory, bool)> = None;
+        let mut met = BTreeSet::new();
         let mut answer = |example: &Example| -> Result<(), Failure> {
+            let new = example.atom.predicate().filter(|predicate| met.insert(predicate.clone()));
+            if let Some(stray) = new.filter(|predicate| !vocabulary.may_define(predicate)) {
+                let message =
+                    format!("there is an example of {stray}, which no program may define");
+                let help = "name it in --predicates, or give it a head mode".to_owned();
+                context.warn(&Diagnostic::warning(message).help(help));
+            }
             let verdict = learner.observe(example)?;
             let m = position.map_or(1, |(m, _)| m + 1);
             *position = Some((m, verdict));

@@ -43,6 +43,12 @@ fn enumerate_reads_the_alphabet_off_a_task() {
 }
 
 #[test]
+fn a_head_too_wide_for_the_default_variables_is_pointed_out() {
+    let args = ["enumerate", "--predicates", "p/6", "--length", "7", "--count"];
+    ulearn(&args).exits(0).says("--variables 6");
+}
+
+#[test]
 fn a_length_too_large_to_list_is_refused_with_its_count() {
     let count = over_numerals("enumerate --length 60 --count").exits(0).stdout;
     assert!(over_numerals("enumerate --length 60").exits(2).says(count.trim()).stdout.is_empty());
@@ -78,6 +84,11 @@ fn stream_says_when_the_horizon_prevents_an_answer() {
     assert_eq!(last_object(&run)["reason"], "horizon");
     let run = ulearn(&[&args[..], &["--horizon", "none"]].concat()).exits(0);
     assert_eq!(last_object(&run)["relies_on_bound"], true);
+}
+
+#[test]
+fn stream_points_out_an_example_that_the_language_cannot_define() {
+    over_numerals("stream examples/streams/small.pl").exits(1).says("small/1, which no program");
 }
 
 #[test]

@@ -30,11 +30,13 @@ impl Default for Choices {
 }
 
 /// A language that grows as examples bring new symbols.
+#[derive(Clone)]
 pub struct Vocabulary<'a> {
     choices: Choices,
     words: Words<'a>,
 }
 
+#[derive(Clone)]
 enum Words<'a> {
     Alphabet(Alphabet),
     Modes(Modes<'a>),
@@ -55,12 +57,10 @@ impl<'a> Vocabulary<'a> {
 
     /// Takes in the symbols of an example, and says whether the language has changed.
     pub fn notice(&mut self, atom: &Term) -> bool {
+        let target = atom.predicate().filter(|predicate| self.may_define(predicate));
         let mut changed = false;
         match &mut self.words {
             Words::Alphabet(alphabet) => {
-                let listed = |p: &Predicate| alphabet.background.contains(p);
-                let target =
-                    atom.predicate().filter(|p| self.choices.predicates.is_none() || listed(p));
                 changed |= target.is_some_and(|target| alphabet.predicates.insert(target));
                 if self.choices.functions.is_none() {
                     let before = alphabet.functions.len();
@@ -78,6 +78,18 @@ impl<'a> Vocabulary<'a> {
         changed
     }
 
+    /// Whether programs may have clauses for a predicate, once there is an example of it.
+    pub fn may_define(&self, predicate: &Predicate) -> bool {
+        match &self.words {
+            Words::Alphabet(_) => {
+                self.choices.predicates.as_ref().is_none_or(|all| all.contains(predicate))
+            }
+            Words::Modes(modes) => {
+                modes.bias.heads.iter().any(|mode| mode.predicate() == *predicate)
+            }
+        }
+    }
+
     /// The language so far.
     pub fn language(&self) -> Result<Language, LanguageError> {
         let metric = self.choices.metric.clone();
@@ -85,6 +97,16 @@ impl<'a> Vocabulary<'a> {
             Words::Alphabet(alphabet) => Language::of_alphabet(alphabet, metric),
             Words::Modes(modes) => Language::of_modes(modes, metric),
         }
+    }
+
+    /// The variables that the most general head needs.
+    pub fn widest_head(&self) -> usize {
+        let places = |mode: &Mode| mode.places.len() - mode.kinds(Role::Constant).count();
+        let widest = match &self.words {
+            Words::Alphabet(alphabet) => alphabet.predicates.iter().map(|p| p.arity).max(),
+            Words::Modes(modes) => modes.bias.heads.iter().map(places).max(),
+        };
+        widest.unwrap_or(0)
     }
 
     /// The alphabet so far, unless the language is declared by modes.

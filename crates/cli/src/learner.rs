@@ -7,6 +7,7 @@ use ulearn_task::{Diagnostic, Task};
 use crate::context::Context;
 use crate::exit::Failure;
 use crate::flags::{self, TaskFlags};
+use crate::layered::LayerFlags;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Base {
@@ -25,6 +26,8 @@ pub struct LearnerFlags {
     /// Allow for wrong labels: find the fewest literals and mistakes together, with shortest
     #[arg(long)]
     noisy: bool,
+    #[command(flatten)]
+    layers: LayerFlags,
 }
 
 impl LearnerFlags {
@@ -39,7 +42,7 @@ impl LearnerFlags {
         let suits_progol =
             task.bias.has_modes() && task.bias.popper.is_none() && !task.settings.noisy;
         let usual = if suits_progol { Base::Progol } else { Base::Shortest };
-        Ok(match self.learner.unwrap_or(usual) {
+        let learner: Box<dyn Learner> = match self.learner.unwrap_or(usual) {
             Base::Progol if self.noisy => {
                 let error = Diagnostic::error("`--noisy` is for `--learner shortest`");
                 return Err(error
@@ -48,6 +51,7 @@ impl LearnerFlags {
             }
             Base::Progol => Box::new(Progol),
             Base::Shortest => Box::new(Shortest),
-        })
+        };
+        Ok(self.layers.wrap(learner))
     }
 }

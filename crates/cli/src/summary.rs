@@ -9,6 +9,7 @@ use ulearn_task::{Comments, Diagnostic, ExampleSource, Task};
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
 use crate::figures::counted;
+use crate::layered::{layers_table, with_layers};
 use crate::output::OutputFile;
 use crate::scores::{
     bound_json, cover_words, covers_json, settings_json, tally_json, tally_words, theory_json,
@@ -90,7 +91,7 @@ impl<'a> Summary<'a> {
         let (Learned { theory, stop, optimal, .. }, train) = (&self.learned, self.train.as_ref());
         let uncovered =
             |train: &Certificate| Value::from_iter(train.uncovered.iter().map(|it| it.to_string()));
-        json!({
+        let object = json!({
             "theory": theory_json(theory),
             "length": theory.length(),
             "bound": bound_json(theory.bound),
@@ -104,7 +105,8 @@ impl<'a> Summary<'a> {
             "settings": settings_json(&self.task.settings),
             "seed": self.task.settings.seed,
             "seconds": context.seconds(),
-        })
+        });
+        with_layers(object, self.learned.layering.as_ref())
     }
 
     /// The training totals, as a sentence.
@@ -137,7 +139,8 @@ impl<'a> Summary<'a> {
             covers.extend(train.clauses.iter().map(|it| it.map(cover_words).unwrap_or_default()));
             footer.extend(uncovered_lines(train));
         }
-        Comments { header: String::new(), clauses: covers, footer: footer.join("\n") }
+        let header = self.learned.layering.as_ref().map(layers_table).unwrap_or_default();
+        Comments { header, clauses: covers, footer: footer.join("\n") }
     }
 }
 

@@ -6,6 +6,8 @@ use ulearn_resolver::{ClauseError, Program};
 use ulearn_syntax::{Cancel, Clause, Stop};
 use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Theory};
 
+use crate::layered::Layering;
+
 /// What there is to learn from.
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
@@ -91,12 +93,14 @@ pub struct Learned {
     pub optimal: bool,
     /// What the user should know, such as why positives were left uncovered.
     pub notes: Vec<Diagnostic>,
+    /// The layers, if it was learned in layers.
+    pub layering: Option<Layering>,
 }
 
 impl Learned {
     /// A theory that comes with no claim and no notes.
     pub fn new(theory: Theory, stop: Stop) -> Self {
-        Learned { theory, stop, optimal: false, notes: Vec::new() }
+        Learned { theory, stop, optimal: false, notes: Vec::new(), layering: None }
     }
 }
 

@@ -17,6 +17,7 @@ use crate::context::Context;
 use crate::exit::{Exit, Failure};
 use crate::figures::counted;
 use crate::flags::TaskFlags;
+use crate::layered::with_layers;
 use crate::learner::LearnerFlags;
 use crate::progress::watched;
 use crate::report::{self, ReportFlag, cv_page};
@@ -169,14 +170,15 @@ fn warn(validation: &Validation, context: &Context) -> Stop {
 
 fn json(validation: &Validation, stop: Stop, task: &Task, context: &Context) -> Value {
     let fold = |FoldResult { number, learned, test }: &FoldResult| {
-        json!({
+        let object = json!({
             "fold": number,
             "test": tally_json(*test),
             "theory": theory_json(&learned.theory),
             "length": learned.theory.length(),
             "bound": bound_json(learned.theory.bound),
             "stop": stop_name(learned.stop),
-        })
+        });
+        with_layers(object, learned.layering.as_ref())
     };
     let measures = Measures::from(validation.pooled());
     json!({

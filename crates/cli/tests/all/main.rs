@@ -4,6 +4,7 @@ mod check;
 mod cv;
 mod explain;
 mod frame;
+mod layered;
 mod learn;
 mod paper;
 mod query;

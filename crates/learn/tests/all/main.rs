@@ -1,6 +1,7 @@
 //! The learners, on small tasks written out in full.
 
 mod common;
+mod layered;
 mod progol;
 mod progol_hooks;
 mod progol_numbers;

@@ -1,5 +1,6 @@
 //! `ulearn plan`.
 
+mod layers;
 mod samples;
 
 use clap::{Args, Subcommand};
@@ -19,12 +20,14 @@ pub struct Plan {
 #[derive(Subcommand)]
 enum Subject {
     Samples(Box<samples::Samples>),
+    Layers(layers::Layers),
 }
 
 impl Plan {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         match self.subject {
             Subject::Samples(command) => command.run(context),
+            Subject::Layers(command) => command.run(context),
         }
     }
 }

@@ -7,9 +7,11 @@ use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
 use ulearn_syntax::{Atom, Clause, OpKind, Operators, Reader, Term, WriteOptions, read_term};
 
+/// A large `ULEARN_CASES` makes a fuzzer of these tests.
 fn config() -> ProptestConfig {
+    let cases = std::env::var("ULEARN_CASES").map_or(5000, |cases| cases.parse().unwrap());
     let rng_seed = RngSeed::Fixed(1);
-    ProptestConfig { cases: 5000, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig { cases, rng_seed, failure_persistence: None, ..ProptestConfig::default() }
 }
 
 fn names() -> impl Strategy<Value = Atom> {
@@ -55,6 +57,15 @@ proptest! {
         let options = WriteOptions { operators: &operators, spaced, ignore_ops, ..WriteOptions::default() };
         for text in [term.display(&options).to_string(), term.display_as_clause(&options).to_string()] {
             prop_assert_eq!(read_term(&text, &operators).map(|read| read.term), Ok(term.clone()), "{}", text);
+        }
+    }
+
+    #[test]
+    fn whatever_is_read_is_written_so_that_it_reads_the_same(
+        text in r"(([-+*=^,;|!()\[\]{}aX_1]|:-|f\(|mod|dynamic|0'|0x|1\.0e|'\\[x1u]1') ?){1,7}"
+    ) {
+        if let Ok(read) = read_term(&text, Operators::standard()) {
+            prop_assert_eq!(crate::term(&read.term.to_string()), read.term);
         }
     }
 

@@ -1,13 +1,12 @@
 //! A command to be timed, and how its result is read.
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::rc::Rc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::measure::{self, Run};
+use crate::measure::{self, Printed, Run};
 use crate::results::{Figures, Measurement, hardware};
 use crate::setup::{Launcher, Setup, Tool};
 
@@ -21,14 +20,14 @@ pub type Prepare = Rc<dyn Fn() -> Result<()>>;
 pub struct Job {
     pub tool: Tool,
     args: Vec<OsString>,
-    /// Takes the figures from standard output, or says why the run does not count.
-    read: fn(&str) -> Result<Figures>,
+    /// Takes the figures from the output, or says why the run does not count.
+    read: fn(&Printed) -> Result<Figures>,
     prepare: Vec<Prepare>,
     timeout: Option<Duration>,
 }
 
 impl Job {
-    pub fn new(tool: Tool, read: fn(&str) -> Result<Figures>) -> Job {
+    pub fn new(tool: Tool, read: fn(&Printed) -> Result<Figures>) -> Job {
         Job { tool, args: Vec::new(), read, prepare: Vec::new(), timeout: None }
     }
 
@@ -54,8 +53,8 @@ impl Job {
     }
 
     /// What a saved measurement must match to stand for this job.
-    pub fn identity(&self, launcher: &Launcher) -> String {
-        format!("{} {}", launcher.build, self.args.join(OsStr::new(" ")).display())
+    pub fn arguments(&self) -> String {
+        self.args.join(OsStr::new(" ")).display().to_string()
     }
 
     /// The median time and the greatest memory of several runs, with the last one's figures.
@@ -70,12 +69,12 @@ impl Job {
         {
             let run = measure::run(&command, limit, &logs)?;
             if !run.killed {
-                let log = |name| {
-                    fs::read(logs.join(name)).map(|it| String::from_utf8_lossy(&it).into_owned())
-                };
-                let (stdout, stderr) = (log("stdout")?, log("stderr")?);
-                figures = (self.read)(&stdout).with_context(|| {
-                    format!("no result from {command:?}, which said {:.600?}", stderr.trim())
+                let printed = Printed::in_folder(&logs)?;
+                figures = (self.read)(&printed).with_context(|| {
+                    format!(
+                        "no result from {command:?}, which said: {:.600}",
+                        printed.stderr.trim()
+                    )
                 })?;
             }
             runs.push(run);
@@ -83,7 +82,8 @@ impl Job {
         runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let seconds = runs[runs.len() / 2].seconds;
         Ok(Measurement {
-            identity: self.identity(launcher),
+            arguments: self.arguments(),
+            build: launcher.build.clone(),
             hardware: hardware(),
             seconds,
             megabytes: runs.iter().map(|run| run.megabytes).fold(0.0, f64::max),

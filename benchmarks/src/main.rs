@@ -69,8 +69,9 @@ impl Cli {
                         note(format_args!("{label}: skipped; set {}", job.tool.variable()));
                         break;
                     };
-                    let identity = job.identity(launcher);
-                    if !self.again && slot.load().is_some_and(|saved| saved.identity == identity) {
+                    if !self.again
+                        && slot.load(job).is_some_and(|saved| saved.build == launcher.build)
+                    {
                         continue;
                     }
                     match job.measure(launcher, &self.setup) {

@@ -31,6 +31,19 @@ pub struct Run {
     pub killed: bool,
 }
 
+/// What the last run printed.
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Printed {
+    pub fn in_folder(folder: &Path) -> Result<Printed> {
+        let log = |name| fs::read(folder.join(name)).map(|it| String::from_utf8_lossy(&it).into());
+        Ok(Printed { stdout: log("stdout")?, stderr: log("stderr")? })
+    }
+}
+
 /// Runs the command, which leaves `stdout` and `stderr` in the folder.
 pub fn run(command: &[OsString], limit: Duration, folder: &Path) -> Result<Run> {
     fs::create_dir_all(folder)?;

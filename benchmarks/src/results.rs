@@ -7,13 +7,16 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use crate::job::Job;
+
 /// The counts that a run reports, such as `tp` and `length`.
 pub type Figures = BTreeMap<String, f64>;
 
 #[derive(Serialize, Deserialize)]
 pub struct Measurement {
-    /// The build and the arguments that were measured.
-    pub identity: String,
+    pub arguments: String,
+    /// The checksum of ulearn's binary, or empty for a peer.
+    pub build: String,
     pub hardware: String,
     pub seconds: f64,
     pub megabytes: f64,
@@ -64,17 +67,21 @@ impl Results {
         group: &str,
         task: &str,
         system: &str,
-        parts: usize,
+        jobs: &[Job],
     ) -> Option<Measurement> {
-        let parts = (0..parts).map(|part| self.slot(group, task, system, part).load());
+        let parts = jobs
+            .iter()
+            .enumerate()
+            .map(|(part, job)| self.slot(group, task, system, part).load(job));
         parts.collect::<Option<Vec<_>>>()?.into_iter().reduce(Measurement::then)
     }
 }
 
 impl Slot {
-    /// A file that was cut short counts as no measurement.
-    pub fn load(&self) -> Option<Measurement> {
-        serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
+    /// A file that was cut short, or that is of other arguments, counts as no measurement.
+    pub fn load(&self, job: &Job) -> Option<Measurement> {
+        let saved: Measurement = serde_json::from_slice(&fs::read(&self.0).ok()?).ok()?;
+        (saved.arguments == job.arguments()).then_some(saved)
     }
 
     pub fn save(&self, measurement: &Measurement) -> Result<()> {

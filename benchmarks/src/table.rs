@@ -64,9 +64,7 @@ fn line(cells: impl IntoIterator<Item = String>) -> String {
 pub fn render(group: &Group, rows: &[Row], results: &Results) -> Option<String> {
     let totals = |row: &Row| {
         let systems = group.systems.iter().zip(&row.jobs);
-        systems
-            .map(|(system, jobs)| results.total(group.name, &row.task, system, jobs.len()))
-            .collect()
+        systems.map(|(system, jobs)| results.total(group.name, &row.task, system, jobs)).collect()
     };
     let grid: Vec<Vec<Option<Measurement>>> = rows.iter().map(totals).collect();
     let hardware: BTreeSet<&str> =
@@ -143,10 +141,12 @@ mod tests {
     fn parts_are_summed_and_a_timeout_has_no_ratio() {
         let folder = tempfile::tempdir().unwrap();
         let results = Results::new(folder.path().into());
+        let job = swipl::prove("".as_ref(), "true");
         let save = |task, system, part, seconds, tp| {
             let counts = [("tp", tp), ("fn", 1.0), ("tn", 1.0), ("fp", 0.0)];
             let measured = Measurement {
-                identity: String::new(),
+                arguments: job.arguments(),
+                build: String::new(),
                 hardware: "a machine".into(),
                 seconds,
                 megabytes: 10.0 + part as f64,
@@ -160,7 +160,6 @@ mod tests {
             save(task, "them", 0, theirs, 0.0);
             save(task, "them", 1, theirs, 0.0);
         }
-        let job = swipl::prove("".as_ref(), "true");
         let rows = ["a", "b", "c", "d"]
             .map(|task| Row::new(task, [vec![job.clone()], vec![job.clone(); 2]]));
         let group = Group {

@@ -37,8 +37,8 @@ pub const ENUMERATE: Group = Group {
 
 /// A name, then the flags that give the language and the length.
 const LANGUAGES: [(&str, &str); 2] = [
-    ("numerals", "--predicates p/1 --functions 0/0,s/1 --length 22"),
-    ("lists", "--predicates p/2 --functions []/0,[|]/2 --length 13"),
+    ("numerals", "--predicates p/1 --functions 0/0,s/1 --length 19"),
+    ("lists", "--predicates p/2 --functions []/0,[|]/2 --length 15"),
 ];
 
 fn scale(setup: &Setup) -> Result<Vec<Row>> {

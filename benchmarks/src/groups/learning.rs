@@ -49,9 +49,9 @@ const RUNGS: [(&str, Option<&[&str]>); 3] = [
 
 /// Settings under which these tasks take long enough for threads to matter.
 const LONG_SEARCHES: [(&str, [&str; 2]); 3] = [
-    ("amine", ["clauselength=7", "nodes=500000"]),
-    ("carcinogenesis", ["clauselength=5", "nodes=200000"]),
-    ("pyrimidines", ["clauselength=6", "nodes=200000"]),
+    ("amine", ["clauselength=8", "nodes=3000000"]),
+    ("carcinogenesis", ["clauselength=6", "nodes=1000000"]),
+    ("pyrimidines", ["clauselength=7", "nodes=2000000"]),
 ];
 
 fn named(setup: &Setup, name: &str) -> Result<SuiteTask> {

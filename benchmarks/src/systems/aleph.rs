@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::numbers;
 use crate::job::Job;
+use crate::measure::Printed;
 use crate::results::{Figures, write};
 use crate::setup::Tool;
 
@@ -35,7 +36,7 @@ pub fn cv(task: &Path, folds: &[PathBuf], scratch: &Path) -> Vec<Job> {
     folds.iter().map(run).collect()
 }
 
-fn read(stdout: &str) -> Result<Figures> {
+fn read(Printed { stdout, .. }: &Printed) -> Result<Figures> {
     let last = stdout.lines().next_back().context("no output")?;
     Ok(numbers(&serde_json::from_str(last)?))
 }

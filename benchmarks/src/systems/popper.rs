@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::job::Job;
+use crate::measure::Printed;
 use crate::results::Figures;
 use crate::setup::Tool;
 
@@ -13,11 +14,12 @@ pub fn learn(task: &Path) -> Job {
 }
 
 /// The summary is a line such as `Precision:1.00 Recall:1.00 TP:3 FN:0 TN:0 FP:0 Size:6`.
-fn read(stdout: &str) -> Result<Figures> {
-    if stdout.contains("NO SOLUTION") {
+fn read(Printed { stdout, stderr }: &Printed) -> Result<Figures> {
+    let log = format!("{stderr}\n{stdout}");
+    if log.contains("NO SOLUTION") {
         return Ok(Figures::new());
     }
-    let summary = stdout.lines().rfind(|line| line.contains("Precision:")).context("no summary")?;
+    let summary = log.lines().rfind(|line| line.contains("Precision:")).context("no summary")?;
     let figure = |word: &str| {
         let (name, value) = word.split_once(':')?;
         Some((name.to_lowercase().replace("size", "length"), value.parse().ok()?))

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::job::Job;
+use crate::measure::Printed;
 use crate::results::Figures;
 use crate::setup::Tool;
 
@@ -13,7 +14,7 @@ pub fn prove(program: &Path, goal: &str) -> Job {
     Job::new(Tool::Swipl, read).args(["-g", goal, "-g", "write(proved)", "-t", "halt"]).arg(program)
 }
 
-fn read(stdout: &str) -> Result<Figures> {
+fn read(Printed { stdout, .. }: &Printed) -> Result<Figures> {
     ensure!(stdout.ends_with("proved"), "the goal was not proved");
     Ok(Figures::new())
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::numbers;
 use crate::job::Job;
+use crate::measure::Printed;
 use crate::results::Figures;
 use crate::setup::Tool;
 
@@ -28,7 +29,7 @@ pub fn prove(program: &Path, goal: &str) -> Job {
     command("query").arg(program).args(["-g", goal, "--bound", "1000000000000"])
 }
 
-fn read(stdout: &str) -> Result<Figures> {
+fn read(Printed { stdout, .. }: &Printed) -> Result<Figures> {
     let output: Value = serde_json::from_str(stdout)?;
     let outcome = output["outcome"].as_str().unwrap_or("proved");
     ensure!(outcome == "proved", "the goal's outcome is `{outcome}`");

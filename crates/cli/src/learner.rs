@@ -1,7 +1,7 @@
 //! The choice of learner from flags, which `learn` and `cv` share.
 
 use clap::{Args, ValueEnum};
-use ulearn_learn::{Learner, Progol, Shortest};
+use ulearn_learn::{Form, Learner, Progol, Shortest, Tuned};
 use ulearn_task::{Diagnostic, Task};
 
 use crate::context::Context;
@@ -17,6 +17,14 @@ enum Base {
     Shortest,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum FormFlag {
+    /// The rules with the shortest description, with negated parts and exceptions where they pay
+    Rules,
+    /// Conditions that are each worth a few points, and a threshold
+    Scorecard,
+}
+
 #[derive(Args)]
 #[command(next_help_heading = "Learning options")]
 pub struct LearnerFlags {
@@ -26,6 +34,12 @@ pub struct LearnerFlags {
     /// Allow for wrong labels: find the fewest literals and mistakes together, with shortest
     #[arg(long)]
     noisy: bool,
+    /// Choose a whole theory of this form from the parts of many bottom clauses
+    #[arg(long)]
+    form: Option<FormFlag>,
+    /// Choose the form and settings by cross-validation within the training examples
+    #[arg(long)]
+    tune: bool,
     #[command(flatten)]
     layers: LayerFlags,
 }
@@ -41,7 +55,13 @@ impl LearnerFlags {
     pub fn choose(&self, task: &Task) -> Result<Box<dyn Learner>, Failure> {
         let suits_progol =
             task.bias.has_modes() && task.bias.popper.is_none() && !task.settings.noisy;
-        let usual = if suits_progol { Base::Progol } else { Base::Shortest };
+        let form = self.form.map(|form| match form {
+            FormFlag::Rules => Form::Rules,
+            FormFlag::Scorecard => Form::Scorecard,
+        });
+        let needs_pool = self.tune || form == Some(Form::Scorecard);
+        let usual =
+            if suits_progol || needs_pool && !self.noisy { Base::Progol } else { Base::Shortest };
         let learner: Box<dyn Learner> = match self.learner.unwrap_or(usual) {
             Base::Progol if self.noisy => {
                 let error = Diagnostic::error("`--noisy` is for `--learner shortest`");
@@ -49,7 +69,16 @@ impl LearnerFlags {
                     .help("progol allows for wrong labels with `--set noise=N`".to_owned())
                     .into());
             }
-            Base::Progol => Box::new(Progol),
+            Base::Progol => match form {
+                _ if self.tune => Box::new(Tuned { form }),
+                Some(form) => Box::new(form),
+                None => Box::new(Progol),
+            },
+            Base::Shortest if needs_pool => {
+                return Err(Failure::usage(
+                    "--tune and --form scorecard work from bottom clauses, so they cannot go with --learner shortest or --noisy",
+                ));
+            }
             Base::Shortest => Box::new(Shortest),
         };
         Ok(self.layers.wrap(learner))

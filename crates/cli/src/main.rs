@@ -17,6 +17,7 @@ mod report;
 mod scores;
 mod stopping;
 mod summary;
+mod tuning;
 
 use std::process::ExitCode;
 

@@ -119,6 +119,11 @@ pub fn measures_table(tally: Tally, spread: &str) -> String {
     lines.concat().replacen('\n', &format!("{spread}\n"), 1)
 }
 
+/// The line that follows [`measures_table`] for a scorecard.
+pub fn roc_line(area: Option<f64>, note: &str) -> String {
+    area.map(|area| format!("{:<18}{area:>7.3}{note}\n", "ROC area")).unwrap_or_default()
+}
+
 /// Warns of the proofs that ran out of steps or raised an error, which count as not proved.
 pub fn warn_of_faults(faults: &Faults, context: &Context) {
     for group in faults.iter() {

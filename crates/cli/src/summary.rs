@@ -16,6 +16,7 @@ use crate::scores::{
     warn_of_faults,
 };
 use crate::stopping::stop_name;
+use crate::tuning::{tuning_json, tuning_words};
 
 /// The most uncovered positives that a theory file names.
 const MOST_NAMED: usize = 20;
@@ -102,6 +103,7 @@ impl<'a> Summary<'a> {
             "uncovered": train.map(uncovered),
             "stop": stop_name(*stop),
             "optimal": optimal,
+            "tuning": self.learned.tuning.as_ref().map(tuning_json),
             "settings": settings_json(&self.task.settings),
             "seed": self.task.settings.seed,
             "seconds": context.seconds(),
@@ -139,7 +141,9 @@ impl<'a> Summary<'a> {
             covers.extend(train.clauses.iter().map(|it| it.map(cover_words).unwrap_or_default()));
             footer.extend(uncovered_lines(train));
         }
-        let header = self.learned.layering.as_ref().map(layers_table).unwrap_or_default();
+        let tuning = self.learned.tuning.iter().map(tuning_words);
+        let header =
+            Vec::from_iter(tuning.chain(self.learned.layering.iter().map(layers_table))).join("\n");
         Comments { header, clauses: covers, footer: footer.join("\n") }
     }
 }

@@ -7,6 +7,7 @@ use ulearn_syntax::{Cancel, Clause, Stop};
 use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Theory};
 
 use crate::layered::Layering;
+use crate::tune::Tuning;
 
 /// What there is to learn from.
 #[derive(Clone, Copy)]
@@ -95,12 +96,14 @@ pub struct Learned {
     pub notes: Vec<Diagnostic>,
     /// The layers, if it was learned in layers.
     pub layering: Option<Layering>,
+    /// What was tried and chosen, if the form and settings were tuned.
+    pub tuning: Option<Tuning>,
 }
 
 impl Learned {
     /// A theory that comes with no claim and no notes.
     pub fn new(theory: Theory, stop: Stop) -> Self {
-        Learned { theory, stop, optimal: false, notes: Vec::new(), layering: None }
+        Learned { theory, stop, optimal: false, notes: Vec::new(), layering: None, tuning: None }
     }
 }
 

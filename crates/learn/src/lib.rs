@@ -3,15 +3,23 @@
 //! This crate is internal to ulearn: its interface may change in any release.
 
 mod certify;
+mod form;
 pub mod layered;
 mod learner;
+mod pool;
 pub mod progol;
 mod repair;
+mod scorecard;
+mod select;
 pub mod shortest;
 pub mod stream;
+pub mod tune;
 
 pub use certify::{Certificate, certify};
+pub use form::Form;
 pub use layered::Layered;
 pub use learner::{Control, Event, LearnError, Learned, Learner, Observer, Problem};
 pub use progol::Progol;
+pub use scorecard::roc_area;
 pub use shortest::Shortest;
+pub use tune::Tuned;

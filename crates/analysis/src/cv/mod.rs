@@ -8,7 +8,7 @@ pub use files::{fold_files, read_folds};
 pub use folds::{Folds, FoldsError};
 
 use ulearn_coverage::certify::{Faults, Tally, score};
-use ulearn_learn::{Control, LearnError, Learned, Learner, Problem};
+use ulearn_learn::{Control, LearnError, Learned, Learner, Problem, roc_area};
 use ulearn_syntax::Cancel;
 use ulearn_task::Example;
 
@@ -26,6 +26,8 @@ pub struct FoldResult {
     pub learned: Learned,
     /// The plain resolver's verdicts on the fold's own examples.
     pub test: Tally,
+    /// The ROC area on them, if the theory is a scorecard and they have both labels.
+    pub roc_area: Option<f64>,
 }
 
 /// The result of a cross-validation.
@@ -43,6 +45,13 @@ impl Validation {
         let mut pooled = Tally::default();
         self.folds.iter().for_each(|fold| pooled += fold.test);
         pooled
+    }
+
+    /// The mean ROC area of the folds that have one. Scores are not pooled, since each fold's
+    /// scorecard has a scale of its own.
+    pub fn roc_area(&self) -> Option<f64> {
+        let areas: Vec<f64> = self.folds.iter().filter_map(|fold| fold.roc_area).collect();
+        (!areas.is_empty()).then(|| areas.iter().sum::<f64>() / areas.len() as f64)
     }
 
     /// The sample standard deviation of the folds' accuracies, if there are several.
@@ -78,7 +87,8 @@ pub fn cross_validate(
             let held_out: Vec<Example> = held_out.collect();
             let scored = score(&program, learned.theory.bound, &held_out, scoring);
             validation.faults.extend(scored.faults);
-            validation.folds.push(FoldResult { number, learned, test: scored.tally });
+            let roc_area = roc_area(problem.program, &learned.theory, &held_out, scoring)?;
+            validation.folds.push(FoldResult { number, learned, test: scored.tally, roc_area });
         }
     }
     Ok(validation)

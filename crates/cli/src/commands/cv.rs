@@ -22,9 +22,11 @@ use crate::learner::LearnerFlags;
 use crate::progress::watched;
 use crate::report::{self, ReportFlag, cv_page};
 use crate::scores::{
-    bound_json, measures_table, percent, settings_json, tally_json, theory_json, warn_of_faults,
+    bound_json, measures_table, percent, roc_line, settings_json, tally_json, theory_json,
+    warn_of_faults,
 };
 use crate::stopping::stop_name;
+use crate::tuning::{choices_table, tuning_json};
 
 const DEFAULT_FOLDS: usize = 10;
 
@@ -169,7 +171,7 @@ fn warn(validation: &Validation, context: &Context) -> Stop {
 }
 
 fn json(validation: &Validation, stop: Stop, task: &Task, context: &Context) -> Value {
-    let fold = |FoldResult { number, learned, test }: &FoldResult| {
+    let fold = |FoldResult { number, learned, test, roc_area }: &FoldResult| {
         let object = json!({
             "fold": number,
             "test": tally_json(*test),
@@ -177,6 +179,8 @@ fn json(validation: &Validation, stop: Stop, task: &Task, context: &Context) -> 
             "length": learned.theory.length(),
             "bound": bound_json(learned.theory.bound),
             "stop": stop_name(learned.stop),
+            "roc_area": roc_area,
+            "tuning": learned.tuning.as_ref().map(tuning_json),
         });
         with_layers(object, learned.layering.as_ref())
     };
@@ -187,6 +191,7 @@ fn json(validation: &Validation, stop: Stop, task: &Task, context: &Context) -> 
         "accuracy": measures.accuracy,
         "accuracy_sd": validation.spread(),
         "balanced_accuracy": measures.balanced_accuracy,
+        "roc_area": validation.roc_area(),
         "stop": stop_name(stop),
         "settings": settings_json(&task.settings),
         "seed": task.settings.seed,
@@ -205,12 +210,15 @@ fn table(validation: &Validation) -> String {
     };
     let headings = ["fold", "tp", "fn", "tn", "fp", "accuracy", "clauses", "literals"];
     let mut text = line(headings.map(String::from));
-    for FoldResult { number, learned, test } in &validation.folds {
+    for FoldResult { number, learned, test, .. } in &validation.folds {
         let sizes = [learned.theory.clauses.len(), learned.theory.length()];
         text += &row(number.to_string(), *test, sizes.map(|size| size.to_string()));
     }
     text += &row("pooled".to_owned(), validation.pooled(), Default::default());
     let spread = |sd: f64| format!("  (standard deviation over folds {:.1})", 100.0 * sd);
     let spread = validation.spread().map(spread).unwrap_or_default();
-    text + "\n" + &measures_table(validation.pooled(), &spread)
+    text += &format!("\n{}", measures_table(validation.pooled(), &spread));
+    let ranked = validation.folds.iter().filter(|fold| fold.roc_area.is_some()).count();
+    let note = format!("  (mean of {})", counted(ranked as u64, "fold"));
+    text + &roc_line(validation.roc_area(), &note) + &choices_table(validation)
 }

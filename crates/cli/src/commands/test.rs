@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn_learn::{Certificate, certify};
+use ulearn_learn::{Certificate, certify, roc_area};
 use ulearn_task::Theory;
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
 use crate::flags::TaskFlags;
-use crate::scores::{bound_json, covers_json, measures_table, tally_json, warn_of_faults};
+use crate::scores::{
+    bound_json, covers_json, measures_table, roc_line, tally_json, warn_of_faults,
+};
 
 /// Score a theory on labelled examples
 #[derive(Args)]
@@ -42,26 +44,30 @@ impl Test {
         }
         let certificate = certify(&task.program, &theory, examples, &context.cancel);
         let certificate = certificate.map_err(|error| context.blame(error))?;
+        let area = roc_area(&task.program, &theory, examples, &context.cancel);
+        let area = area.map_err(|error| context.blame(error))?;
         context.check_running()?;
         warn_of_faults(&certificate.faults, context);
         if context.json {
             let mut object = tally_json(certificate.tally);
+            object["roc_area"] = area.into();
             object["bound"] = bound_json(theory.bound);
             object["clauses"] = covers_json(&theory, &certificate.clauses);
             context.print_json(object)?;
         } else {
-            context.print(table(&certificate, &theory))?;
+            context.print(table(&certificate, &theory, area))?;
         }
         Ok(Exit::Done)
     }
 }
 
-fn table(certificate: &Certificate, theory: &Theory) -> String {
+fn table(certificate: &Certificate, theory: &Theory, roc_area: Option<f64>) -> String {
     let tally = certificate.tally;
     let mut text = format!("{:<10}{:>10}{:>12}\n", "", "proved", "not proved");
     text += &format!("{:<10}{:>10}{:>12}\n", "positive", tally.tp, tally.fn_);
     text += &format!("{:<10}{:>10}{:>12}\n\n", "negative", tally.fp, tally.tn);
     text += &measures_table(tally, "");
+    text += &roc_line(roc_area, "");
     let counts = [("exhausted", tally.exhausted), ("errors", tally.errors)];
     text.extend(counts.map(|(name, count)| format!("{name:<18}{count:>7}\n")));
     text + &format!("{:<18}{:>7}  (bound {})\n", "most steps", tally.max_steps, theory.bound)

@@ -70,7 +70,7 @@ fn fold_table(validation: &Validation) -> Markup {
     html! {
         .scroll { table.wide {
             tr { @for heading in ["fold", "accuracy", "tp", "fn", "tn", "fp", "clauses", "literals"] { th { (heading) } } }
-            @for FoldResult { number, learned, test } in &validation.folds {
+            @for FoldResult { number, learned, test, .. } in &validation.folds {
                 tr {
                     th { (number) }
                     td { (percent(Measures::from(*test).accuracy)) }

@@ -11,3 +11,4 @@ mod query;
 mod report;
 mod suite;
 mod support;
+mod tuning;

@@ -4,6 +4,7 @@
 mod bottom;
 mod covering;
 mod expand;
+pub(crate) mod harvest;
 mod hooks;
 mod inspect;
 mod instances;

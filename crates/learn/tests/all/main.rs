@@ -2,9 +2,13 @@
 
 mod common;
 mod layered;
+mod planted;
 mod progol;
 mod progol_hooks;
 mod progol_numbers;
 mod progol_posonly;
 mod progol_recursion;
+mod scorecard;
+mod select;
 mod stream;
+mod tune;

@@ -63,6 +63,16 @@ choice! {
     }
 }
 
+choice! {
+    /// What whole theories are chosen for.
+    Objective {
+        /// The share of examples labelled rightly.
+        Accuracy = "accuracy",
+        /// The mean of that share among the positives and among the negatives.
+        Balanced = "balanced",
+    }
+}
+
 settings! {
     /// The steps that a proof may take, where `n` is the number of symbols in its goal.
     bound: Bound = Bound::default(), ANY;
@@ -132,4 +142,18 @@ settings! {
     non_datalog: Option<bool> = None, ANY;
     /// For `shortest`: the work after which the search stops, in units of about one candidate. Unlike a timeout, it gives the same result on every machine.
     effort: Option<u64> = None, FROM_ONE;
+    /// What `--form` and `--tune` aim for. With `balanced`, the positives together weigh as much as the negatives.
+    objective: Objective = Objective::Accuracy, ANY;
+    /// Under `--form rules`, the training mistakes that a literal must mend to earn its place.
+    literalcost: f64 = 1.0, FROM_ZERO;
+    /// Under `--form rules`, the most layers of exceptions.
+    exceptions: usize = 2, FROM_ZERO;
+    /// Whether `--form` and `--tune` may negate a part of a body.
+    negation: bool = true, ANY;
+    /// Under `--form scorecard`, the most conditions that carry points.
+    items: usize = 12, Range(1.0, 500.0);
+    /// Under `--form scorecard`, how strongly points are drawn towards zero: the precision of a normal prior on log-odds.
+    shrinkage: f64 = 1.0, Range(0.01, 1000.0);
+    /// The folds into which `--tune` divides the training examples.
+    innerfolds: usize = 5, Range(2.0, 100.0);
 }

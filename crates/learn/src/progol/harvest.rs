@@ -1,0 +1,116 @@
+//! Bottom clauses for the learners that pool them instead of searching beneath each.
+
+use ulearn_coverage::{Arg, Coverage, Literal, Relation, Worker};
+use ulearn_resolver::Value;
+use ulearn_syntax::{Clause, Predicate, Term, Var};
+use ulearn_task::{Diagnostic, EvalFn, Mode, Refine, Role};
+
+use super::language::Nature;
+use super::run::{Run, Shared};
+use super::saturate::saturate;
+use crate::{Control, LearnError, Problem};
+
+/// A literal of a bottom clause whose cover depends on the background alone.
+pub(crate) struct Link {
+    pub literal: Literal,
+    pub inputs: Vec<Var>,
+    /// Whether its mode promises one answer at most.
+    pub has_recall_one: bool,
+}
+
+/// One example's bottom clause under one head mode.
+pub(crate) struct Saturated<'a> {
+    pub mode: &'a Mode,
+    pub head: Term,
+    pub links: Vec<Link>,
+    /// The first call that was exhausted or raised an error.
+    pub fault: Option<Diagnostic>,
+}
+
+/// Saturates examples in the language of one training set.
+pub(crate) struct Harvester<'a> {
+    run: Run<'a>,
+}
+
+impl<'a> Harvester<'a> {
+    /// Lends `work` the harvester for these training examples.
+    pub fn lend<T>(
+        coverage: &Coverage,
+        problem: &Problem,
+        training: &[usize],
+        control: &Control,
+        work: impl FnOnce(&Harvester) -> Result<T, LearnError>,
+    ) -> Result<T, LearnError> {
+        let shared = Shared::new(coverage, false);
+        work(&Harvester { run: Run::new(&shared, problem, training, control)? })
+    }
+
+    /// The predicates being learned.
+    pub fn targets(&self) -> Vec<Predicate> {
+        self.run.language.targets.iter().cloned().collect()
+    }
+
+    /// Their head modes.
+    pub fn heads(&self) -> impl Iterator<Item = &Mode> {
+        self.run.language.heads.iter().map(|head| head.typed.mode)
+    }
+
+    /// The relation `_0 = _1`.
+    pub fn equality(&self) -> Relation {
+        self.run.language.equality
+    }
+
+    /// What the task asks for that only a search over whole clauses can honour, if anything.
+    pub fn obstacle(&self) -> Option<&'static str> {
+        let (run, hooks) = (&self.run, &self.run.bias.hooks);
+        let mut bodies = run.language.heads.iter().flat_map(|head| &head.bodies);
+        let has_output = |mode: &Mode| mode.kinds(Role::Output).next().is_some();
+        let steered = run.settings.refine == Refine::User || run.settings.evalfn == EvalFn::User;
+        let is_lazy = !hooks.lazy.is_empty() || !hooks.positive_only.is_empty();
+        [
+            (run.is_recursive, "recursion"),
+            (self.heads().any(has_output), "outputs in the head"),
+            (run.clauses().next().is_some(), "background clauses for the target"),
+            (hooks.prune || hooks.constraints || steered, "hooks on whole clauses"),
+            (is_lazy, "lazy evaluation"),
+            (bodies.any(|body| body.nature.needs_resolver()), "body modes with side effects"),
+        ]
+        .into_iter()
+        .find_map(|(present, what)| present.then_some(what))
+    }
+
+    /// Whether the task's `prune/1` rules out the clause.
+    pub fn is_pruned(
+        &self,
+        worker: &mut Worker,
+        clause: impl Fn() -> Clause,
+    ) -> Result<bool, Diagnostic> {
+        Ok(self.run.bias.hooks.prune && self.run.is_pruned(worker.machine(), &clause())?)
+    }
+
+    /// The bottom clauses of `seed`, which may be of either label.
+    pub fn saturate(
+        &self,
+        worker: &mut Worker,
+        seed: usize,
+    ) -> Result<Vec<Saturated<'a>>, Diagnostic> {
+        let (run, mut all) = (&self.run, Vec::new());
+        for head in &run.language.heads {
+            let Some(bottom) = saturate(run, worker, run.coverage().program(), head, seed)? else {
+                continue;
+            };
+            let usable = bottom.literals.into_iter().filter(|literal| {
+                let is_complete = !literal.literal.args.contains(&Arg::Constant(Value::NONE));
+                is_complete && !matches!(literal.nature, Nature::Recursive | Nature::Stateful)
+            });
+            let links = usable.map(|literal| Link {
+                inputs: literal.inputs.to_vec(),
+                has_recall_one: literal.recall == 1,
+                literal: literal.literal,
+            });
+            let (mode, links) = (head.typed.mode, links.collect());
+            all.push(Saturated { mode, head: bottom.head, links, fault: bottom.fault });
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,131 @@
+//! Choosing the form and the settings by cross-validation within the training examples.
+
+mod choice;
+mod covering;
+mod validation;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+use ulearn_task::{Diagnostic, Settings};
+
+pub use choice::{Choice, Trial, Tuning};
+
+use self::validation::{Outcome, Validation};
+use crate::form::{Model, Pooling, obstacle, unhonoured};
+use crate::pool::{Catalogue, Pool};
+use crate::select::{PRICES, select};
+use crate::{Control, Event, Form, LearnError, Learned, scorecard};
+
+/// The sizes of scorecard that are tried.
+const ITEMS: [usize; 12] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
+
+/// Tries forms and settings on inner folds of the training examples, and learns from them all with
+/// the simplest choice that did as well as the best, within noise. It needs mode declarations.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuned {
+    /// The one form to keep to, if any.
+    pub form: Option<Form>,
+}
+
+impl Tuned {
+    /// Every choice, with its theory for this pool. The list of choices is the same for any pool.
+    fn models(&self, pool: &Pool, settings: &Settings) -> Vec<(Choice, Model)> {
+        let mut models = Vec::new();
+        if self.form != Some(Form::Scorecard) {
+            let path = select(pool, settings.negation, settings.exceptions, &PRICES);
+            for (price, selected) in PRICES.into_iter().zip(path) {
+                let choice = |layers| {
+                    Choice::new(Form::Rules).with("literalcost", price).with("exceptions", layers)
+                };
+                models.push((choice(0), Model::Rules(selected.flat)));
+                models.extend(
+                    (settings.exceptions > 0)
+                        .then(|| (choice(settings.exceptions), Model::Rules(selected.layered))),
+                );
+            }
+        }
+        if self.form != Some(Form::Rules) {
+            let cards = ITEMS.into_iter().zip(scorecard::fit(pool, settings, &ITEMS));
+            models.extend(cards.map(|(items, card)| {
+                (Choice::new(Form::Scorecard).with("items", items), Model::Scorecard(card))
+            }));
+        }
+        models
+    }
+
+    /// How each choice does on each inner fold. Every fold has a pool of its own.
+    fn outcomes(
+        &self,
+        catalogue: &Catalogue,
+        validation: &Validation,
+        control: &Control,
+    ) -> Result<Vec<Vec<Outcome>>, LearnError> {
+        let (finished, total) = (AtomicU64::new(0), validation.training.len() as u64);
+        let on_fold = |training: &Vec<usize>| {
+            let pool = Pool::new(catalogue, training, control)?;
+            let outcome = |(choice, model): (Choice, Model)| Outcome {
+                choice,
+                proved: model.cover(&pool),
+                length: model.size(&pool).into(),
+            };
+            let outcomes =
+                self.models(&pool, catalogue.problem.settings).into_iter().map(outcome).collect();
+            let done = finished.fetch_add(1, Ordering::Relaxed) + 1;
+            control.observer.observe(&Event::Progress { done, total, unit: "inner folds" });
+            Ok(outcomes)
+        };
+        let outcomes: Vec<_> =
+            validation.training.par_iter().with_max_len(1).map(on_fold).collect();
+        outcomes.into_iter().collect()
+    }
+}
+
+fn untuned(mut learned: Learned, why: &str) -> Learned {
+    learned.notes.push(Diagnostic::warning(format!(
+        "{why}, so the theory is the one for the settings as given"
+    )));
+    learned
+}
+
+const OUT_OF_TIME: &str = "tuning was stopped before it was done";
+
+impl Pooling for Tuned {
+    fn learn_from(
+        &self,
+        catalogue: &Catalogue,
+        training: &[usize],
+        control: &Control,
+    ) -> Result<Learned, LearnError> {
+        let (settings, cancel) = (catalogue.problem.settings, &control.cancel);
+        let Some(validation) = Validation::new(catalogue, training) else {
+            let learned =
+                self.form.unwrap_or(Form::Rules).learn_from(catalogue, training, control)?;
+            return Ok(untuned(learned, "tuning needs two examples of each label"));
+        };
+        let obstacle = obstacle(catalogue, training, control)?;
+        if let Some(obstacle) = obstacle.filter(|_| self.form != Some(Form::Scorecard)) {
+            return covering::tune(catalogue, training, &validation, obstacle, control);
+        }
+        let pool = Pool::new(catalogue, training, control)?;
+        // Fitted first, so that a timeout has something to give.
+        let reserve = Model::fit(
+            &pool,
+            self.form.unwrap_or(Form::Scorecard),
+            &Settings { exceptions: 0, ..settings.clone() },
+        );
+        let tuning = validation.choose(self.outcomes(catalogue, &validation, control)?);
+        let choice = &tuning.chosen().choice;
+        let model = Model::fit(
+            &pool,
+            choice.form.expect("every choice from a pool has a form"),
+            &choice.applied_to(settings)?,
+        );
+        if cancel.is_requested() {
+            return Ok(untuned(reserve.learned(&pool)?, OUT_OF_TIME));
+        }
+        let mut learned = model.learned(&pool)?;
+        learned.notes.extend(obstacle.map(unhonoured));
+        Ok(Learned { tuning: Some(tuning), ..learned })
+    }
+}

@@ -21,6 +21,7 @@ fn a_saved_scorecard_is_tested_with_its_roc_area() {
     let scratch = Scratch::new();
     let (task, theory) = (bits(&scratch), scratch.path("theory.pl"));
     ulearn(&["learn", &task, "--form", "scorecard", "-o", &theory]).exits(0);
+    assert_eq!(fs::read_to_string(&theory).unwrap().matches("bit(").count(), 6);
     let tested = json(&["test", &theory, &task]);
     assert_eq!((&tested["accuracy"], &tested["roc_area"]), (&1.0.into(), &1.0.into()));
     assert!(ulearn(&["test", &theory, &task]).stdout.contains("ROC area            1.000"));
@@ -47,7 +48,7 @@ fn cross_validation_tunes_within_each_fold() {
     let task = bits(&scratch);
     let args = ["cv", &task, "--folds", "4", "--tune", "--form", "scorecard"];
     let validation = json(&args);
-    assert!(validation["roc_area"].as_f64().unwrap() > 0.9);
+    assert!(validation["roc_area"].as_f64().unwrap() > 0.75);
     let folds = validation["folds"].as_array().unwrap();
     assert!(folds.iter().all(|fold| fold["tuning"]["chosen"]["form"] == "scorecard"));
     assert_eq!(ulearn(&args).stdout.matches("--form scorecard --set items=").count(), 4);

@@ -194,7 +194,7 @@ impl<'a> Catalogue<'a> {
                 let part = worker.part(&body, literal);
                 possible = worker.narrow(part, &possible, Doubt::Covered);
                 proved = worker.narrow(part, &proved, Doubt::Uncovered);
-                body = worker.extend(&body, literal);
+                worker.push(&mut body, literal, part);
             }
             let undecided = possible.negatives.difference(&proved.negatives);
             if !is_cancelled() {

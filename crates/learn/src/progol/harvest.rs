@@ -1,10 +1,12 @@
 //! Bottom clauses for the learners that pool them instead of searching beneath each.
 
+use hashbrown::HashMap;
 use ulearn_coverage::{Arg, Coverage, Literal, Relation, Worker};
 use ulearn_resolver::Value;
 use ulearn_syntax::{Clause, Predicate, Term, Var};
 use ulearn_task::{Diagnostic, EvalFn, Mode, Refine, Role};
 
+use super::bottom::{Bottom, BottomLiteral};
 use super::language::Nature;
 use super::run::{Run, Shared};
 use super::saturate::saturate;
@@ -72,6 +74,7 @@ impl<'a> Harvester<'a> {
             (self.heads().any(has_output), "outputs in the head"),
             (run.clauses().next().is_some(), "background clauses for the target"),
             (hooks.prune || hooks.constraints || steered, "hooks on whole clauses"),
+            (run.settings.evalfn == EvalFn::PosOnly, "the score `posonly`"),
             (is_lazy, "lazy evaluation"),
             (bodies.any(|body| body.nature.needs_resolver()), "body modes with side effects"),
         ]
@@ -96,9 +99,11 @@ impl<'a> Harvester<'a> {
     ) -> Result<Vec<Saturated<'a>>, Diagnostic> {
         let (run, mut all) = (&self.run, Vec::new());
         for head in &run.language.heads {
-            let Some(bottom) = saturate(run, worker, run.coverage().program(), head, seed)? else {
+            let Some(mut bottom) = saturate(run, worker, run.coverage().program(), head, seed)?
+            else {
                 continue;
             };
+            fill_thresholds(worker, head.typed.mode, &mut bottom);
             let usable = bottom.literals.into_iter().filter(|literal| {
                 let is_complete = !literal.literal.args.contains(&Arg::Constant(Value::NONE));
                 is_complete && !matches!(literal.nature, Nature::Recursive | Nature::Stateful)
@@ -112,5 +117,50 @@ impl<'a> Harvester<'a> {
             all.push(Saturated { mode, head: bottom.head, links, fault: bottom.fault });
         }
         Ok(all)
+    }
+}
+
+/// Gives each strict comparison the seed's own number as its threshold. Saturation leaves that open,
+/// since the seed fails such a test, but it divides the other examples as well as any. The numbers
+/// are found by making the bottom clause's calls again.
+fn fill_thresholds(worker: &mut Worker, head: &Mode, bottom: &mut Bottom) {
+    const OPEN: Arg = Arg::Constant(Value::NONE);
+    let is_open = |literal: &BottomLiteral| {
+        literal.comparison.is_some() && literal.literal.args.contains(&OPEN)
+    };
+    if !bottom.literals.iter().any(is_open) {
+        return;
+    }
+    let coverage = worker.coverage();
+    let [vars, terms] = [&bottom.head, &coverage.examples()[bottom.seed].atom]
+        .map(|atom| head.fillers(atom).unwrap_or_default());
+    let known =
+        |(var, term): (&Term, &Term)| Some((var.vars().next()?, coverage.values().intern(term)?));
+    let mut values: HashMap<Var, Value> = vars.into_iter().zip(terms).filter_map(known).collect();
+    for literal in bottom.literals.iter_mut().filter(|literal| literal.nature == Nature::Pure) {
+        let has_inputs = literal.inputs.iter().all(|input| values.contains_key(input));
+        let free: Vec<Var> =
+            literal.literal.vars().filter(|var| !values.contains_key(var)).collect();
+        if has_inputs && is_open(literal) {
+            let own = Arg::Constant(values[&literal.inputs[0]]);
+            literal.literal.args.iter_mut().filter(|arg| **arg == OPEN).for_each(|arg| *arg = own);
+        } else if has_inputs && !free.is_empty() {
+            let place = |arg: &Arg| match *arg {
+                Arg::Var(var) => values.get(&var).copied(),
+                Arg::Constant(value) => Some(value),
+            };
+            let places: Vec<_> = literal.literal.args.iter().map(place).collect();
+            let answers = worker.answers(
+                literal.literal.relation,
+                &places,
+                literal.recall,
+                coverage.budget(bottom.seed),
+            );
+            // A new variable stands for a term that no earlier one does.
+            let is_new = |answer: &&[Value]| !values.values().any(|value| answer.contains(value));
+            let mut each = answers.values.chunks(free.len());
+            let answer = each.clone().find(is_new).or(each.next()).unwrap_or_default();
+            values.extend(free.into_iter().zip(answer.iter().copied()));
+        }
     }
 }

@@ -64,8 +64,10 @@ impl Logistic {
         model
     }
 
+    /// Whether some item has this cover or its complement. A second one would only dodge the prior.
     pub fn has(&self, cover: &FixedBitSet) -> bool {
-        self.covers.contains(cover)
+        let complement = &(&self.labelled[0] | &self.labelled[1]) ^ cover;
+        self.covers.contains(cover) || self.covers.contains(&complement)
     }
 
     pub fn add(&mut self, cover: FixedBitSet) {

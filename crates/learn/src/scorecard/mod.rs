@@ -26,7 +26,7 @@ const LITERAL_COST: f32 = 0.5;
 /// Costs are scaled by each of these in turn, so that longer items are tried once short ones run out.
 const THRIFTS: [f32; 2] = [1.0, 0.2];
 /// An item that gains fewer nats than this is not added, and ends the scorecard.
-const LEAST_GAIN: f64 = 0.5;
+const LEAST_GAIN: f64 = 1.0;
 /// An item is dropped if it contributes less than this share of what the latest one gained.
 const NEEDLESS: f64 = 0.5;
 

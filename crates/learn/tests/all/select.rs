@@ -25,6 +25,14 @@ fn a_negated_part_is_used_where_it_pays_unless_negation_is_off() {
 }
 
 #[test]
+fn strict_comparisons_get_their_thresholds_from_the_seeds() {
+    let text = text(200, 0.0, |object| (300..600).contains(&object.weight));
+    let (task, learned) = rules(&text.replace("over(+n, #n)", "+n > #n"));
+    assert_eq!(mistakes(&task, &learned), 0);
+    assert_eq!(clauses(&learned).concat().matches('>').count(), 2);
+}
+
+#[test]
 fn flipped_labels_are_left_unexplained() {
     let rule = |object: &Object| object.has[0] && object.has[1] || object.has[2] && object.has[3];
     let (_, learned) = rules(&(text(400, 0.1, rule) + ":- set(literalcost, 2)."));

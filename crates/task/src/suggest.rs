@@ -10,13 +10,23 @@ pub(crate) fn nearest<'a>(
     let lower = name.to_lowercase();
     let allowed = (name.chars().count() / 3).clamp(1, 3);
     let close = candidates.into_iter().filter(|candidate| {
-        *candidate != name && candidate.len().abs_diff(name.len()) <= 4 * allowed
+        *candidate != name
+            && !are_numbered_alike(name, candidate)
+            && candidate.len().abs_diff(name.len()) <= 4 * allowed
     });
     close
         .map(|candidate| (strsim::osa_distance(&lower, &candidate.to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed && *distance < name.chars().count())
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// Whether two names are members of one family, as `ring_1` and `ring_2` are.
+fn are_numbered_alike(left: &str, right: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    left.contains(is_digit)
+        && right.contains(is_digit)
+        && left.replace(is_digit, "") == right.replace(is_digit, "")
 }
 
 /// The first few items in backquotes, as an English list.

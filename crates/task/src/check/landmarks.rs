@@ -35,9 +35,14 @@ pub(crate) struct Landmarks {
 
 impl Landmarks {
     pub fn rule(&mut self, read: &Read, page: &mut Page) {
-        let Some((":-", [head, body])) = read.term.parts() else { return };
-        let Some(defined) = head.predicate() else { return };
+        let Some((neck, [head, body])) = read.term.parts() else { return };
+        let Some(mut defined) = head.predicate() else { return };
+        let is_grammar = neck == "-->";
+        defined.arity += if is_grammar { 2 } else { 0 };
         self.rules.entry(defined).or_insert_with(|| page.locate(read.span));
+        if is_grammar {
+            return;
+        }
         let neck = page.text(read.span).find(":-").unwrap_or(0);
         for goal in leaves(body) {
             if let Some(("assert" | "asserta" | "assertz" | "retractall", [clause])) = goal.parts()

@@ -4,6 +4,7 @@ mod background;
 mod examples;
 mod landmarks;
 mod modes;
+mod popper;
 mod probe;
 
 use indexmap::IndexSet;
@@ -18,7 +19,7 @@ use crate::{Diagnostic, Diagnostics, Severity, Task};
 const SHOWN: usize = 3;
 
 /// How many pairs of names are compared in search of misspellings of one kind.
-const CANDIDATES_COMPARED: usize = 1_000_000;
+const CANDIDATES_COMPARED: usize = 200_000;
 
 /// The checks of one task, and what they have found.
 struct Checker<'a> {
@@ -51,6 +52,7 @@ impl<'a> Checker<'a> {
 
     fn run(mut self, thorough: bool) -> Result<Vec<Diagnostic>, Diagnostics> {
         self.modes();
+        self.popper();
         self.examples(thorough)?;
         self.background();
         self.probe(thorough);

@@ -128,20 +128,21 @@ impl Checker<'_> {
             }
         }
 
+        let candidates = CANDIDATES_COMPARED / bias.determinations.len();
         let (mut headless, mut modeless) = (IndexMap::new(), IndexMap::new());
         for determination in &bias.determinations {
             let (target, body) = (&determination.target, &determination.body);
             let warn = |message| Diagnostic::warning(message).at(determination.origin.clone());
             if !targets.contains(target) {
                 headless.entry(target.to_string()).or_insert_with(|| {
-                    let help = meant(target, targets.iter()).map(did_you_mean);
+                    let help = meant(target, targets.iter().take(candidates)).map(did_you_mean);
                     warn(format!("this determination is for `{target}`, which has no head mode"))
                         .help(help.or_else(|| {
                             Some(format!("add `:- modeh(1, {}).`", scheme_for(target)))
                         }))
                 });
             } else if !moded.contains(body) && !modeless.contains_key(&body.to_string()) {
-                let near = meant(body, undetermined.keys()).cloned();
+                let near = meant(body, undetermined.keys().take(candidates)).cloned();
                 let help = match &near {
                     Some(near) => did_you_mean(near),
                     None => format!("add a mode such as `:- modeb(*, {}).`", scheme_for(body)),
@@ -216,6 +217,7 @@ impl Checker<'_> {
         }
         let available: Vec<String> = reached.iter().map(|kind| show(kind)).collect();
         let mut found = IndexMap::new();
+        let candidates = available.iter().take(CANDIDATES_COMPARED / lacking.len().max(1));
         for (kind, mode, in_head) in lacking {
             let kind = show(kind);
             let effect = if in_head {
@@ -223,7 +225,7 @@ impl Checker<'_> {
             } else {
                 "this mode is never used"
             };
-            let help = match nearest(&kind, available.iter().map(String::as_str)) {
+            let help = match nearest(&kind, candidates.clone().map(String::as_str)) {
                 Some(near) => format!("did you mean `{near}`?"),
                 None if available.is_empty() => {
                     format!("mark an argument of the head as `+{kind}`")

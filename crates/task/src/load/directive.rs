@@ -321,8 +321,14 @@ impl Reading {
 
     fn run(&mut self, goal: &Term, asked: bool, place: &Location) -> Result<(), Diagnostic> {
         if !asked && self.kind() == Kind::Mixed {
-            self.denied.extend(goal.predicate());
-            if self.declared.is_target(goal) {
+            // These may be Progol's negatives, read before their head mode. Looking up facts has
+            // no effect, and doing it between additions would rebuild an index each time.
+            let is_another_lookup = goal.predicate().is_some_and(|predicate| {
+                let only_facts = self.builder.has_clauses(&predicate)
+                    && !self.landmarks.rules.contains_key(&predicate);
+                !self.denied.insert(predicate) && only_facts
+            });
+            if is_another_lookup || self.declared.is_target(goal) {
                 return Ok(());
             }
         }

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::support::{shown, task};
+use crate::support::{Folder, shown, task};
 
 const FAMILY: &str = "\
 :- modeh(1, grandparent(+person, +person)).
@@ -82,4 +82,14 @@ mistakes! {
     background_that_loops: "older(X, Y) :- " => "older(X, Y) :- older(X, Z), older(Z, Y).\nolder(X, Y) :- ";
     background_that_raises: "age(ann, 70)" => "age(ann, old)";
     many_alike: ":- modeb(1, older" => ":- modeb(1, age(+person, -a)). :- modeb(1, var(+a)). :- modeb(1, atom(+a)). :- modeb(1, number(+a)).\n:- modeb(1, older";
+}
+
+#[test]
+fn misspellings_in_a_popper_task() {
+    let folder = Folder::with(&[
+        ("bias.pl", "head_pred(happy,1). body_pred(frend,2). body_pred(level_1,1)."),
+        ("bk.pl", "friend(ann, bob). level_2(ann)."),
+        ("exs.pl", "pos(happy(ann)).\nneg(hapy(bob))."),
+    ]);
+    assert_snapshot!(folder.relative(shown(&folder.load(&[""]).check())));
 }

@@ -9,7 +9,7 @@ use ulearn_syntax::Term;
 use super::modes::scheme_for;
 use super::{Checker, did_you_mean, meant};
 use crate::dialect::show;
-use crate::{Diagnostic, Diagnostics, Example, ExampleSource, Mode};
+use crate::{Diagnostic, Diagnostics, EvalFn, Example, ExampleSource, Mode};
 
 /// Clashes are looked for among this many examples, which bounds the memory used.
 const MOST_HASHED: usize = 3_500_000;
@@ -119,11 +119,13 @@ impl Checker<'_> {
             };
             self.found
                 .push(Diagnostic::warning("there are no positive examples").at(place).help(help));
-        } else if census.negatives == 0 {
+        } else if census.negatives == 0 && self.task.settings.evalfn != EvalFn::PosOnly {
             let message =
                 "there are no negative examples, so nothing counts against the most general clause";
             let help = "write some as `neg(Atom).`, in an Aleph `.n` file, or in a file given with `--neg`";
-            self.found.push(Diagnostic::warning(message).at(place).help(help.to_owned()));
+            let instead = if heads.is_empty() { "" } else { "; or use `--set evalfn=posonly`" };
+            self.found
+                .push(Diagnostic::warning(message).at(place).help(format!("{help}{instead}")));
         }
     }
 

@@ -46,6 +46,11 @@ fn a_threshold_mode_may_need_its_constant_bound() {
     assert_eq!(warnings(&[("parent(ann, bob).", &format!("{modes} parent(ann, bob)."))]), "");
 }
 
+#[test]
+fn negatives_are_not_missed_when_learning_from_positives_alone() {
+    assert_eq!(warnings(&[("neg(grandparent(bob, cat)).", ":- set(evalfn, posonly).")]), "");
+}
+
 macro_rules! mistakes {
     ($($name:ident: $($right:literal => $wrong:literal),+;)*) => {$(
         #[test]

@@ -139,3 +139,11 @@ fn clpfd_comparisons_work_on_bound_arguments() {
     assert!(proves(&task, "next(1, 2), next(2, Y), Y == 3, \\+ next(5, _)"));
     assert_eq!(outcome(&task, "next(_, 2)"), Outcome::Error);
 }
+
+#[test]
+fn many_progol_examples_may_come_before_their_head_mode() {
+    let examples =
+        (0..20_000).fold(String::new(), |text, n| text + &format!("p({n}). :- p(-{n}.5).\n"));
+    let task = task(&(examples + ":- modeh(1, p(+t))?"));
+    assert_eq!((task.examples.held().count(), task.warnings.len()), (40_000, 0));
+}

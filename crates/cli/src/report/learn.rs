@@ -7,6 +7,7 @@ use ulearn_analysis::{Verdict, verdicts};
 use ulearn_learn::Certificate;
 use ulearn_task::{Example, ExampleSource};
 
+use super::layers::layers;
 use super::parts::{bar, code, examples, mistakes, scores};
 use super::steps::steps;
 use crate::context::Context;
@@ -45,6 +46,7 @@ pub fn learn_page(summary: &Summary, context: &Context) -> Result<Markup, Failur
                 @if let Some(train) = train { (cover(position, train, &verdicts)) }
             }
         }
+        @if let Some(layering) = &summary.learned.layering { (layers(layering)) }
         (steps(&verdicts, theory.bound))
     };
     Ok(super::page("Theory", task, context, sections))

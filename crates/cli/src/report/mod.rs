@@ -2,6 +2,7 @@
 //! is put into the page, so users' atoms stay text.
 
 mod cv;
+mod layers;
 mod learn;
 mod parts;
 mod steps;

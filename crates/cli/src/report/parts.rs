@@ -1,11 +1,12 @@
 //! Pieces that both pages use.
 
-use maud::{Markup, html};
+use maud::{Markup, PreEscaped, html};
 use ulearn_analysis::{Measures, Verdict};
 use ulearn_coverage::certify::Tally;
 use ulearn_resolver::Outcome;
 use ulearn_syntax::Clause;
 
+use crate::chart::{Axis, Chart, Line};
 use crate::figures::outcome_name;
 use crate::scores::{named_measures, percent};
 
@@ -28,6 +29,15 @@ pub fn scores(tally: Tally) -> Markup {
             }
         }
     }
+}
+
+/// A chart with a logarithmic y axis. `Chart` escapes its own labels.
+pub fn figure(title: &str, x: &str, y: &str, mut lines: Vec<Line>) -> Markup {
+    lines.retain(|line| !line.points.is_empty());
+    let x = Axis { label: x.to_owned(), logarithmic: false };
+    let y = Axis { label: y.to_owned(), logarithmic: true };
+    let chart = Chart { title: title.to_owned(), x, y, lines, marks: Vec::new() };
+    html! { @if !chart.lines.is_empty() { figure { (PreEscaped(chart.to_string())) } } }
 }
 
 pub fn code(clause: &Clause) -> Markup {

@@ -2,29 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 use ulearn_analysis::Verdict;
 use ulearn_resolver::Bound;
 
-use crate::chart::{Axis, Chart, Line};
+use super::parts::figure;
+use crate::chart::Line;
 use crate::figures::counted;
 
 /// A curve over all examples is drawn through this many intervals at most.
 const INTERVALS: usize = 50;
-
-pub fn figure(chart: &Chart) -> Markup {
-    html! { figure { (PreEscaped(chart.to_string())) } }
-}
-
-fn steps_chart(title: &str, x: &str, lines: Vec<Line>) -> Markup {
-    figure(&Chart {
-        title: title.to_owned(),
-        x: Axis { label: x.to_owned(), logarithmic: false },
-        y: Axis { label: "steps".to_owned(), logarithmic: true },
-        lines: lines.into_iter().filter(|line| !line.points.is_empty()).collect(),
-        marks: Vec::new(),
-    })
-}
 
 pub fn steps(verdicts: &[Verdict], bound: Bound) -> Markup {
     let mut most_by_size: BTreeMap<u64, u64> = BTreeMap::new();
@@ -52,9 +39,9 @@ pub fn steps(verdicts: &[Verdict], bound: Bound) -> Markup {
             "The longest proof is that of " code { (longest.example.atom) } ". It takes "
             (counted(longest.steps, "step")) " of the " (budget) " that the bound allows."
         }
-        (steps_chart("Steps for each example", "% of examples, cheapest first", lines))
+        (figure("Steps for each example", "% of examples, cheapest first", "steps", lines))
         @if !one_size {
-            (steps_chart("Steps by size of example", "symbols in the example, n", vec![
+            (figure("Steps by size of example", "symbols in the example, n", "steps", vec![
                 Line { label: "longest proof".to_owned(), points: by_size(&|_, most| most), dashed: false },
                 limit(by_size(&|size, _| bound.budget(size))),
             ]))

@@ -39,9 +39,9 @@ fn naive_reverse_of_thirty_needs_exactly_496_steps() {
 }
 
 #[test]
-fn a_theory_joins_the_background() {
+fn a_theory_joins_the_background_and_what_it_writes_goes_to_standard_error() {
     let scratch = Scratch::new();
-    let theory = scratch.file("theory.pl", "mother(X,Y) :- female(X), parent(X,Y).");
+    let theory = scratch.file("theory.pl", "mother(X,Y) :- female(X), parent(X,Y), write(found).");
     let run = ulearn(&["query", FAMILY, "--theory", &theory, "-g", "mother(Who, kit)", "--json"]);
-    assert_eq!(run.exits(0).json()["answers"], json!([{ "Who": "hana" }]));
+    assert_eq!(run.exits(0).says("found").json()["answers"], json!([{ "Who": "hana" }]));
 }

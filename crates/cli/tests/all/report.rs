@@ -42,6 +42,12 @@ fn each_clause_shows_what_it_covers() {
 }
 
 #[test]
+fn a_layered_theory_has_its_curves() {
+    let page = page(&["learn", "examples/trains", "--layered"]);
+    assert!(page.contains("<h2>Layers</h2>") && page.contains("Examples for each layer"));
+}
+
+#[test]
 fn a_clause_that_every_fold_finds_is_shown_once() {
     let page = page(&["cv", "examples/family", "--folds", "3"]);
     assert!(page.contains("1 different clause.") && page.contains("3 of 3 folds"));

@@ -1,7 +1,7 @@
 //! The choice of learner from flags, which `learn` and `cv` share.
 
 use clap::{Args, ValueEnum};
-use ulearn_learn::{Form, Learner, Progol, Shortest, Tuned};
+use ulearn_learn::{Form, Learner, Progol, Revise, Shortest, Tuned};
 use ulearn_task::{Diagnostic, Task};
 
 use crate::context::Context;
@@ -34,6 +34,9 @@ pub struct LearnerFlags {
     /// Allow for wrong labels: find the fewest literals and mistakes together, with shortest
     #[arg(long)]
     noisy: bool,
+    /// Generalise, merge or drop the background's clauses for the target, keeping what they proved
+    #[arg(long)]
+    revise: bool,
     /// Choose a whole theory of this form from the parts of many bottom clauses
     #[arg(long)]
     form: Option<FormFlag>,
@@ -81,6 +84,7 @@ impl LearnerFlags {
             }
             Base::Shortest => Box::new(Shortest),
         };
-        Ok(self.layers.wrap(learner))
+        let learner = self.layers.wrap(learner);
+        Ok(if self.revise { Box::new(Revise(learner)) } else { learner })
     }
 }

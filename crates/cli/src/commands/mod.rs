@@ -11,6 +11,7 @@ mod plan;
 mod predict;
 mod query;
 mod simulate;
+mod speedup;
 mod stream;
 mod test;
 
@@ -29,6 +30,7 @@ pub enum Command {
     Explain(explain::Explain),
     Export(export::Export),
     Query(query::Query),
+    Speedup(speedup::Speedup),
     Enumerate(enumerate::Enumerate),
     Stream(stream::Stream),
     Simulate(simulate::Simulate),
@@ -47,6 +49,7 @@ impl Command {
             Command::Explain(command) => command.run(context),
             Command::Export(command) => command.run(context),
             Command::Query(command) => command.run(context),
+            Command::Speedup(command) => command.run(context),
             Command::Enumerate(command) => command.run(context),
             Command::Stream(command) => command.run(context),
             Command::Simulate(command) => command.run(context),

@@ -9,6 +9,7 @@ mod learn;
 mod paper;
 mod query;
 mod report;
+mod speedup;
 mod suite;
 mod support;
 mod tuning;

@@ -98,3 +98,12 @@ fn misspellings_in_a_popper_task() {
     ]);
     assert_snapshot!(folder.relative(shown(&folder.load(&[""]).check())));
 }
+
+#[test]
+fn thousands_of_mistakes_fold_into_a_few_warnings() {
+    let mistakes =
+        |n| format!(":- modeb(1, q{n}(+t{n})). :- determination(p/1, z{n}/1). r{n}(a).\n");
+    let text: String = (0..2000).map(mistakes).collect();
+    let found = task(&(text + ":- modeh(1, p(+t)). pos(p(a)). neg(p(b)).")).check();
+    assert!((1..10).contains(&found.len()), "{}", found.len());
+}

@@ -38,6 +38,8 @@ pub struct Probe {
     outputs: SmallVec<[u8; 8]>,
     /// How many variables it adds, which is fewer than `outputs` if it repeats one.
     added: usize,
+    /// Whether it is known to have at most one answer.
+    pub(super) functional: bool,
 }
 
 impl Probe {
@@ -49,7 +51,7 @@ impl Probe {
         let pattern = database.pattern(relation, bound.sum());
         let (keys, outputs): (SmallVec<_>, SmallVec<_>) = args.iter().copied().partition(is_known);
         let added = outputs.iter().max().map_or(0, |&last| last as usize + 1 - known);
-        Probe { pattern, keys, outputs, added }
+        Probe { pattern, keys, outputs, added, functional: database.is_functional(pattern) }
     }
 
     #[inline]
@@ -73,8 +75,16 @@ impl Probe {
             || self.outputs.iter().zip(values).all(|(&var, &value)| row[var as usize] == value)
     }
 
+    /// Writes its first answer into `row`, if it has one.
     #[inline]
-    fn holds(&self, database: &mut Database, row: &[Id]) -> bool {
+    pub fn first(&self, database: &mut Database, row: &mut [Id]) -> bool {
+        let run = self.run(database, row);
+        (0..run.count).any(|answer| self.bind(database, run, answer, row))
+    }
+
+    /// Whether it has an answer.
+    #[inline]
+    pub fn holds(&self, database: &mut Database, row: &[Id]) -> bool {
         let run = self.run(database, row);
         if self.added == self.outputs.len() {
             return run.count > 0;
@@ -172,6 +182,12 @@ impl Bindings {
     #[inline]
     fn row(&self, row: usize) -> &[Id] {
         &self.cells[row * self.width..][..self.width]
+    }
+
+    /// A row's example and values.
+    #[inline]
+    pub fn get(&self, row: usize) -> (usize, &[Id]) {
+        (self.examples[row] as usize, self.row(row))
     }
 
     /// Adds to the bitset `examples` those that have a row in `subset`.

@@ -51,6 +51,8 @@ struct Pattern {
     /// How to fill the index; a table's is full from the start.
     query: Option<Query>,
     exhaustions: u32,
+    /// Whether it is a table in which no key has two answers.
+    functional: bool,
 }
 
 /// A set of goals over a fixed program, seen as relations.
@@ -69,6 +71,8 @@ pub struct Database {
     pub(super) arena: Vec<Id>,
     bytes: usize,
     flaws: IndexSet<(usize, Flaw)>,
+    /// The calls put to the resolver so far, and the steps that they took.
+    pub spent: (u64, u64),
 }
 
 impl Database {
@@ -88,6 +92,7 @@ impl Database {
             arena: Vec::new(),
             bytes: 0,
             flaws: IndexSet::new(),
+            spent: (0, 0),
         }
     }
 
@@ -200,8 +205,20 @@ impl Database {
             (Index::new(width), Some(Query::new(&self.program, &goal, width)))
         };
         relation.patterns.push((bound, self.patterns.len() as u32));
-        self.patterns.push(Pattern { relation: number, bound, index, query, exhaustions: 0 });
+        let functional = query.is_none() && index.is_functional();
+        self.patterns.push(Pattern {
+            relation: number,
+            bound,
+            index,
+            query,
+            exhaustions: 0,
+            functional,
+        });
         self.patterns.len() as u32 - 1
+    }
+
+    pub(super) fn is_functional(&self, pattern: u32) -> bool {
+        self.patterns[pattern as usize].functional
     }
 
     #[inline]
@@ -245,6 +262,7 @@ impl Database {
                 }
                 ControlFlow::Continue(())
             });
+        self.spent = (self.spent.0 + 1, self.spent.1 + proof.steps);
         match proof.outcome {
             Outcome::Exhausted if self.cancel.is_requested() => return Run::default(),
             Outcome::Exhausted => {

@@ -71,6 +71,17 @@ impl Index {
         32 + 8 * key.len()
     }
 
+    /// Whether no key has more than one answer.
+    pub fn is_functional(&self) -> bool {
+        let single = |run: &Run| run.count <= 1;
+        match self {
+            Index::Direct(runs) => runs.iter().all(single),
+            Index::Pair(runs) => runs.values().all(single),
+            Index::Packed(runs) => runs.values().all(single),
+            Index::Wide(runs) => runs.values().all(single),
+        }
+    }
+
     /// The index of `rows`, each a key of `width` values followed by a payload. The payloads of one
     /// key go to `arena` together, in rising order.
     pub fn build(mut rows: Vec<&[Id]>, width: usize, arena: &mut Vec<Id>) -> Index {

@@ -25,6 +25,11 @@ pub(super) fn insert(set: &mut [u64], member: usize) {
 }
 
 #[inline]
+pub(super) fn remove(set: &mut [u64], member: usize) {
+    set[member / 64] &= !(1 << (member % 64));
+}
+
+#[inline]
 pub(super) fn contains(set: &[u64], member: usize) -> bool {
     set[member / 64] >> (member % 64) & 1 != 0
 }

@@ -22,7 +22,7 @@ pub use pruning::{Pruning, Rule};
 
 use self::data::Data;
 use self::effort::Effort;
-use self::joint::Joint;
+use self::joint::{Joint, Languages};
 use self::language::Language;
 use self::prover::{Prover, Score};
 use self::report::Floors;
@@ -69,7 +69,7 @@ fn learn(
     control: &Control,
 ) -> Result<Learned, LearnError> {
     let Problem { program, settings, .. } = *problem;
-    let language = Language::new(problem, examples, &control.cancel);
+    let language = Language::new(problem, examples, pruning, &control.cancel);
     let largest = examples.iter().map(|example| example.atom.size()).max().unwrap_or(1);
     let mut database = Database::new(program, settings.bound.budget(largest), &control.cancel);
     for (relation, shape) in
@@ -110,8 +110,8 @@ fn learn(
     let room = language.max_clauses.map(|most| (most - 1).min(16));
     let inventions =
         if language.invention { settings.max_invented.or(room).unwrap_or(1) } else { 0 };
-    let (languages, is_all) = joint::languages(&language, inventions, program);
-    if !is_all {
+    let languages = Languages::new(&language, inventions, program);
+    if languages.curtailed {
         search.doubts.insert("there are too many ways to type the invented predicates".into());
     }
     let floors = run(&mut search, &mut *separate, &languages);
@@ -119,11 +119,7 @@ fn learn(
 }
 
 /// Runs the searches in turn, always the one that has had least of its share of the effort.
-fn run(
-    search: &mut Search,
-    separate: &mut dyn Separate,
-    languages: &[(Language, usize)],
-) -> Floors {
+fn run(search: &mut Search, separate: &mut dyn Separate, languages: &Languages) -> Floors {
     let has_calls = search.language.has_calls();
     let mut joint = has_calls.then(|| Joint::new(search, languages));
     let allowed = if search.language.recursion_unasked && !search.language.invention {

@@ -24,6 +24,19 @@ pub(super) enum Verdict {
     Undecided,
 }
 
+/// Less than the bound: no positive gets more than `cap` steps, and the trial ends undecided once
+/// `patience` of them have needed more.
+#[derive(Clone, Copy)]
+pub(super) struct Ration {
+    pub cap: u64,
+    pub patience: usize,
+}
+
+impl Ration {
+    /// The bound itself.
+    pub const WHOLE: Ration = Ration { cap: u64::MAX, patience: usize::MAX };
+}
+
 pub(super) struct Prover<'a> {
     program: &'a Program,
     /// The clauses that the background already has for the targets. They come first in any theory.
@@ -75,31 +88,37 @@ impl<'a> Prover<'a> {
         proof.outcome == Outcome::Proved
     }
 
-    /// Runs `clauses` on all examples, unless they make more than `allowed` mistakes first. No
-    /// positive gets more than `cap` steps.
-    pub fn trial(&mut self, clauses: &[Clause], allowed: usize, cap: u64) -> Verdict {
+    /// Runs `clauses` on all examples, unless they make more than `allowed` mistakes first.
+    pub fn trial(
+        &mut self,
+        clauses: &[Clause],
+        allowed: usize,
+        Ration { cap, patience }: Ration,
+    ) -> Verdict {
         let Some(program) = self.load(clauses) else { return Verdict::Failed };
-        let (mut score, mut undecided) = (Score::default(), false);
+        let (mut score, mut undecided) = (Score::default(), 0);
         for &at in &self.order {
             let Example { atom, positive } = &self.examples[at];
             let full = self.bound.budget(atom.size());
-            let budget = if *positive || undecided { full.min(cap) } else { full };
+            let budget = if *positive || undecided > 0 { full.min(cap) } else { full };
             let proof = self.machine.prove(&program, atom, budget);
             let repeats = proof.fault.as_ref().is_some_and(|fault| fault.repeats);
             self.steps += if repeats { 100 } else { proof.steps };
             score.steps += proof.steps;
             match proof.outcome {
                 Outcome::Exhausted if self.cancel.is_requested() => return Verdict::Undecided,
-                Outcome::Exhausted if budget < full && !repeats => undecided = true,
+                Outcome::Exhausted if budget < full && !repeats => undecided += 1,
                 Outcome::Proved => score.mistakes += usize::from(!positive),
                 _ if *positive => score.mistakes += 1,
                 outcome => score.unfinished |= outcome != Outcome::Failed,
             }
             if score.mistakes > allowed {
                 return Verdict::Failed;
+            } else if undecided >= patience {
+                break;
             }
         }
-        if undecided { Verdict::Undecided } else { Verdict::Passed(score) }
+        if undecided > 0 { Verdict::Undecided } else { Verdict::Passed(score) }
     }
 
     /// The steps that `clauses` take on these examples, counting the whole budget for an error. The

@@ -25,6 +25,8 @@ pub enum Rule {
     Dominance,
     /// A clause is dropped if the positives that it misses would make the program too long.
     Remainder,
+    /// All the solutions of a body are held where they are few, and not just one for each example.
+    Bindings,
     /// The search runs on a sample of the examples, which grows until its answer fits them all.
     Sampling,
     /// A recursive program that misses positives is not specialised.
@@ -37,7 +39,7 @@ pub enum Rule {
 
 impl Rule {
     /// Every rule.
-    pub const ALL: [Rule; 15] = [
+    pub const ALL: [Rule; 16] = [
         Rule::Symmetry,
         Rule::NoPositives,
         Rule::NoNegatives,
@@ -49,6 +51,7 @@ impl Rule {
         Rule::Inseparable,
         Rule::Dominance,
         Rule::Remainder,
+        Rule::Bindings,
         Rule::Sampling,
         Rule::Incomplete,
         Rule::Inconsistent,

@@ -29,6 +29,11 @@ pub(super) trait Receiver {
     /// The mistakes allowed to a program of this length, if any is wanted.
     fn allowance(&self, search: &Search, length: usize) -> Option<Allowance>;
 
+    /// Whether the last clause has to cover positives that the others miss.
+    fn wants_progress(&self) -> bool {
+        false
+    }
+
     /// Takes a program that the screen has passed, with its tally on the positives.
     fn take(&mut self, search: &mut Search, space: &Space, program: &[Rc<Member>], tally: Tally);
 }
@@ -53,6 +58,8 @@ struct Last {
     length: usize,
     /// Whether it must call a learned predicate, or must not.
     calls: Option<bool>,
+    /// The most positives that the program may miss, whatever the receiver allows.
+    missed: usize,
     /// Literals that made a shorter body too specific.
     refuted: HashSet<Literal>,
 }
@@ -123,6 +130,9 @@ impl<R: Receiver> Assembler<'_, '_, '_, R> {
             (false, false) => Some(false),
             (false, true) => None,
         };
+        let alone =
+            self.receiver.wants_progress().then(|| self.count(None, true, usize::MAX).wrong);
+        let missed = alone.map_or(usize::MAX, |missed| missed.saturating_sub(1));
         let language = self.space.language;
         let defined =
             |predicate| self.chosen.iter().any(|member| member.rule.predicate == predicate);
@@ -134,7 +144,7 @@ impl<R: Receiver> Assembler<'_, '_, '_, R> {
         }
         for form in 0..language.forms.len() {
             if needed.is_none_or(|predicate| language.forms[form].predicate == predicate) {
-                let mut last = Last { form, length, calls, refuted: HashSet::new() };
+                let mut last = Last { form, length, calls, missed, refuted: HashSet::new() };
                 let mut draft = self.space.draft(form);
                 if self.is_promising(&last, &draft) == Some(true) {
                     self.grow(&mut last, &mut draft, Some(form as u32));
@@ -183,7 +193,8 @@ impl<R: Receiver> Assembler<'_, '_, '_, R> {
         {
             return None;
         }
-        let allowance = self.receiver.allowance(self.search, self.length)?;
+        let mut allowance = self.receiver.allowance(self.search, self.length)?;
+        allowance.missed = allowance.missed.min(last.missed);
         if draft.length() == last.length {
             self.finish(self.space.member(last.form, draft), allowance);
             return None;

@@ -7,18 +7,20 @@ use ulearn_syntax::Clause;
 use super::assemble::{Allowance, Receiver};
 use super::screen::Tally;
 use super::space::{Member, Space};
-use crate::shortest::prover::{MOST_ORDERS, Verdict, orders};
+use crate::shortest::prover::{MOST_ORDERS, Ration, Verdict, orders};
 use crate::shortest::search::{Search, UNBOUNDED};
 
-/// The steps that a positive gets at first. A program that needs more waits for its turn.
-const FIRST_STEPS: u64 = 2_000;
+/// What a program gets at first. One that needs more waits for its turn, and is then tried briefly on
+/// every example, in case one rules it out, before it gets the whole bound.
+const FIRST: Ration = Ration { cap: 2_000, patience: 2 };
+const LATER: [Ration; 2] = [Ration { cap: 5_000, patience: usize::MAX }, Ration::WHOLE];
 /// The most programs that can wait.
 const MOST_WAITING: usize = 10_000;
 /// The most steps spent on waiting programs after one length, and at the end.
 const STEPS_AFTER_LENGTH: u64 = 50_000_000;
 const STEPS_AT_END: u64 = 400_000_000;
-/// Once a program is found, its rivals of the same length get this much more effort than all that
-/// went before.
+/// Once a program is found, its rivals of the same length get this much effort, and a quarter of
+/// all that went before.
 const TIE_EFFORT: u64 = 20_000;
 
 /// A program that ran out of a budget smaller than the bound.
@@ -40,15 +42,21 @@ pub(super) struct Examiner {
 }
 
 impl Examiner {
-    fn run(&mut self, search: &mut Search, clauses: &[Clause], length: usize, cap: u64) -> Verdict {
+    fn run(
+        &mut self,
+        search: &mut Search,
+        clauses: &[Clause],
+        length: usize,
+        ration: Ration,
+    ) -> Verdict {
         let Some(allowance) = self.allowance(search, length) else { return Verdict::Failed };
         let (steps, ceiling) = (search.prover.steps, search.ceiling());
-        let verdict = search.prover.trial(clauses, allowance.in_all + search.unavoidable, cap);
+        let verdict = search.prover.trial(clauses, allowance.in_all + search.unavoidable, ration);
         search.effort.spend(4 + (search.prover.steps - steps) / 32);
         if let Verdict::Passed(score) = verdict {
             search.propose(clauses.to_vec(), score);
             if search.ceiling() < ceiling {
-                self.ties_until = 2 * search.effort.spent + TIE_EFFORT;
+                self.ties_until = search.effort.spent * 5 / 4 + TIE_EFFORT;
             }
         }
         verdict
@@ -66,8 +74,10 @@ impl Examiner {
             if program.length < search.ceiling()
                 && (!is_due
                     || search.effort.is_over()
-                    || self.run(search, &program.clauses, program.length, u64::MAX)
-                        == Verdict::Undecided)
+                    || LATER.into_iter().all(|ration| {
+                        self.run(search, &program.clauses, program.length, ration)
+                            == Verdict::Undecided
+                    }))
             {
                 self.waiting.push(program);
             }
@@ -109,7 +119,7 @@ impl Receiver for Examiner {
         };
         for order in orders(members.len()).take(5040).filter(is_fair).take(MOST_ORDERS) {
             let clauses: Vec<Clause> = order.iter().map(|&at| clauses[at].clone()).collect();
-            if self.run(search, &clauses, length, FIRST_STEPS) != Verdict::Undecided {
+            if self.run(search, &clauses, length, FIRST) != Verdict::Undecided {
                 continue;
             }
             if self.waiting.len() < MOST_WAITING {

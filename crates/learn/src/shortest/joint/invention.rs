@@ -81,25 +81,32 @@ fn with(language: &Language, (kinds, inputs): &Signature, program: &Program) -> 
     wider
 }
 
-/// The language itself, then every way to add up to `most` predicates to it, each with how many it
-/// adds. Also whether that is all of them.
-pub(in crate::shortest) fn languages(
-    language: &Language,
-    most: usize,
-    program: &Program,
-) -> (Vec<(Language, usize)>, bool) {
-    let (mut languages, signatures) = (vec![(language.clone(), 0)], signatures(language));
-    for count in 1..=most {
-        let narrower = languages.iter().filter(|(_, added)| *added == count - 1);
-        let pairs =
-            narrower.flat_map(|(language, _)| signatures.iter().map(move |s| (language, s)));
-        let wider: Vec<_> =
-            pairs.take(MOST_LANGUAGES + 1).map(|(l, s)| (with(l, s, program), count)).collect();
-        let is_all = wider.len() <= MOST_LANGUAGES;
-        languages.extend(wider);
-        if !is_all {
-            return (languages, false);
+/// The languages in which programs with calls are sought.
+pub(in crate::shortest) struct Languages {
+    /// The task's own, then those with invented predicates, each with how many it has.
+    pub(super) all: Vec<(Language, usize)>,
+    /// The task's own, without singleton variables, which few real programs have.
+    pub(super) narrow: Language,
+    /// Whether there were too many ways to invent predicates to list them all.
+    pub curtailed: bool,
+}
+
+impl Languages {
+    /// With up to `most` invented predicates.
+    pub fn new(language: &Language, most: usize, program: &Program) -> Languages {
+        let mut narrow = language.clone();
+        narrow.vocabulary.limits.singletons = false;
+        let (mut all, mut curtailed) = (vec![(language.clone(), 0)], false);
+        let signatures = if most > 0 { signatures(language) } else { Vec::new() };
+        for count in 1..=most {
+            let narrower = all.iter().filter(|(_, added)| *added == count - 1 && !curtailed);
+            let pairs =
+                narrower.flat_map(|(language, _)| signatures.iter().map(move |s| (language, s)));
+            let wider: Vec<_> =
+                pairs.take(MOST_LANGUAGES + 1).map(|(l, s)| (with(l, s, program), count)).collect();
+            curtailed |= wider.len() > MOST_LANGUAGES;
+            all.extend(wider);
         }
+        Languages { all, narrow, curtailed }
     }
-    (languages, true)
 }

@@ -9,14 +9,14 @@ mod space;
 
 use std::rc::Rc;
 
-pub(super) use invention::languages;
+pub(super) use invention::Languages;
 
 use self::assemble::{Assembler, Receiver};
 use self::examiner::Examiner;
 use self::scout::{Foothold, Scout};
 use self::screen::Screen;
 use self::space::{Member, Space};
-use super::language::Language;
+use super::Rule;
 use super::search::{Search, UNBOUNDED};
 
 /// With noise, the cost of the best program hardly limits the length of a better one. So unless
@@ -34,14 +34,17 @@ pub(super) struct Joint<'l> {
     length: usize,
     /// The first length that could not be searched in full.
     gap: usize,
+    /// The language of the greedy search, the partial programs that it has found, and how far it got.
+    narrow: Space<'l>,
     footholds: Vec<Foothold>,
     scouted: usize,
 }
 
 impl<'l> Joint<'l> {
-    pub fn new(search: &mut Search, languages: &'l [(Language, usize)]) -> Joint<'l> {
+    pub fn new(search: &mut Search, languages: &'l Languages) -> Joint<'l> {
         Joint {
             spaces: languages
+                .all
                 .iter()
                 .map(|(language, added)| (Space::new(language), *added))
                 .collect(),
@@ -50,6 +53,7 @@ impl<'l> Joint<'l> {
             uncalled: false,
             length: 1,
             gap: UNBOUNDED,
+            narrow: Space::new(&languages.narrow),
             footholds: Vec::new(),
             scouted: 3,
         }
@@ -115,6 +119,7 @@ impl<'l> Joint<'l> {
     pub fn can_scout(&self, search: &Search) -> bool {
         let space = &self.spaces[0].0;
         !search.noisy
+            && search.pruning.has(Rule::Tabling)
             && space.is_flat
             && space.language.background() < space.language.relations.len()
             && self.most_clauses(search, 0) > 2
@@ -128,7 +133,7 @@ impl<'l> Joint<'l> {
         self.scouted += 1;
         let most_clauses = self.most_clauses(search, 0);
         let longest = (self.scouted - 2).min(search.language.vocabulary.limits.max_body + 1);
-        let (space, screen) = (&mut self.spaces[0].0, &mut self.screen);
+        let (space, screen) = (&mut self.narrow, &mut self.screen);
         let missed = search.data.positives.len().saturating_sub(1);
         let mut scout =
             Scout { footholds: &mut self.footholds, examiner: &mut self.examiner, missed };

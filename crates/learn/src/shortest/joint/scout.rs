@@ -9,7 +9,7 @@ use super::space::{Member, Space};
 use crate::shortest::search::Search;
 
 /// How many partial programs are kept.
-const WIDTH: usize = 12;
+const WIDTH: usize = 48;
 
 /// A program that covers some positives and no negatives.
 #[derive(Clone)]
@@ -37,6 +37,10 @@ impl Receiver for Scout<'_> {
             in_all: missed,
             negatives: false,
         })
+    }
+
+    fn wants_progress(&self) -> bool {
+        true
     }
 
     fn take(&mut self, search: &mut Search, space: &Space, program: &[Rc<Member>], tally: Tally) {

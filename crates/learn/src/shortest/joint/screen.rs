@@ -7,10 +7,10 @@ use crate::shortest::search::Search;
 
 /// The goals and the depth of calls allowed for one example, beyond a share for its size.
 const FUEL: u64 = 2_000;
-const DEPTH: usize = 200;
+const DEPTH: usize = 16;
 /// With the stack that the search is given, this depth is safe.
 const DEEPEST: usize = 4_000;
-/// An unfinished program is kept once this many examples could not be decided.
+/// A program is passed on once this many examples could not be decided.
 const PATIENCE: usize = 2;
 
 /// What a program does with some examples.
@@ -29,6 +29,7 @@ pub(super) struct Screen {
     negatives: Vec<(usize, usize)>,
     /// Rules that answer calls from the clauses which the background has for the targets.
     given: Vec<Rule>,
+    depth: usize,
 }
 
 impl Screen {
@@ -50,7 +51,10 @@ impl Screen {
                 given.push(Rule { predicate: number, head: args.collect(), body, open: false });
             }
         }
-        Screen { model: Model::default(), positives, negatives, given }
+        // Tables have only so many values, so recursion over them always comes to an end.
+        let is_finite = (0..search.language.background()).all(|r| search.database.is_table(r));
+        let depth = if is_finite { DEEPEST } else { DEPTH };
+        Screen { model: Model::default(), positives, negatives, given, depth }
     }
 
     /// Counts the positives or the negatives that `rules` get wrong, until they are more than
@@ -71,11 +75,11 @@ impl Screen {
         };
         let is_open = rules.iter().any(|rule| rule.open);
         let examples = if positive { &mut self.positives } else { &mut self.negatives };
-        let (mut tally, work) = (Tally::default(), self.model.work);
+        let (mut tally, work, calls) = (Tally::default(), self.model.work, search.database.spent.0);
         for next in 0..examples.len() {
             let (example, size) = examples[next];
             let (predicate, args) = search.data.goal(example);
-            let depth = (DEPTH + size).min(DEEPEST);
+            let depth = (self.depth + size).min(DEEPEST);
             let limits = (FUEL + 20 * size as u64, depth);
             match self.model.entails(&mut search.database, rules, (predicate, Some(args)), limits) {
                 Entailed::Unknown => tally.unknown += 1,
@@ -88,11 +92,13 @@ impl Screen {
                 break;
             }
             let hopeless = tally.wrong + (examples.len() - next - 1) <= allowed;
-            if is_open && (hopeless || tally.unknown >= PATIENCE) || search.effort.is_over() {
+            if is_open && hopeless || tally.unknown >= PATIENCE || search.effort.is_over() {
                 break;
             }
         }
-        search.effort.spend(1 + (self.model.work - work) / 32);
+        search
+            .effort
+            .spend(1 + (self.model.work - work) / 32 + (search.database.spent.0 - calls) / 2);
         tally
     }
 }

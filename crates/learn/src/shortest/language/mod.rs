@@ -13,6 +13,7 @@ use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Example};
 
+use super::{Pruning, Rule};
 use crate::Problem;
 
 /// The limits that hold unless a setting says otherwise, as in Popper.
@@ -90,7 +91,12 @@ enum Source {
 }
 
 impl Language {
-    pub fn new(problem: &Problem, examples: &[Example], cancel: &Cancel) -> Language {
+    pub fn new(
+        problem: &Problem,
+        examples: &[Example],
+        pruning: Pruning,
+        cancel: &Cancel,
+    ) -> Language {
         let Problem { bias, settings, program, .. } = *problem;
         let max_vars = settings.max_vars.unwrap_or(DEFAULT_MAX_VARS);
         let (source, mut declared) = match &bias.popper {
@@ -113,6 +119,14 @@ impl Language {
         declared.bodies.retain(|body| recursion || !calls_target(body));
         declared.drop_unusable(program, &predicates);
 
+        // Without negatives, only the rules on variables keep the shortest clause from being trivial.
+        let has_negatives = examples.iter().any(|example| !example.positive);
+        let singletons =
+            settings.allow_singletons.unwrap_or(source == Source::Popper || has_negatives);
+        if singletons && bias.determinations.is_empty() && pruning.has(Rule::Duplicates) {
+            declared.drop_copies(program, &predicates);
+        }
+
         let size = |s: &Scheme| program.facts(&s.predicate()).map_or(0, |table| table.len());
         declared.bodies.sort_by_cached_key(|body| (calls_target(body), size(body)));
         let relations: Vec<Relation> = (declared.bodies.iter())
@@ -123,10 +137,6 @@ impl Language {
             })
             .collect();
 
-        // Without negatives, only the rules on variables keep the shortest clause from being trivial.
-        let has_negatives = examples.iter().any(|example| !example.positive);
-        let singletons =
-            settings.allow_singletons.unwrap_or(source == Source::Popper || has_negatives);
         let datalog = !settings.non_datalog.unwrap_or(source == Source::Modes && has_negatives);
         let widths = declared.heads.iter().chain(&declared.bodies).map(|s| s.kinds.len());
         let stated_body = bias.states_length.then(|| (settings.clauselength - 1).min(LONGEST_BODY));
@@ -213,6 +223,19 @@ impl Declared {
         for (predicate, reason) in dropped {
             self.leave_out(&predicate, reason);
         }
+    }
+
+    /// Keeps one of each set of tables that differ in nothing but their names.
+    fn drop_copies(&mut self, program: &Program, targets: &IndexSet<Predicate>) {
+        let mut seen = hashbrown::HashSet::new();
+        self.bodies.retain(|body| {
+            let predicate = body.predicate();
+            let table = program.facts(&predicate).filter(|_| body.goal == plain_goal(&predicate));
+            table.filter(|_| !targets.contains(&predicate)).is_none_or(|table| {
+                let rows: Vec<_> = (0..table.len() as u32).map(|row| table.row(row)).collect();
+                seen.insert((body.kinds.clone(), body.inputs, rows))
+            })
+        });
     }
 
     fn leave_out(&mut self, predicate: &Predicate, reason: &str) {

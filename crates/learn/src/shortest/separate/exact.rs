@@ -5,7 +5,7 @@
 //! wrong join the sample, and the passes start again.
 
 use super::pool::{Found, Pool, Terms};
-use super::{Heads, Sample, Separate, Tester, cover, finish, offers};
+use super::{Heads, Sample, Separate, Tester, Tracks, cover, finish, offers};
 use crate::shortest::Rule;
 use crate::shortest::bits;
 use crate::shortest::search::{Search, UNBOUNDED};
@@ -25,9 +25,7 @@ pub(in crate::shortest) struct Exact {
     positives: Vec<usize>,
     hopeless: usize,
     found: Vec<Found>,
-    /// The depth of the next pass, and of the last one on this very sample.
-    depth: usize,
-    complete: usize,
+    tracks: Tracks,
     /// The best program that fits all the examples, logically.
     program: Option<Vec<Found>>,
     floor: usize,
@@ -50,8 +48,7 @@ impl Exact {
             positives,
             hopeless: 0,
             found: Vec::new(),
-            depth: 1,
-            complete: 0,
+            tracks: Tracks::default(),
             program: None,
             floor: 0,
             finished: false,
@@ -189,25 +186,29 @@ impl Exact {
 
 impl Separate for Exact {
     fn advance(&mut self, search: &mut Search) {
-        let longest = search.language.vocabulary.limits.max_body + 1;
+        let (pass, spent) = (self.tracks.next(search), search.effort.spent);
+        let (depth, is_narrow) = (pass.depth, pass.narrow.is_some());
         let terms = Terms {
             positives: self.sample.positives.len(),
             ceiling: self.ceiling(search),
-            longest,
-            complete: self.complete,
+            longest: search.language.vocabulary.limits.max_body + 1,
+            complete: pass.complete,
             unlimited: search.language.max_clauses.is_none(),
             pruning: search.pruning,
         };
         let (mut pool, mut longer) = (Pool::new(&mut self.found, terms), false);
+        let limit = search.effort.allow(pass.effort);
         for form in 0..search.language.forms.len() {
             pool.form = form;
-            longer |= self.heads.pass(search, form, &self.sample, self.depth, &mut pool);
+            longer |= self.heads.pass(search, form, &self.sample, pass, &mut pool);
         }
+        search.effort.limit = limit;
         if search.effort.is_over() {
             return;
         }
-        if !longer && terms.ceiling == UNBOUNDED && self.abandon(terms.positives) {
-            (self.floor, self.complete) = (UNBOUNDED, 0);
+        self.tracks.record(pass, search.effort.spent - spent, longer);
+        if !is_narrow && !longer && terms.ceiling == UNBOUNDED && self.abandon(terms.positives) {
+            self.floor = UNBOUNDED;
         }
         let sizes = |sample: &Sample| (sample.positives.len(), sample.negatives.len());
         let before = sizes(&self.sample);
@@ -215,14 +216,16 @@ impl Separate for Exact {
         if search.effort.is_over() {
             return;
         }
-        if sizes(&self.sample) == before || !was_whole && longer {
-            let reach = if longer { self.depth + 1 } else { UNBOUNDED };
+        let has_grown = sizes(&self.sample) != before;
+        // While the sample itself cannot be covered, more examples do not call for a fresh start.
+        let restarts = has_grown && (was_whole || !longer && !is_narrow);
+        if !is_narrow && !restarts {
+            let reach = if longer { depth + 1 } else { UNBOUNDED };
             self.floor = self.floor.max(reach.min(self.ceiling(search)));
-            self.complete = if sizes(&self.sample) == before { self.depth } else { 0 };
-            self.finished = !longer || self.depth + 1 >= self.ceiling(search);
-            self.depth += 1;
-        } else {
-            (self.complete, self.depth) = (0, 2.min(longest));
+            self.finished = reach >= self.ceiling(search);
+        }
+        if has_grown {
+            self.tracks.invalidate(restarts);
         }
     }
 

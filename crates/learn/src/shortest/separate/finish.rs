@@ -5,9 +5,9 @@ use ulearn_syntax::Clause;
 
 use super::pool::Found;
 use super::refine::Collector;
-use super::{Heads, Sample, Tester};
+use super::{Heads, Pass, Sample, Tester};
 use crate::shortest::bits;
-use crate::shortest::prover::{MOST_ORDERS, Score, Verdict, orders};
+use crate::shortest::prover::{MOST_ORDERS, Ration, Score, Verdict, orders};
 use crate::shortest::search::Search;
 
 /// How many examples of each sort the steps of a clause are counted on.
@@ -61,7 +61,7 @@ pub(super) fn propose(search: &mut Search, program: &[Found], mistakes: usize) {
     for order in orders(clauses.len()).take(MOST_ORDERS) {
         let clauses: Vec<Clause> = order.iter().map(|&at| clauses[at].clone()).collect();
         let allowed = if order.is_sorted() { usize::MAX } else { mistakes };
-        match search.prover.trial(&clauses, allowed, u64::MAX) {
+        match search.prover.trial(&clauses, allowed, Ration::WHOLE) {
             Verdict::Passed(score) => {
                 search.propose(clauses, score);
                 if score.mistakes <= mistakes {
@@ -114,7 +114,7 @@ pub(super) fn polish(
         let first = share.iter().copied().take(TIMED).collect();
         let sample = Sample { positives: first, negatives: sample.negatives.clone() };
         let mut rivals = Rivals { length, positives: sample.positives.len(), bodies: Vec::new() };
-        heads.pass(search, form, &sample, length, &mut rivals);
+        heads.pass(search, form, &sample, Pass::single(length), &mut rivals);
         rivals.bodies.retain(|body| *body != program[at].body);
         let mut fewest = None;
         for body in rivals.bodies {

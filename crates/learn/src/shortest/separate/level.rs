@@ -1,5 +1,6 @@
 //! The literals that can follow a body, each with the bindings that it keeps.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
@@ -14,6 +15,22 @@ pub(super) struct Plan {
     pub tests: Tests,
     /// One for each literal that is not a test.
     pub probes: Vec<Probe>,
+    test_probes: OnceCell<Vec<Probe>>,
+}
+
+impl Plan {
+    /// Each literal with its probe, given the number of variables before it.
+    pub fn probed(
+        &self,
+        database: &mut Database,
+        known: usize,
+    ) -> impl Iterator<Item = (Literal, &Probe)> + use<'_> {
+        let probe = |test: &Literal| Probe::new(database, test.relation(), test.args(), known);
+        let tests = self
+            .test_probes
+            .get_or_init(|| self.literals[..self.test_count].iter().map(probe).collect());
+        self.literals.iter().copied().zip(tests.iter().chain(&self.probes))
+    }
 }
 
 /// The plans of one head, each made once.
@@ -52,7 +69,8 @@ impl Plans {
             self.known.clear();
             self.literals = 0;
         }
-        let plan = Rc::new(Plan { literals, test_count, tests, probes });
+        let plan =
+            Rc::new(Plan { literals, test_count, tests, probes, test_probes: OnceCell::new() });
         self.known.insert(self.key.clone(), plan.clone());
         plan
     }

@@ -4,11 +4,15 @@
 mod cover;
 mod exact;
 mod finish;
+mod legacy;
 mod level;
 mod noisy;
 mod padding;
 mod pool;
 mod refine;
+mod relaxation;
+mod roam;
+mod tracks;
 mod tradeoff;
 
 use ulearn_coverage::relational::{Bindings, Join};
@@ -21,6 +25,7 @@ use self::cover::Offer;
 use self::level::Plans;
 use self::pool::Found;
 use self::refine::{Collector, Refiner};
+use self::tracks::{Pass, Tracks};
 use super::search::Search;
 
 /// The examples that a pass works on, by their numbers in the task.
@@ -51,7 +56,7 @@ impl Heads {
         search: &mut Search,
         form: usize,
         sample: &Sample,
-        depth: usize,
+        Pass { depth, narrow, .. }: Pass,
         collector: &mut impl Collector,
     ) -> bool {
         let (head, plans) = &mut self.0[form];
@@ -76,14 +81,12 @@ impl Heads {
             noisy: search.noisy,
             depth,
             examples: (sample.positives.len(), sample.negatives.len()),
-            gaps: Default::default(),
+            head_vars: head.kinds.len(),
+            narrow,
+            longer: false,
         };
         refiner.run(Draft::new(vocabulary, head), positives, negatives);
-        let gaps = refiner.gaps;
-        if gaps.overflow {
-            search.doubts.insert("some bodies have too many solutions to be extended".into());
-        }
-        gaps.longer
+        refiner.longer
     }
 }
 
@@ -121,7 +124,7 @@ pub(super) trait Separate {
     /// Whether every program that could be better has been ruled out.
     fn is_finished(&self) -> bool;
 
-    /// A cost that none of these programs can beat, or [`UNBOUNDED`](super::search::UNBOUNDED) if
+    /// A cost that none of these programs can beat, or `UNBOUNDED` if
     /// none fits the examples.
     fn floor(&self, search: &Search) -> usize;
 

@@ -5,7 +5,7 @@ use ulearn_enumerator::bodies::Literal;
 
 use super::pool::Found;
 use super::refine::Collector;
-use super::{Heads, Sample, Separate, finish, offers, tradeoff};
+use super::{Heads, Sample, Separate, Tracks, finish, offers, tradeoff};
 use crate::shortest::bits::{self, Bits};
 use crate::shortest::search::Search;
 use crate::shortest::{Pruning, Rule};
@@ -20,7 +20,7 @@ pub(in crate::shortest) struct Noisy {
     /// The best program, and its cost.
     program: Vec<Found>,
     cost: usize,
-    depth: usize,
+    tracks: Tracks,
     finished: bool,
 }
 
@@ -97,7 +97,7 @@ impl Noisy {
             sample: Sample { positives, negatives },
             found: Vec::new(),
             program: Vec::new(),
-            depth: 1,
+            tracks: Tracks::default(),
             finished: false,
         }
     }
@@ -119,6 +119,8 @@ impl Noisy {
 
 impl Separate for Noisy {
     fn advance(&mut self, search: &mut Search) {
+        let pass = self.tracks.next(search);
+        let (spent, known) = (search.effort.spent, self.found.len());
         let covers = self.found.iter().map(|f| (f.positives.clone(), f.negatives.clone()));
         let mut candidates = Candidates {
             form: 0,
@@ -131,19 +133,24 @@ impl Separate for Noisy {
             overflow: false,
         };
         let mut longer = false;
+        let limit = search.effort.allow(pass.effort);
         for form in 0..search.language.forms.len() {
             candidates.form = form;
-            longer |= self.heads.pass(search, form, &self.sample, self.depth, &mut candidates);
+            longer |= self.heads.pass(search, form, &self.sample, pass, &mut candidates);
         }
+        search.effort.limit = limit;
         if candidates.overflow {
             search.doubts.insert("there were too many useful clauses to keep".into());
         }
-        self.combine(search, false);
-        if !longer {
+        self.tracks.record(pass, search.effort.spent - spent, longer);
+        let is_all = !longer && pass.narrow.is_none() && !search.effort.is_over();
+        if self.found.len() > known || is_all {
+            self.combine(search, false);
+        }
+        if is_all {
             self.combine(search, true);
         }
-        self.finished = !longer && !search.effort.is_over();
-        self.depth += 1;
+        self.finished = is_all && !search.effort.is_over();
     }
 
     fn is_finished(&self) -> bool {

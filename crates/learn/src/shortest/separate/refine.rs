@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use ulearn_coverage::relational::{Bindings, Database};
 use ulearn_enumerator::bodies::{Draft, Literal, VarSet, Vocabulary};
 
+use super::legacy::Legacy;
 use super::level::{Level, Plans, Side};
 use super::padding;
 use crate::shortest::bits::{self, Bits};
@@ -17,6 +18,8 @@ use crate::shortest::{Pruning, Rule};
 
 /// The most rows in one table of bindings.
 const MOST_ROWS: usize = 1 << 20;
+/// The rows for each example that a table is worth, if one, two or more literals may follow.
+const ROWS_EACH: [usize; 3] = [8, 48, 400];
 /// Larger tables than this are not kept for comparison with their siblings.
 const COMPARED_ROWS: usize = 1 << 13;
 
@@ -28,15 +31,6 @@ pub(super) trait Collector {
 
     /// Takes a clause of the language.
     fn take(&mut self, body: &[Literal], positives: &[u64], negatives: &[u64]);
-}
-
-/// What a search had to leave out.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Gaps {
-    /// Clauses longer than the depth could have been wanted.
-    pub longer: bool,
-    /// Some body had too many bindings to be extended.
-    pub overflow: bool,
 }
 
 /// A search of all clauses of up to `depth` literals.
@@ -52,18 +46,11 @@ pub(super) struct Refiner<'a, C> {
     pub depth: usize,
     /// The number of positives and of negatives.
     pub examples: (usize, usize),
-    pub gaps: Gaps,
-}
-
-/// What a body hands down to its extensions.
-#[derive(Clone, Default)]
-struct Legacy {
-    /// The greatest length at which they could be wanted.
-    limit: usize,
-    /// The new variables of each literal that has done nothing so far.
-    idle: SmallVec<[VarSet; 4]>,
-    /// Pairs of variables that are always equal: the later one, and the earlier.
-    twins: SmallVec<[(u8, u8); 2]>,
+    pub head_vars: usize,
+    /// If given, bodies with more bindings than this for each example are passed over.
+    pub narrow: Option<usize>,
+    /// Whether clauses longer than the depth could have been wanted.
+    pub longer: bool,
 }
 
 /// A body within a level.
@@ -92,9 +79,18 @@ type Siblings = Vec<(VarSet, Level)>;
 enum Next<'a> {
     /// It is a test, and these choices remain.
     Narrow(&'a [Choice]),
-    /// It binds `fresh`. A sibling that has the variables in `duty` could stand in for it.
-    Widen { fresh: VarSet, duty: VarSet, siblings: &'a mut Siblings },
+    Widen(Widening<'a>),
 }
+
+/// A literal that binds `fresh`. A sibling that has the variables in `duty` could stand in for it.
+struct Widening<'a> {
+    fresh: VarSet,
+    duty: VarSet,
+    siblings: &'a mut Siblings,
+}
+
+/// A table would have had more rows than it is worth.
+struct TooMany;
 
 impl<C: Collector> Refiner<'_, C> {
     /// Searches beneath a head whose variables have these values in the examples.
@@ -102,10 +98,11 @@ impl<C: Collector> Refiner<'_, C> {
         let (all_positives, all_negatives) = (positives.all(), negatives.all());
         let covered = self.cover(&positives, &all_positives, &all_positives);
         let limit = self.limit(&covered).min(self.vocabulary.limits.max_body + 1);
-        let mut legacy = Legacy { limit, ..Legacy::default() };
+        let mut legacy = Legacy::new(limit);
         let sides = ((&positives, &all_positives[..]), (&negatives, &all_negatives[..]));
         if limit > 0 && self.offer(&draft, sides, &mut legacy) {
-            self.open(&mut draft, None, positives, |_| Some(negatives), legacy);
+            // The head's own bindings are given, so they cannot be too many.
+            let _ = self.open(&mut draft, None, positives, |_| Some(negatives), legacy);
         }
     }
 
@@ -115,7 +112,7 @@ impl<C: Collector> Refiner<'_, C> {
         covered
     }
 
-    fn limit(&mut self, covered: &[u64]) -> usize {
+    pub(super) fn limit(&mut self, covered: &[u64]) -> usize {
         match bits::is_empty(covered) {
             true if self.pruning.has(Rule::NoPositives) => 0,
             true => u32::MAX as usize,
@@ -132,7 +129,7 @@ impl<C: Collector> Refiner<'_, C> {
                 legacy.limit = legacy.limit.min(draft.length() + mistakes - 1);
             }
         }
-        self.gaps.longer |= legacy.limit > self.depth && draft.length() == self.depth;
+        self.longer |= legacy.limit > self.depth && draft.length() == self.depth;
         draft.length() < legacy.limit.min(self.depth)
     }
 
@@ -154,12 +151,12 @@ impl<C: Collector> Refiner<'_, C> {
         positives: Bindings,
         negatives: impl FnOnce(&mut Database) -> Option<Bindings>,
         mut legacy: Legacy,
-    ) -> Option<Level> {
+    ) -> Result<Option<Level>, TooMany> {
         let plan = self.plans.get(self.database, draft, fresh);
         let is_last = draft.length() + 1 == legacy.limit.min(self.depth);
         let must_use = |l: &Literal| legacy.idle.iter().all(|&vars| l.vars() & vars != 0);
         let mut wanted: Vec<bool> = plan.literals.iter().map(|l| !is_last || must_use(l)).collect();
-        self.gaps.longer |= legacy.limit > self.depth && wanted.contains(&false);
+        self.longer |= legacy.limit > self.depth && wanted.contains(&false);
         let symmetry = self.pruning.has(Rule::Symmetry);
         for (literal, wanted) in plan.literals.iter().zip(&mut wanted).skip(plan.test_count) {
             *wanted = *wanted && (!symmetry || draft.may_follow(literal));
@@ -183,21 +180,16 @@ impl<C: Collector> Refiner<'_, C> {
         }
         self.effort.spend(1 + (positives.rows.len() * plan.literals.len()) as u64 / 256);
         if choices.is_empty() && draft.is_valid() {
-            return None;
+            return Ok(None);
         }
-        let Some(negatives) = negatives(self.database) else {
-            self.gaps.overflow = true;
-            return None;
-        };
+        let negatives = negatives(self.database).ok_or(TooMany)?;
+        let are_equal = |a, b| positives.rows.always_equal(a, b) && negatives.always_equal(a, b);
         if self.pruning.has(Rule::Twins)
-            && !self.note_twins(draft, &positives.rows, &negatives, &mut legacy)
+            && !legacy.note_twins(self.vocabulary, self.pruning, draft, are_equal)
         {
-            return None;
+            return Ok(None);
         }
-        choices.retain(|choice| {
-            let vars = plan.literals[choice.literal as usize].vars();
-            legacy.twins.iter().all(|&(late, early)| vars >> late & 1 <= vars >> early & 1)
-        });
+        choices.retain(|choice| legacy.allows(&plan.literals[choice.literal as usize]));
         wanted.fill(false);
         choices.iter().for_each(|choice| wanted[choice.literal as usize] = true);
         let negatives = Side::new(self.database, negatives, &plan, &wanted);
@@ -210,51 +202,7 @@ impl<C: Collector> Refiner<'_, C> {
         };
         let level = Level { plan, positives, negatives };
         self.extend(draft, &level, &node, &choices);
-        Some(level)
-    }
-
-    /// Records the new variables that always equal older ones, and says whether to go on.
-    ///
-    /// Merging the two gives a clause with the same cover and no more literals. That clause is in
-    /// the language unless they meet in one literal, or a third variable is left on its own.
-    fn note_twins(
-        &self,
-        draft: &mut Draft,
-        left: &Bindings,
-        right: &Bindings,
-        legacy: &mut Legacy,
-    ) -> bool {
-        let Some(&last) = draft.body().last() else { return true };
-        let kinds: SmallVec<[u32; 8]> = draft.kinds().into();
-        draft.pop();
-        let (old, open) = (draft.kinds().len(), draft.open());
-        draft.push(last);
-        let limits = &self.vocabulary.limits;
-        if self.vocabulary.shapes[last.relation()].sensitive
-            || !limits.singletons && last.vars() & open != 0
-        {
-            return true;
-        }
-        for late in old..kinds.len() {
-            let is_twin = |&early: &usize| {
-                kinds[early] == kinds[late]
-                    && (draft.bound() & !last.vars()) >> early & 1 != 0
-                    && !legacy.twins.iter().any(|twin| twin.0 as usize == early)
-                    && left.always_equal(early, late)
-                    && right.always_equal(early, late)
-            };
-            if let Some(early) = (0..old).find(is_twin) {
-                if limits.repeats && limits.singletons {
-                    return false;
-                }
-                legacy.twins.push((late as u8, early as u8));
-                // With no other use, the later one has to meet the earlier in some literal.
-                if self.pruning.has(Rule::Idle) {
-                    legacy.idle.push(1 << late);
-                }
-            }
-        }
-        true
+        Ok(Some(level))
     }
 
     /// Tries each of `choices` as the next literal.
@@ -282,9 +230,8 @@ impl<C: Collector> Refiner<'_, C> {
             let literal = level.plan.literals[number];
             let rejects = !bits::is_subset(&node.negatives, level.negatives.kept(number));
             let consistent = !bits::meet(&node.negatives, level.negatives.kept(number));
-            let mut legacy = node.legacy.clone();
+            let mut legacy = node.legacy.after(&literal);
             legacy.limit = legacy.limit.min(choice.limit as usize);
-            legacy.idle.retain(|vars| *vars & literal.vars() == 0);
             let fresh = literal.vars() & !draft.bound();
             let closes = literal.vars() & draft.open() != 0 || draft.may_need(&literal);
             let duty =
@@ -295,11 +242,11 @@ impl<C: Collector> Refiner<'_, C> {
             draft.push(literal);
             let unfinished = !legacy.idle.is_empty() || !consistent && !self.noisy;
             let least = draft.length() + draft.owed().max(usize::from(unfinished));
-            self.gaps.longer |= least > self.depth && least <= legacy.limit;
+            self.longer |= least > self.depth && least <= legacy.limit;
             if least <= legacy.limit.min(self.depth) {
                 let rest = match at < tests {
                     true => Next::Narrow(&choices[at + 1..]),
-                    false => Next::Widen { fresh, duty, siblings: &mut siblings },
+                    false => Next::Widen(Widening { fresh, duty, siblings: &mut siblings }),
                 };
                 self.visit(draft, level, node, number, legacy, rest);
             }
@@ -349,37 +296,55 @@ impl<C: Collector> Refiner<'_, C> {
                     choices,
                 );
             }
-            Next::Widen { fresh, duty, siblings } => {
-                let probe = &level.plan.probes[number - level.plan.test_count];
-                let wider = |side: &Side, subset: &[u64], database: &mut Database| {
-                    side.rows.extend(database, probe, subset, MOST_ROWS)
-                };
-                let Some(rows) = wider(&level.positives, &positives, self.database) else {
-                    self.gaps.overflow = true;
-                    return;
-                };
-                let others =
-                    |database: &mut Database| wider(&level.negatives, &negatives, database);
-                for (vars, sibling) in siblings.iter() {
-                    if duty & !vars == 0
-                        && sibling.positives.rows == rows
-                        && Rc::ptr_eq(
-                            &sibling.plan,
-                            &self.plans.get(self.database, draft, Some(fresh)),
-                        )
-                        && others(self.database).is_some_and(|rows| sibling.negatives.rows == rows)
-                    {
-                        return;
-                    }
+            Next::Widen(widening) => {
+                let (fresh, subsets) = (widening.fresh, (&positives[..], &negatives[..]));
+                if self.widen(draft, level, number, subsets, widening, legacy.clone()).is_err()
+                    && self.narrow.is_none()
+                {
+                    let probe = &level.plan.probes[number - level.plan.test_count];
+                    self.start_roaming(draft, level, subsets, (fresh, probe), legacy);
                 }
-                let vars = level.plan.literals[number].vars();
-                let opened = self.open(draft, Some(fresh), rows, others, legacy).filter(|level| {
-                    let rows = level.positives.rows.len() + level.negatives.rows.len();
-                    self.pruning.has(Rule::Duplicates) && vars != fresh && rows <= COMPARED_ROWS
-                });
-                siblings.extend(opened.map(|level| (vars, level)));
             }
         }
+    }
+
+    /// Searches the level that the literal with this number opens on these rows.
+    fn widen(
+        &mut self,
+        draft: &mut Draft,
+        level: &Level,
+        number: usize,
+        subsets: (&[u64], &[u64]),
+        Widening { fresh, duty, siblings }: Widening,
+        legacy: Legacy,
+    ) -> Result<(), TooMany> {
+        let probe = &level.plan.probes[number - level.plan.test_count];
+        let room = (legacy.limit.min(self.depth) - draft.length()).min(ROWS_EACH.len());
+        let usual = if self.pruning.has(Rule::Bindings) { ROWS_EACH[room - 1] } else { 0 };
+        let most =
+            |examples: usize| (self.narrow.unwrap_or(usual) * examples.max(8)).min(MOST_ROWS);
+        let most = (most(self.examples.0), most(self.examples.1));
+        let rows =
+            level.positives.rows.extend(self.database, probe, subsets.0, most.0).ok_or(TooMany)?;
+        let others = |database: &mut Database| {
+            level.negatives.rows.extend(database, probe, subsets.1, most.1)
+        };
+        for (vars, sibling) in siblings.iter() {
+            if duty & !vars == 0
+                && sibling.positives.rows == rows
+                && Rc::ptr_eq(&sibling.plan, &self.plans.get(self.database, draft, Some(fresh)))
+                && others(self.database).is_some_and(|rows| sibling.negatives.rows == rows)
+            {
+                return Ok(());
+            }
+        }
+        let vars = level.plan.literals[number].vars();
+        let opened = self.open(draft, Some(fresh), rows, others, legacy)?.filter(|level| {
+            let rows = level.positives.rows.len() + level.negatives.rows.len();
+            self.pruning.has(Rule::Duplicates) && vars != fresh && rows <= COMPARED_ROWS
+        });
+        siblings.extend(opened.map(|level| (vars, level)));
+        Ok(())
     }
 
     /// The choices that can still be of use, here or after other tests.

@@ -1,6 +1,7 @@
 //! Choosing clauses so that literals, missed positives and covered negatives are fewest together.
 
 use super::cover::Offer;
+use super::relaxation::{Column, Estimate, Prices};
 use crate::shortest::bits::{self, Bits};
 use crate::shortest::effort::Effort;
 
@@ -89,44 +90,136 @@ pub(super) fn best(
     (ceiling, most): (usize, usize),
     effort: &mut Effort,
 ) -> Option<(Vec<usize>, usize)> {
-    fn go(
-        offers: &[Offer],
-        s: &Selection,
-        rest: &[usize],
-        most: usize,
-        best: &mut (Option<Vec<usize>>, usize),
-        effort: &mut Effort,
-    ) {
-        if s.cost < best.1 {
-            *best = (Some(s.chosen.clone()), s.cost);
+    let none = Selection::of(offers, examples, [].into_iter());
+    let mut solver = Solver { offers, ceiling, most, best: None, effort };
+    let live = solver.undominated();
+    solver.solve(&none, live, None);
+    Some((solver.best?, solver.ceiling))
+}
+
+/// The rounds of tuning for the first bound, and for each later one.
+const FIRST_ROUNDS: usize = 600;
+const LATER_ROUNDS: usize = 40;
+/// The most tolls. Negatives beyond that are left out of the bound, which only weakens it.
+const MOST_TOLLS: usize = 1 << 22;
+/// A margin far above the rounding error in a bound.
+const ROUNDING: f64 = 0.05;
+/// How many offers each one is compared with, for dominance.
+const RIVALS: usize = 2_048;
+
+/// Prices, and the examples that they are for.
+struct Priced {
+    positives: Vec<usize>,
+    negatives: Vec<usize>,
+    prices: Prices,
+}
+
+struct Solver<'a> {
+    offers: &'a [Offer<'a>],
+    ceiling: usize,
+    most: usize,
+    best: Option<Vec<usize>>,
+    effort: &'a mut Effort,
+}
+
+impl Solver<'_> {
+    /// The offers that cannot be swapped, at no loss, for one that is better by itself.
+    fn undominated(&mut self) -> Vec<usize> {
+        let worth = |o: &Offer| {
+            bits::count(o.positives) as i64 - (o.length + bits::count(o.negatives)) as i64
+        };
+        let mut order: Vec<usize> = (0..self.offers.len()).collect();
+        order.sort_by_cached_key(|&at| -worth(&self.offers[at]));
+        let mut kept: Vec<usize> = Vec::new();
+        for at in order {
+            let offer = &self.offers[at];
+            let dominates = |&other: &usize| {
+                let other = &self.offers[other];
+                let lost = other.length + bits::count_minus(offer.positives, other.positives);
+                lost <= offer.length
+                    && lost + bits::count_minus(other.negatives, offer.negatives) <= offer.length
+            };
+            if !self.effort.spend(1) || !kept.iter().take(RIVALS).any(dominates) {
+                kept.push(at);
+            }
         }
-        if s.chosen.len() == most || !effort.spend(1) {
-            return;
+        kept
+    }
+
+    /// Finds the best way to add some of `live` to the selection.
+    fn solve(&mut self, selection: &Selection, mut live: Vec<usize>, inherited: Option<&Priced>) {
+        if selection.cost < self.ceiling {
+            (self.ceiling, self.best) = (selection.cost, Some(selection.chosen.clone()));
         }
-        let live: Vec<usize> = rest
-            .iter()
-            .copied()
-            .filter(|&at| bits::count_and(offers[at].positives, &s.missed) > offers[at].length)
-            .collect();
-        let gain: usize = live
-            .iter()
-            .map(|&at| bits::count_and(offers[at].positives, &s.missed) - offers[at].length)
-            .sum();
-        if s.cost.saturating_sub(gain.min(bits::count(&s.missed))) >= best.1 {
-            return;
-        }
-        for i in 0..live.len() {
-            go(offers, &s.with(offers, live[i]), &live[i + 1..], most, best, effort);
+        let certain = selection.cost - bits::count(&selection.missed);
+        let mut own: Option<Priced> = None;
+        while selection.chosen.len() < self.most && self.effort.spend(1) {
+            live.retain(|&at| {
+                let Offer { length, positives, negatives } = self.offers[at];
+                bits::count_and(positives, &selection.missed) > length
+                    && certain + length + bits::count_minus(negatives, &selection.wrong)
+                        < self.ceiling
+            });
+            if live.is_empty() {
+                return;
+            }
+            let earlier = own.as_ref().or(inherited);
+            let rounds = if earlier.is_some() { LATER_ROUNDS } else { FIRST_ROUNDS };
+            let (columns, mut priced) = self.relax(selection, &live, earlier);
+            let fixed = selection.cost - priced.positives.len();
+            let goal = self.ceiling as f64 - 1.0 - fixed as f64 + ROUNDING;
+            let Estimate { floor, slack, usage } =
+                priced.prices.tune(&columns, goal, rounds, self.effort);
+            let mut hopeful: Vec<usize> = (0..live.len())
+                .filter(|&at| floor + f64::from(slack[at].max(0.0)) <= goal)
+                .collect();
+            hopeful.sort_by(|&a, &b| {
+                usage[a].total_cmp(&usage[b]).then(slack[b].total_cmp(&slack[a]))
+            });
+            live = hopeful.into_iter().map(|at| live[at]).collect();
+            let Some(likeliest) = live.pop() else { return };
+            self.solve(&selection.with(self.offers, likeliest), live.clone(), Some(&priced));
+            own = Some(priced);
         }
     }
-    let mut best = (None, ceiling);
-    go(
-        offers,
-        &Selection::of(offers, examples, [].into_iter()),
-        &(0..offers.len()).collect::<Vec<_>>(),
-        most,
-        &mut best,
-        effort,
-    );
-    Some((best.0?, best.1))
+
+    /// The offers, cut down to the examples that are still at stake, and starting prices for those.
+    fn relax(
+        &self,
+        selection: &Selection,
+        live: &[usize],
+        earlier: Option<&Priced>,
+    ) -> (Vec<Column>, Priced) {
+        let offers = || live.iter().map(|&at| &self.offers[at]);
+        let reached = offers().fold(bits::minus(&selection.missed, &selection.missed), |all, o| {
+            bits::or(&all, o.positives)
+        });
+        let risked = offers().fold(selection.wrong.clone(), |all, o| bits::or(&all, o.negatives));
+        let positives: Vec<usize> =
+            bits::members(&bits::and(&reached, &selection.missed)).collect();
+        let mut negatives: Vec<usize> =
+            bits::members(&bits::minus(&risked, &selection.wrong)).collect();
+        negatives
+            .retain(|n| earlier.is_none_or(|earlier| earlier.negatives.binary_search(n).is_ok()));
+        negatives.truncate(MOST_TOLLS / positives.len());
+        let within = |set: &[u64], all: &[usize]| {
+            bits::members(set).flat_map(|e| all.binary_search(&e)).map(|at| at as u32).collect()
+        };
+        let column = |o: &Offer| Column {
+            length: o.length as f32,
+            positives: within(o.positives, &positives),
+            negatives: within(o.negatives, &negatives),
+        };
+        let columns: Vec<Column> = offers().map(column).collect();
+        let among = |some: &[usize], all: &[usize]| {
+            some.iter().flat_map(|e| all.binary_search(e)).collect::<Vec<_>>()
+        };
+        let prices = match earlier {
+            Some(old) => old
+                .prices
+                .restricted(&among(&positives, &old.positives), &among(&negatives, &old.negatives)),
+            None => Prices::new(&columns, positives.len(), negatives.len()),
+        };
+        (columns, Priced { positives, negatives, prices })
+    }
 }

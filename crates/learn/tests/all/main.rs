@@ -10,5 +10,7 @@ mod progol_posonly;
 mod progol_recursion;
 mod scorecard;
 mod select;
+mod shortest;
+mod shortest_brute_force;
 mod stream;
 mod tune;

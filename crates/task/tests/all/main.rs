@@ -4,6 +4,7 @@ mod checks;
 mod dialects;
 mod export;
 mod files;
+mod popper;
 mod published;
 mod settings;
 mod streaming;

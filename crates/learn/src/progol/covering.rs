@@ -1,5 +1,6 @@
 //! Gathering clauses into a theory, seed by seed.
 
+use std::ops::ControlFlow;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -14,7 +15,7 @@ use ulearn_task::{Diagnostic, Strategy};
 
 use super::judge::Judge;
 use super::run::Run;
-use super::search::{Found, Searched};
+use super::search::{Found, Searched, UNWATCHED};
 use crate::Event;
 
 impl Run<'_> {
@@ -114,7 +115,7 @@ impl Run<'_> {
     ) -> Result<Vec<Searched>, Diagnostic> {
         let attempt = |&seed: &usize| match self.control.cancel.is_requested() {
             true => Ok(Searched::default()),
-            false => self.attempt(assumed, seed, judge, among, &|| false),
+            false => self.attempt(assumed, seed, judge, among, UNWATCHED),
         };
         let attempts: Vec<_> = seeds.par_iter().with_max_len(1).map(attempt).collect();
         attempts.into_iter().collect()
@@ -123,7 +124,8 @@ impl Run<'_> {
     /// The attempts on `seeds`, in order, up to the first that finds a clause.
     ///
     /// A seed that gives nothing changes nothing, so spare threads look ahead. What they do past the
-    /// first success is thrown away, though the covers that they found stay in the cache.
+    /// first success is thrown away, though the covers that they found stay in the cache. Once a
+    /// long search is sure to succeed, they stop looking ahead and share its batches instead.
     fn attempt_until_success(
         &self,
         seeds: &[usize],
@@ -135,14 +137,17 @@ impl Run<'_> {
         let work = |first: usize| {
             let mut number = first;
             while number <= last.load(Ordering::Relaxed) {
-                let abandoned = || number > last.load(Ordering::Relaxed);
-                let result = self.attempt(
-                    self.coverage().program(),
-                    seeds[number],
-                    judge,
-                    among,
-                    &abandoned,
-                );
+                let watch = |succeeds: bool| {
+                    if succeeds {
+                        last.fetch_min(number, Ordering::Relaxed);
+                    }
+                    match number > last.load(Ordering::Relaxed) {
+                        true => ControlFlow::Break(()),
+                        false => ControlFlow::Continue(()),
+                    }
+                };
+                let result =
+                    self.attempt(self.coverage().program(), seeds[number], judge, among, &watch);
                 if !result.as_ref().is_ok_and(|attempt| attempt.best.is_none())
                     || self.control.cancel.is_requested()
                 {
@@ -153,13 +158,8 @@ impl Run<'_> {
             }
         };
         let first = next.fetch_add(1, Ordering::Relaxed);
-        let lookers = if self.settings.nodes <= LARGEST_SEARCH_NOT_SHARED {
-            rayon::current_num_threads() - 1
-        } else {
-            0
-        };
         rayon::scope(|scope| {
-            for _ in 0..lookers {
+            for _ in 1..rayon::current_num_threads() {
                 scope.spawn(|_| work(next.fetch_add(1, Ordering::Relaxed)));
             }
             work(first);
@@ -169,6 +169,3 @@ impl Run<'_> {
         results.into_iter().take(last.into_inner() + 1).map(|(_, result)| result).collect()
     }
 }
-
-/// Searches that may be longer than this keep all threads busy by themselves.
-const LARGEST_SEARCH_NOT_SHARED: u64 = 50_000;

@@ -324,9 +324,11 @@ impl Search<'_> {
         let (judge, node, length) = (&self.judge, &expansion.node, bar.length);
         let Child { step, counts, possible, tested } = child;
         let added = &self.bottom.literals[step.literal as usize];
-        // A test of the example alone that rules out no negative will rule out none later.
+        // A test of the example alone that rules out no negative will rule out none later, though it
+        // may be what satisfies a constraint.
         if counts.negatives == node.cover.negatives.len()
             && judge.prunes()
+            && !self.run.bias.hooks.constraints
             && matches!(tested, Tested::Part(_))
             && added.outputs.iter().all(|var| node.produced.contains(var))
             && node.body.decides(&added.literal)

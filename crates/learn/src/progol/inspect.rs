@@ -7,7 +7,7 @@ use ulearn_task::{Diagnostic, EvalFn, Example, Refine, Settings};
 use super::Progol;
 use super::judge::Judge;
 use super::run::{Run, Shared};
-use super::search::Found;
+use super::search::{Found, UNWATCHED};
 use crate::{Control, LearnError, Problem};
 
 /// The search from one seed, with no clause learned yet.
@@ -107,7 +107,7 @@ impl Progol {
         let run = Run::new(&shared, problem, &training, control)?;
         let assumed = run.assumptions()?;
         let bottoms = run.bottoms(&mut coverage.session().worker(), &assumed, seed)?;
-        let attempt = run.attempt(&assumed, seed, run.judge, &run.remaining, &|| false)?;
+        let attempt = run.attempt(&assumed, seed, run.judge, &run.remaining, UNWATCHED)?;
         Ok(Inspection {
             bottoms: bottoms.iter().map(|bottom| bottom.to_clause(&coverage)).collect(),
             best: attempt.best,
@@ -157,16 +157,19 @@ impl Run<'_> {
         }
         if settings.evalfn == EvalFn::PosOnly {
             return note(
-                ", for which no clause saves more than it costs",
+                ", for which no clause that is allowed saves more than it costs",
                 "more positives like it would pay for a clause",
             );
         }
-        let nearest =
-            self.attempt(&assumed, seed, self.judge.for_nearest_miss(), &self.remaining, &|| {
-                false
-            })?;
+        let nearest = self.attempt(
+            &assumed,
+            seed,
+            self.judge.for_nearest_miss(),
+            &self.remaining,
+            UNWATCHED,
+        )?;
         let cut_short =
-            self.attempt(&assumed, seed, self.judge, &self.remaining, &|| false)?.cut_short;
+            self.attempt(&assumed, seed, self.judge, &self.remaining, UNWATCHED)?.cut_short;
         let mut limits = Vec::new();
         if cut_short {
             limits

@@ -14,7 +14,7 @@ use super::bottom::Bottom;
 use super::judge::{Judge, Merit};
 use super::language::{Language, Nature};
 use super::saturate::saturate;
-use super::search::{Found, Search, Searched};
+use super::search::{Found, Search, Searched, Watch};
 use crate::repair::{Movable, Repair};
 use crate::{Control, LearnError, Learned, Problem};
 
@@ -266,7 +266,7 @@ impl<'a> Run<'a> {
         seed: usize,
         judge: Judge,
         among: &Cover,
-        abandoned: &(dyn Fn() -> bool + Sync),
+        watch: Watch,
     ) -> Result<Searched, Diagnostic> {
         let session = self.coverage().session();
         if self.settings.refine == Refine::User {
@@ -276,7 +276,7 @@ impl<'a> Run<'a> {
         let bottoms = self.bottoms(&mut session.worker(), assumed, seed)?;
         for bottom in bottoms.iter() {
             self.searching.fetch_add(1, Ordering::Relaxed);
-            let searched = Search::run(self, &session, bottom, judge, among, abandoned);
+            let searched = Search::run(self, &session, bottom, judge, among, watch);
             self.searching.fetch_sub(1, Ordering::Relaxed);
             let Searched { best, cut_short, fault } = searched?;
             let merit = |best: &Option<Found>| best.as_ref().map(|best| best.merit);

@@ -4,6 +4,7 @@
 //! Every node of a batch sees the best clause as it stood before the batch, and the results are
 //! merged in order. So a batch may run on any number of threads with the same outcome.
 
+use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -24,6 +25,16 @@ const PIECES_PER_THREAD: usize = 8;
 const SWEEP_AFTER: usize = 32;
 /// A batch that is expected to be quicker than this is not worth waking another thread for.
 const WORTH_SHARING: Duration = Duration::from_micros(300);
+
+/// Past this many candidates, a search has enough work for other threads to share.
+const LONG_SEARCH: u64 = 25_000;
+
+/// Is asked between batches whether to go on. It is told whether the search is a long one that is
+/// already sure to give a clause.
+pub(super) type Watch<'a> = &'a (dyn Fn(bool) -> ControlFlow<()> + Sync);
+
+/// Lets a search run to its end.
+pub(super) const UNWATCHED: Watch = &|_| ControlFlow::Continue(());
 
 /// The best clause of a search.
 #[derive(Clone, Debug)]
@@ -87,14 +98,14 @@ impl Frontier {
 
 impl<'a> Search<'a> {
     /// Searches for the best clause, counting the examples of `among`. It gives up early, with a
-    /// meaningless result, once `abandoned` says so.
+    /// meaningless result, once `watch` says so.
     pub fn run(
         run: &'a Run<'a>,
         session: &Session,
         bottom: &'a Bottom,
         judge: Judge,
         among: &Cover,
-        abandoned: &(dyn Fn() -> bool + Sync),
+        watch: Watch,
     ) -> Result<Searched, Diagnostic> {
         let (settings, mut worker) = (run.settings, session.worker());
         let (body, cover) = worker.start(&bottom.head, among);
@@ -116,8 +127,10 @@ impl<'a> Search<'a> {
         search.merge(&mut expansion, &mut frontier, &mut nodes);
 
         let (mut time_each, mut started) = (Duration::ZERO, Instant::now());
-        while frontier.tried < settings.nodes && !abandoned() && !run.control.cancel.is_requested()
-        {
+        while frontier.tried < settings.nodes && !run.control.cancel.is_requested() {
+            if watch(frontier.best.is_some() && frontier.tried > LONG_SEARCH).is_break() {
+                break;
+            }
             search.next_batch(&mut frontier, &mut batch);
             let (size, mut threads) = (batch.len() as u32, 1);
             if size == 0 {

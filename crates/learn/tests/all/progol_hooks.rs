@@ -27,6 +27,12 @@ fn a_constraint_sees_the_clause_as_part_of_the_theory() {
 }
 
 #[test]
+fn a_literal_that_rules_out_no_negative_may_satisfy_a_constraint() {
+    let learned = learn(":- modeh(1, p(+t)). :- modeb(1, q(+t)). q(a). pos(p(a)). false :- p(b).");
+    assert_eq!(clauses(&learned), ["p(A):-q(A)."]);
+}
+
+#[test]
 fn the_users_cost_chooses_the_clause() {
     let learned =
         learn(&shapes(":- set(evalfn, user). cost(_, [P, _, L], Cost) :- Cost is -(P + 10 * L)."));

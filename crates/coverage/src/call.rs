@@ -5,7 +5,6 @@ use smallvec::SmallVec;
 use ulearn_resolver::{FactTable, Program, Query, Value};
 use ulearn_syntax::{Predicate, Term, Var};
 
-use crate::dense::DenseIndex;
 use crate::engine::Coverage;
 
 /// A goal with numbered places, such as `bond(_0,_1,_2,_3)` or `not(red(_0))`.
@@ -76,9 +75,8 @@ pub(crate) struct FactCall {
     pub table: usize,
     /// The bound arguments.
     pub mask: u64,
-    /// A bound argument that leaves so few rows that the others are quicker to test than to hash,
-    /// and the number of its index.
-    pub dense: Option<(usize, u32)>,
+    /// A bound argument that leaves so few rows that the others are quicker to test than to look up.
+    pub selective: Option<usize>,
     /// The argument that gives each free variable its value.
     pub outputs: SmallVec<[usize; 4]>,
     /// Pairs of arguments that hold the same free variable.
@@ -105,7 +103,8 @@ impl FactCall {
     }
 }
 
-/// The most rows, on average, that are tested one by one to avoid hashing.
+/// The most rows, on average, that are tested one by one. An index on one argument is smaller
+/// than one on several, and serves more calls.
 const MOST_TESTED_ROWS: usize = 6;
 
 impl Call {
@@ -119,15 +118,13 @@ impl Call {
             }
         }
         let rows = coverage.tables[table];
-        let indexes =
-            (0..pattern.len()).filter(|&place| pattern[place].is_none()).filter_map(|place| {
-                let index = coverage.dense.intern(&(table, place), || DenseIndex::new(rows, place));
-                let keys = coverage.dense[index].as_ref()?.keys;
-                (mask == 1 << place || rows.len() <= MOST_TESTED_ROWS * keys)
-                    .then_some((keys, (place, index)))
-            });
-        let dense = indexes.max().map(|(_, chosen)| chosen);
-        Call::Facts(FactCall { table, mask, dense, outputs, repeats })
+        let mut bound = (0..pattern.len()).filter(|&place| pattern[place].is_none());
+        let is_selective = |&place: &usize| {
+            mask == 1 << place
+                || rows.len() <= MOST_TESTED_ROWS * rows.index(1 << place).key_count()
+        };
+        let selective = bound.find(is_selective);
+        Call::Facts(FactCall { table, mask, selective, outputs, repeats })
     }
 
     pub fn on_resolver(program: &Program, template: &Term, pattern: &Pattern) -> Self {

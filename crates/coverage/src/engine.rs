@@ -11,7 +11,6 @@ use ulearn_task::Example;
 use crate::cache::Cache;
 use crate::call::{Arg, Call, Literal, Pattern, Relation, RelationData};
 use crate::cover::Cover;
-use crate::dense::DenseIndex;
 use crate::table::Table;
 use crate::worker::Worker;
 
@@ -61,8 +60,6 @@ pub struct Coverage<'a> {
     pub(crate) shortcuts: Shortcuts,
     pub(crate) values: Values,
     pub(crate) tables: IndexMap<Predicate, &'a FactTable>,
-    /// By table and argument.
-    pub(crate) dense: Table<(usize, usize), Option<DenseIndex>>,
     pub(crate) relations: Table<Term, RelationData>,
     pub(crate) calls: Table<(Relation, Pattern), Call>,
     pub(crate) undecided: AtomicBool,
@@ -96,7 +93,6 @@ impl<'a> Coverage<'a> {
                 .predicates()
                 .filter_map(|p| program.facts(&p).map(|table| (p, table)))
                 .collect(),
-            dense: Table::default(),
             relations: Table::default(),
             calls: Table::default(),
             undecided: AtomicBool::new(false),

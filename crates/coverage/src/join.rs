@@ -113,14 +113,16 @@ impl Worker<'_> {
         attempt: &mut Attempt<V>,
     ) -> ControlFlow<Exit> {
         let (step, rest) = steps.split_first().expect("a part has a literal");
-        let key = || -> Key {
-            step.key.iter().map(|&register| attempt.registers[register as usize]).collect()
+        let key = || {
+            let mut key = Key::new();
+            step.key.iter().for_each(|&register| key.push(attempt.registers[register as usize]));
+            key
         };
         let (facts, table, rows) = match step.finder {
-            Finder::Dense(facts, table, index) => {
-                (facts, table, index.rows(attempt.registers[step.key[0] as usize]))
-            }
-            Finder::Hashed(facts, table, index) => (facts, table, index.rows(&key())),
+            Finder::Facts(facts, table, index) => match step.key[..] {
+                [only] => (facts, table, index.rows(&[attempt.registers[only as usize]])),
+                _ => (facts, table, index.rows(&key())),
+            },
             Finder::Memo { call, outputs } => {
                 let key = key();
                 return self.join_answers(

@@ -14,7 +14,6 @@ mod ceiling;
 pub mod certify;
 mod column;
 mod cover;
-mod dense;
 mod engine;
 mod head;
 mod join;

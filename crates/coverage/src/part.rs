@@ -85,7 +85,6 @@ impl Verdicts {
 struct SharedVerdicts {
     known: AtomicU64,
     proved: AtomicU64,
-    undecided: AtomicU64,
 }
 
 pub(crate) struct Part {
@@ -98,6 +97,8 @@ pub(crate) struct Part {
     pub columns: OnceLock<Box<[u32]>>,
     /// Empty if the cache was full.
     by_example: Box<[SharedVerdicts]>,
+    /// The undecided bits of each word, which few parts have.
+    undecided: OnceLock<Box<[AtomicU64]>>,
     /// A verdict, or zero, for each group of the projection. Empty if groups would save little.
     by_group: Box<[AtomicU8]>,
 }
@@ -111,14 +112,21 @@ impl Part {
         };
         let known = shared.known.load(Ordering::Acquire) & word.bits;
         let proved = shared.proved.load(Ordering::Relaxed) & known;
-        Verdicts { known, proved, undecided: shared.undecided.load(Ordering::Relaxed) & known }
+        let undecided = self
+            .undecided
+            .get()
+            .map_or(0, |words| words[word.index as usize].load(Ordering::Relaxed));
+        Verdicts { known, proved, undecided: undecided & known }
     }
 
     pub fn record(&self, index: u32, new: Verdicts) {
         if let Some(shared) = self.by_example.get(index as usize).filter(|_| new.known != 0) {
             shared.proved.fetch_or(new.proved, Ordering::Relaxed);
             if new.undecided != 0 {
-                shared.undecided.fetch_or(new.undecided, Ordering::Relaxed);
+                let words = self
+                    .undecided
+                    .get_or_init(|| self.by_example.iter().map(|_| AtomicU64::new(0)).collect());
+                words[index as usize].fetch_or(new.undecided, Ordering::Relaxed);
             }
             shared.known.fetch_or(new.known, Ordering::Release);
         }
@@ -179,6 +187,7 @@ impl Worker<'_> {
             slots,
             projection,
             query: OnceLock::new(),
+            undecided: OnceLock::new(),
             columns: OnceLock::new(),
             by_example: (0..words).map(|_| SharedVerdicts::default()).collect(),
             by_group: (0..groups).map(|_| AtomicU8::new(0)).collect(),

@@ -4,7 +4,6 @@ use smallvec::SmallVec;
 use ulearn_resolver::{FactIndex, FactTable, Value};
 
 use crate::call::{Call, FactCall};
-use crate::dense::DenseIndex;
 use crate::part::{Operand, Part};
 use crate::worker::Worker;
 
@@ -14,8 +13,7 @@ pub(crate) type Key = SmallVec<[Value; 6]>;
 /// Where a literal's answers come from.
 #[derive(Clone, Copy)]
 pub(crate) enum Finder<'a> {
-    Dense(&'a FactCall, &'a FactTable, &'a DenseIndex),
-    Hashed(&'a FactCall, &'a FactTable, &'a FactIndex),
+    Facts(&'a FactCall, &'a FactTable, &'a FactIndex),
     Memo { call: u32, outputs: usize },
 }
 
@@ -76,15 +74,8 @@ impl<'a> Worker<'a> {
                 }
                 Call::Facts(facts) => {
                     let table = coverage.tables[facts.table];
-                    match facts.dense {
-                        Some((place, index)) => {
-                            let index = coverage.dense[index]
-                                .as_ref()
-                                .expect("it was chosen for being there");
-                            (Finder::Dense(facts, table, index), Some(place))
-                        }
-                        None => (Finder::Hashed(facts, table, table.index(facts.mask)), None),
-                    }
+                    let mask = facts.selective.map_or(facts.mask, |place| 1 << place);
+                    (Finder::Facts(facts, table, table.index(mask)), facts.selective)
                 }
             };
             let mut step = Step {

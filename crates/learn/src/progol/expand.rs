@@ -74,12 +74,12 @@ impl Search<'_> {
     pub fn expand(
         &self,
         worker: &mut Worker,
-        nodes: &[Node],
-        open: Open,
+        parent: &Node,
+        open: &Open,
         bar: Bar,
         expansion: &mut Expansion,
     ) -> Result<(), Diagnostic> {
-        let (bottom, parent) = (self.bottom, &nodes[open.parent as usize]);
+        let bottom = self.bottom;
         let added = &bottom.literals[open.step.literal as usize];
         let Expansion { node, choices, tried, .. } = expansion;
         *tried = 0;
@@ -118,9 +118,9 @@ impl Search<'_> {
         }
 
         node.whole = matches!(open.tested, Tested::Whole(_));
-        match open.tested {
-            Tested::Whole(cover) => node.cover = *cover,
-            Tested::Part(part) => {
+        match &open.tested {
+            Tested::Whole(cover) => node.cover = Cover::clone(cover),
+            &Tested::Part(part) => {
                 node.body.clone_from(&parent.body);
                 worker.push(&mut node.body, self.literal(&open.step), part);
                 worker.narrow_into(part, &parent.cover, self.judge.doubt, &mut node.cover);
@@ -128,7 +128,7 @@ impl Search<'_> {
         }
         node.steps.clear();
         node.steps.extend(parent.steps.iter().cloned());
-        node.steps.push(open.step);
+        node.steps.push(open.step.clone());
         self.try_children(worker, expansion, bar)
     }
 
@@ -354,15 +354,7 @@ impl Search<'_> {
             _ => judge.score(possible, length),
         };
         let later = node.choices.len() as u32 + 1;
-        expansion.open.push(Open {
-            parent: 0,
-            later,
-            length,
-            counts: possible,
-            score,
-            step,
-            tested,
-        });
+        expansion.open.push(Open { later, length, counts: possible, score, step, tested });
         Ok(true)
     }
 

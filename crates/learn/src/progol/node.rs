@@ -58,7 +58,6 @@ impl Node {
 
 /// A clause that is waiting to be refined.
 pub(super) struct Open {
-    pub parent: u32,
     /// Where its later siblings start in the parent's choices.
     pub later: u32,
     pub length: usize,
@@ -102,4 +101,41 @@ pub(super) struct Expansion {
     pub tried: u64,
     /// What went wrong in a lazy call that gave no constants.
     pub fault: Option<Diagnostic>,
+    /// The bar that was last worked out, which most nodes share with the one before.
+    pub bar: Option<Bar>,
+}
+
+/// What is kept of an [`Expansion`].
+pub(super) struct Family {
+    pub node: Node,
+    pub open: Vec<Open>,
+    pub improvements: Vec<(u64, Found)>,
+    pub fault: Option<Diagnostic>,
+}
+
+impl Expansion {
+    /// Takes out what is worth keeping, if anything is.
+    #[inline]
+    pub fn family(&mut self) -> Option<Box<Family>> {
+        let is_barren =
+            self.open.is_empty() && self.improvements.is_empty() && self.fault.is_none();
+        (!is_barren).then(|| {
+            let mut open = Vec::with_capacity(self.open.len());
+            open.append(&mut self.open);
+            let improvements = std::mem::take(&mut self.improvements);
+            Box::new(Family {
+                node: self.node.clone(),
+                open,
+                improvements,
+                fault: self.fault.take(),
+            })
+        })
+    }
+}
+
+/// How the search stood before a batch, which is all that the batch's nodes know of it.
+#[derive(Clone, Copy)]
+pub(super) struct Standing {
+    pub best: Option<Merit>,
+    pub sweeps: bool,
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use hashbrown::HashSet;
+use indexmap::IndexSet;
 use ulearn_coverage::{Cover, Demand, Worker};
 use ulearn_syntax::{Clause, Term};
 use ulearn_task::{Diagnostic, EvalFn, Hooks};
@@ -27,14 +27,20 @@ impl Run<'_> {
         let settings = self.settings;
         let judge = judge.under_head(among.counts(), self.least_share(seed));
         let mut searched = Searched::default();
-        let mut seen = HashSet::new();
         let mut queue = Queue::new(settings.search);
-        for root in ["false", Hooks::CONSTRAINT] {
-            queue.push(0, f64::MAX, Clause { head: Term::atom(root), body: Vec::new() });
-        }
-        while let Some(parent) = queue.pop_if(|_| true) {
+        let roots = ["false", Hooks::CONSTRAINT];
+        let mut seen =
+            IndexSet::from(roots.map(|root| Clause { head: Term::atom(root), body: Vec::new() }));
+        (0..roots.len() as u64).for_each(|ticket| queue.push(0, f64::MAX, ticket));
+        let mut next = Vec::new();
+        loop {
+            queue.take(1, &mut next);
+            let [ticket] = next[..] else { return Ok(searched) };
+            let parent = seen[ticket as usize].clone();
             for clause in self.refinements(worker, &parent)? {
-                if seen.len() as u64 >= settings.nodes || self.control.cancel.is_requested() {
+                if (seen.len() - roots.len()) as u64 >= settings.nodes
+                    || self.control.cancel.is_requested()
+                {
                     return Ok(Searched { cut_short: true, ..searched });
                 }
                 let length = clause.length();
@@ -62,11 +68,10 @@ impl Run<'_> {
                     }
                     _ => judge.score(counts, length),
                 };
-                queue.push(length, score, clause);
+                queue.push(length, score, seen.len() as u64 - 1);
             }
             queue.narrow_to(settings.openlist);
         }
-        Ok(searched)
     }
 
     fn refinements(&self, worker: &mut Worker, parent: &Clause) -> Result<Vec<Clause>, Diagnostic> {

@@ -14,15 +14,16 @@ use ulearn_task::{Diagnostic, Search as Order};
 
 use super::bottom::Bottom;
 use super::judge::{Judge, Merit};
-use super::node::{Bar, Expansion, Node, Open};
+use super::node::{Bar, Expansion, Family, Standing};
 use super::queue::Queue;
 use super::run::Run;
 
 /// A batch is this share of the nodes expanded so far, so that pruning never lags by much.
 const BATCH_DIVISOR: usize = 8;
-const LARGEST_BATCH: usize = 4096;
+const LARGEST_BATCH: usize = 1 << 14;
 const PIECES_PER_THREAD: usize = 8;
-const SWEEP_AFTER: usize = 32;
+/// A ticket is a family's number, and then this many bits for a child's place in it.
+const CHILD_BITS: u32 = 20;
 /// A batch that is expected to be quicker than this is not worth waking another thread for.
 const WORTH_SHARING: Duration = Duration::from_micros(300);
 
@@ -76,23 +77,59 @@ pub(super) struct Search<'a> {
 
 /// What the search has found, and has yet to refine.
 struct Frontier {
-    queue: Queue<Open>,
+    queue: Queue,
+    #[expect(clippy::vec_box, reason = "families are made on other threads, and never moved")]
+    families: Vec<Box<Family>>,
     best: Option<Found>,
-    /// The bar that was last worked out, which most nodes share with the one before.
-    bar: Bar,
     tried: u64,
     expanded: usize,
     fault: Option<Diagnostic>,
 }
 
-impl Frontier {
-    fn count(&mut self, tried: u64) {
-        self.tried += tried;
-        self.expanded += 1;
-    }
+/// What came of one open node.
+struct Expanded {
+    tried: u64,
+    /// Nothing, for the many that have no child to keep or refine.
+    family: Option<Box<Family>>,
+}
 
+impl Frontier {
     fn merit(&self) -> Option<Merit> {
         self.best.as_ref().map(|best| best.merit)
+    }
+
+    /// Takes in an expansion, as far as `nodes` candidates in all.
+    #[inline]
+    fn merge(&mut self, Expanded { tried, family }: Expanded, nodes: u64) {
+        let allowed = nodes.saturating_sub(self.tried);
+        self.tried += tried;
+        self.expanded += usize::from(tried > 0);
+        let Some(mut family) = family else { return };
+        self.fault = self.fault.take().or(family.fault.take());
+        for (number, found) in family.improvements.drain(..) {
+            if number <= allowed && Some(found.merit) > self.merit() {
+                self.best = Some(found);
+            }
+        }
+        let first = (self.families.len() as u64) << CHILD_BITS;
+        for (ticket, open) in (first..first + (1 << CHILD_BITS)).zip(&family.open) {
+            self.queue.push(open.length, open.score, ticket);
+        }
+        self.families.push(family);
+    }
+
+    /// A share of the nodes expanded so far, but not many more than `nodes` seems to leave room for.
+    fn batch_size(&self, nodes: u64) -> usize {
+        let each = self.tried / self.expanded as u64;
+        let room = ((nodes - self.tried) / each / 2).min(LARGEST_BATCH as u64) as usize;
+        (self.expanded / BATCH_DIVISOR).min(room).max(1)
+    }
+
+    fn into_result(self, cut_short: bool) -> Searched {
+        if self.families.len() > LARGEST_BATCH {
+            self.families.into_par_iter().for_each(drop);
+        }
+        Searched { best: self.best, cut_short, fault: self.fault }
     }
 }
 
@@ -113,147 +150,87 @@ impl<'a> Search<'a> {
         let screens_children =
             run.bias.hooks.prune || settings.newvars.is_some() || settings.language.is_some();
         let search = Search { run, bottom, judge, screens_children };
-        let queue = Queue::new(settings.search);
         let mut frontier = Frontier {
-            queue,
+            queue: match (settings.search, settings.openlist) {
+                (Order::Bf, None) => Queue::by_levels(),
+                (order, _) => Queue::new(order),
+            },
+            families: Vec::new(),
             best: None,
-            bar: search.bar(None, 2),
             tried: 0,
             expanded: 0,
             fault: bottom.fault.clone(),
         };
-        let (mut nodes, mut batch) = (Vec::new(), Vec::new());
         let mut expansion = search.expand_root(&mut worker, body, cover, among)?;
-        search.merge(&mut expansion, &mut frontier, &mut nodes);
+        frontier
+            .merge(Expanded { tried: expansion.tried, family: expansion.family() }, settings.nodes);
 
-        let (mut time_each, mut started) = (Duration::ZERO, Instant::now());
-        while frontier.tried < settings.nodes && !run.control.cancel.is_requested() {
-            if watch(frontier.best.is_some() && frontier.tried > LONG_SEARCH).is_break() {
-                break;
-            }
-            search.next_batch(&mut frontier, &mut batch);
+        let (mut batch, mut time_each, mut started) = (Vec::new(), Duration::ZERO, Instant::now());
+        while frontier.tried < settings.nodes
+            && !run.control.cancel.is_requested()
+            && watch(frontier.best.is_some() && frontier.tried > LONG_SEARCH).is_continue()
+        {
+            frontier.queue.narrow_to(settings.openlist);
+            let size = settings.openlist.map_or_else(|| frontier.batch_size(settings.nodes), |_| 1);
+            frontier.queue.take(size, &mut batch);
+            let standing =
+                Standing { best: frontier.merit(), sweeps: frontier.expanded < settings.sweeps };
             let (size, mut threads) = (batch.len() as u32, 1);
             if size == 0 {
-                return Ok(Searched {
-                    best: frontier.best,
-                    cut_short: false,
-                    fault: frontier.fault,
-                });
+                return Ok(frontier.into_result(false));
             } else if size > 1 && time_each * size > WORTH_SHARING && run.may_share() {
                 drop(worker);
-                let expansions = search.expand_in_parallel(session, &nodes, &mut batch);
-                (worker, threads) = (session.worker(), rayon::current_num_threads() as u32);
-                for expansion in expansions {
+                threads = rayon::current_num_threads();
+                let results: Vec<_> = (batch.par_iter())
+                    .with_max_len(batch.len().div_ceil(PIECES_PER_THREAD * threads))
+                    .map_init(
+                        || (session.worker(), Expansion::default()),
+                        |(worker, expansion), &ticket| {
+                            search.redeem(worker, &frontier, ticket, standing, expansion)
+                        },
+                    )
+                    .collect();
+                worker = session.worker();
+                for result in results {
                     if frontier.tried < settings.nodes {
-                        match expansion {
-                            Expanded::Barren { tried } => frontier.count(tried),
-                            Expanded::Fruitful(expansion) => {
-                                search.merge(&mut (*expansion)?, &mut frontier, &mut nodes)
-                            }
-                        }
+                        frontier.merge(result.map_err(|error| *error)?, settings.nodes);
                     }
                 }
             } else {
-                for (open, bar) in batch.drain(..) {
+                for &ticket in &batch {
                     if frontier.tried < settings.nodes {
-                        search.expand(&mut worker, &nodes, open, bar, &mut expansion)?;
-                        search.merge(&mut expansion, &mut frontier, &mut nodes);
+                        let result =
+                            search.redeem(&mut worker, &frontier, ticket, standing, &mut expansion);
+                        frontier.merge(result.map_err(|error| *error)?, settings.nodes);
                     }
                 }
             }
             let now = Instant::now();
-            time_each = (now - std::mem::replace(&mut started, now)) * threads / size;
+            time_each = (now - std::mem::replace(&mut started, now)) * threads as u32 / size;
         }
-        Ok(Searched { best: frontier.best, cut_short: true, fault: frontier.fault })
+        Ok(frontier.into_result(true))
     }
 
-    fn expand_in_parallel(
-        &self,
-        session: &Session,
-        nodes: &[Node],
-        batch: &mut Vec<(Open, Bar)>,
-    ) -> Vec<Expanded> {
-        let expand = |(worker, expansion): &mut (Worker, Expansion), (open, bar)| match self
-            .expand(worker, nodes, open, bar, expansion)
-        {
-            Ok(())
-                if expansion.open.is_empty()
-                    && expansion.improvements.is_empty()
-                    && expansion.fault.is_none() =>
-            {
-                Expanded::Barren { tried: expansion.tried }
-            }
-            result => Expanded::Fruitful(Box::new(result.map(|()| std::mem::take(expansion)))),
-        };
-        let piece = batch.len().div_ceil(PIECES_PER_THREAD * rayon::current_num_threads());
-        let tools = || (session.worker(), Expansion::default());
-        batch.par_drain(..).with_max_len(piece).map_init(tools, expand).collect()
-    }
-
-    /// Takes the next open nodes that could still lead to a better clause. They are all of one
-    /// length unless the order is best-first.
-    fn next_batch(&self, frontier: &mut Frontier, batch: &mut Vec<(Open, Bar)>) {
-        let (settings, best) = (self.run.settings, frontier.merit());
-        frontier.queue.narrow_to(settings.openlist);
-        let size = match settings.openlist {
-            Some(_) => 1,
-            None => (frontier.expanded / BATCH_DIVISOR).clamp(1, LARGEST_BATCH),
-        };
-        let any_length = settings.search == Order::Heuristic;
-        let mut passed_over = 0;
-        while batch.len() < size
-            && let Some(open) = frontier.queue.pop_if(|next| {
-                any_length || batch.first().is_none_or(|(first, _)| first.length == next.length)
-            })
-        {
-            if frontier.bar.length != open.length + 1 || frontier.bar.best != best {
-                frontier.bar = self.bar(best, open.length + 1);
-            }
-            let bar = Bar { sweeps: frontier.expanded < settings.sweeps, ..frontier.bar };
-            if open.counts.positives >= bar.to_win {
-                batch.push((open, bar));
-                continue;
-            }
-            passed_over += 1;
-            // Many hopeless nodes in a row are quicker to sweep out than to pop.
-            if passed_over == SWEEP_AFTER {
-                frontier.queue.retain(|other| {
-                    other.length < open.length || other.counts.positives >= bar.to_win
-                });
-            }
-        }
-    }
-
-    /// Takes in what an expansion found, and leaves it ready to be used again.
+    /// Expands the open node that `ticket` stands for, if it can still lead to a better clause.
     #[inline]
-    fn merge(&self, expansion: &mut Expansion, frontier: &mut Frontier, nodes: &mut Vec<Node>) {
-        let allowed = self.run.settings.nodes.saturating_sub(frontier.tried);
-        frontier.count(expansion.tried);
-        if let Some(fault) = expansion.fault.take() {
-            frontier.fault.get_or_insert(fault);
+    fn redeem(
+        &self,
+        worker: &mut Worker,
+        frontier: &Frontier,
+        ticket: u64,
+        standing: Standing,
+        expansion: &mut Expansion,
+    ) -> Result<Expanded, Box<Diagnostic>> {
+        let family = &frontier.families[(ticket >> CHILD_BITS) as usize];
+        let open = &family.open[(ticket % (1 << CHILD_BITS)) as usize];
+        let bar = match expansion.bar {
+            Some(bar) if bar.length == open.length + 1 && bar.best == standing.best => bar,
+            _ => *expansion.bar.insert(self.bar(standing.best, open.length + 1)),
+        };
+        if open.counts.positives < bar.to_win {
+            return Ok(Expanded { tried: 0, family: None });
         }
-        if !expansion.improvements.is_empty() {
-            for (number, found) in expansion.improvements.drain(..) {
-                if number <= allowed && Some(found.merit) > frontier.merit() {
-                    frontier.best = Some(found);
-                }
-            }
-        }
-        if !expansion.open.is_empty() {
-            for open in expansion.open.drain(..) {
-                frontier.queue.push(
-                    open.length,
-                    open.score,
-                    Open { parent: nodes.len() as u32, ..open },
-                );
-            }
-            nodes.push(expansion.node.clone());
-        }
+        self.expand(worker, &family.node, open, Bar { sweeps: standing.sweeps, ..bar }, expansion)?;
+        Ok(Expanded { tried: expansion.tried, family: expansion.family() })
     }
-}
-
-/// An expansion on its way from another thread.
-enum Expanded {
-    Barren { tried: u64 },
-    Fruitful(Box<Result<Expansion, Diagnostic>>),
 }

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use ulearn_syntax::Predicate;
 
-use crate::{Location, Mode, PopperBias};
+use crate::{Location, Mode, PopperBias, Prior};
 
 /// Leave for one predicate to appear in the clauses of another.
 #[derive(Clone, Debug)]
@@ -57,6 +57,8 @@ pub struct Bias {
     pub hooks: Hooks,
     /// What a Popper `bias.pl` allows, if there is one.
     pub popper: Option<PopperBias>,
+    /// The cost of each predicate: the declared one, or else that which `favour` gives.
+    pub prior: Prior,
     /// Whether `clauselength` was set, rather than left at its default.
     pub states_length: bool,
 }

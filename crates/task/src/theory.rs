@@ -12,6 +12,7 @@ use ulearn_syntax::{Clause, Predicate, Read};
 
 use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
+use crate::goals::leaves;
 use crate::page::Page;
 use crate::source::Source;
 use crate::window::{Visitor, Window};
@@ -58,9 +59,10 @@ fn commented(text: &str) -> String {
 }
 
 impl Theory {
-    /// The number of literals, heads included.
+    /// The number of literals, heads included. Each goal within `\+`, `once/1` or the like counts.
     pub fn length(&self) -> usize {
-        self.clauses.iter().map(Clause::length).sum()
+        let goals = self.clauses.iter().flat_map(|clause| &clause.body);
+        self.clauses.len() + goals.map(|goal| leaves(goal).count().max(1)).sum::<usize>()
     }
 
     /// The predicates that it defines, in order.

@@ -30,6 +30,8 @@ pub(crate) struct Landmarks {
     pub declared: IndexSet<Predicate>,
     /// The predicates that rules add clauses to.
     pub asserted: IndexSet<Predicate>,
+    /// Each predicate that is given a cost, and where.
+    pub costs: IndexMap<Predicate, Location>,
     pub suspects: Vec<Suspect>,
 }
 

@@ -5,6 +5,7 @@ mod examples;
 mod landmarks;
 mod modes;
 mod popper;
+mod prior;
 mod probe;
 
 use indexmap::IndexSet;
@@ -53,6 +54,7 @@ impl<'a> Checker<'a> {
     fn run(mut self, thorough: bool) -> Result<Vec<Diagnostic>, Diagnostics> {
         self.modes();
         self.popper();
+        self.prior();
         self.examples(thorough)?;
         self.background();
         self.probe(thorough);

@@ -1,4 +1,4 @@
-//! Declarations of bias: modes, determinations and hooks.
+//! Declarations of bias: modes, determinations, costs and hooks.
 
 use std::num::NonZeroUsize;
 
@@ -9,7 +9,7 @@ use ulearn_syntax::{Predicate, Term};
 use super::directive::{indicator, items};
 use super::reading::Reading;
 use crate::dialect::show;
-use crate::{Bias, Determination, Diagnostic, Hooks, Location, Mode, Recall, Settings};
+use crate::{Bias, Determination, Diagnostic, Hooks, Location, Mode, Prior, Recall, Settings};
 
 /// A feature that ulearn lacks, and what asked for it.
 pub(super) struct Lack {
@@ -24,6 +24,8 @@ pub(super) struct Declared {
     /// The modes given by `mode/2`. They are head modes too, for predicates that prove to be targets.
     pub either: Vec<Mode>,
     pub settings: Settings,
+    /// The costs given by `predicate_cost/2`, in order.
+    pub costs: Vec<(Predicate, u32)>,
     /// GILPS's meaning for a recall of `*`.
     pub star_recall: Option<Recall>,
     /// Whether `library(clpfd)` was asked for.
@@ -97,6 +99,9 @@ impl Reading {
     pub(super) fn is_bare_declaration(&self, fact: &Term) -> bool {
         match fact.parts() {
             Some(("determination", args)) => args.iter().all(|arg| indicator(arg).is_ok()),
+            Some(("predicate_cost", [named, _])) => {
+                items(named).into_iter().all(|item| indicator(item).is_ok())
+            }
             Some((_, [first, Term::Compound(_)])) => recall(first).is_some(),
             _ => false,
         }
@@ -132,6 +137,17 @@ impl Reading {
         Ok(())
     }
 
+    pub(super) fn cost(&mut self, args: &[Term], place: &Location) -> Result<(), Diagnostic> {
+        let predicates: Result<Vec<_>, _> = items(&args[0]).into_iter().map(indicator).collect();
+        let cost = if let Term::Int(cost) = args[1] { u32::try_from(cost).ok() } else { None };
+        let cost = cost.filter(|cost| Prior::COSTS.contains(cost));
+        for predicate in predicates? {
+            self.declared.costs.push((predicate.clone(), cost.ok_or_else(|| bad_cost(&args[1]))?));
+            self.landmarks.costs.insert(predicate, place.clone());
+        }
+        Ok(())
+    }
+
     /// The targets, if some of their facts and denials were taken for background and directives
     /// when they are examples in Progol's form.
     pub(super) fn misread_targets(&self) -> Option<Vec<Predicate>> {
@@ -154,6 +170,13 @@ fn bad_recall(given: &Term) -> Diagnostic {
         "a mode begins with `*` or a positive number, as in `modeb(*, parent(+person, -person))`"
             .to_owned(),
     )
+}
+
+fn bad_cost(given: &Term) -> Diagnostic {
+    let (least, most) = Prior::COSTS.into_inner();
+    Diagnostic::error(format!("`{}` is not a cost", show(given))).help(format!(
+        "give a whole number from {least} to {most}, as in `predicate_cost(parent/2, 3)`"
+    ))
 }
 
 fn bad_scheme(scheme: &Term) -> Diagnostic {

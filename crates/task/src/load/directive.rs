@@ -35,6 +35,7 @@ enum Action {
         body: bool,
     },
     Determination,
+    Cost,
     Hook,
     Set,
     Strategy,
@@ -62,6 +63,7 @@ const ACTIONS: &[(&str, usize, usize, Action)] = {
         ("modeb", 1, 2, Mode { head: false, body: true }),
         ("mode", 2, 2, Mode { head: true, body: true }),
         ("determination", 2, 2, Determination),
+        ("predicate_cost", 2, 2, Cost),
         ("lazy_evaluate", 1, 1, Hook),
         ("positive_only", 1, 1, Hook),
         ("commutative", 1, 1, Hook),
@@ -225,6 +227,7 @@ impl Reading {
         match action {
             Action::Mode { head, body } => self.mode(head, body, args, place)?,
             Action::Determination => self.declared.determination(args, place)?,
+            Action::Cost => self.cost(args, place)?,
             Action::Hook => self.declared.hook(name, &args[0])?,
             Action::Set => self.set_directive(name, args, place)?,
             Action::Strategy => self.set("strategy", name, Some(place))?,

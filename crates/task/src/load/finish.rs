@@ -3,9 +3,9 @@
 use indexmap::IndexSet;
 use ulearn_syntax::{Atom, Predicate, Term};
 
-use super::Loader;
 use super::inputs::missing;
 use super::reading::Reading;
+use super::{Loader, favour};
 use crate::dialect::{ALEPH_LIBRARY, CLPFD_LIBRARY, PROGOL_LIBRARY, PROGOL_PRUNE, library};
 use crate::suggest::listing;
 use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Recall, SettingValue, Task};
@@ -35,8 +35,12 @@ impl Reading {
         let named = self.declare_named(with_examples);
         self.report_unsupported();
 
+        let (program, bias) = (self.builder.finish(), &mut self.declared.bias);
+        let favoured = favour::costs(self.declared.settings.favour, &program, bias);
+        bias.prior = favoured.into_iter().chain(self.declared.costs).collect();
+
         Ok(Task {
-            program: self.builder.finish(),
+            program,
             operators: self.syntax.operators.clone(),
             bias: self.declared.bias,
             settings: self.declared.settings,

@@ -2,6 +2,7 @@
 
 mod declare;
 mod directive;
+mod favour;
 mod finish;
 mod inputs;
 mod output;

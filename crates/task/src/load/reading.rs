@@ -259,7 +259,7 @@ impl Reading {
                 return self.constraint(body, read, page);
             }
             Some((":-" | "-->", [_, _])) => self.landmarks.rule(read, page),
-            Some(("modeh" | "modeb" | "determination", [_, _]))
+            Some(("modeh" | "modeb" | "determination" | "predicate_cost", [_, _]))
                 if self.is_bare_declaration(clause) =>
             {
                 return self.directive(clause, read, page);

@@ -73,11 +73,27 @@ choice! {
     }
 }
 
+choice! {
+    /// Which predicates the prior favours, by raising the cost of the others.
+    Favour {
+        /// None: each costs 1.
+        None = "none",
+        /// Those whose calls have at most one answer.
+        Determinate = "determinate",
+        /// Those whose calls take few steps.
+        Cheap = "cheap",
+        /// Both kinds.
+        Both = "both",
+    }
+}
+
 settings! {
     /// The steps that a proof may take, where `n` is the number of symbols in its goal.
     bound: Bound = Bound::default(), ANY;
     /// The seed of every random choice.
     seed: u64 = 0, FROM_ZERO;
+    /// Which predicates the [prior](soft-bias.md) favours. Under `determinate`, one whose calls may have several answers costs 1 more. Under `cheap`, one with rules costs 1 more, or 2 if they may recurse.
+    favour: Favour = Favour::None, ANY;
     /// The layers of literals in a bottom clause.
     i: usize = 2, FROM_ZERO;
     /// The most literals in a clause, head included.

@@ -5,6 +5,7 @@ mod dialects;
 mod export;
 mod files;
 mod popper;
+mod prior;
 mod published;
 mod settings;
 mod streaming;

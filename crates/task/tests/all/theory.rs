@@ -26,3 +26,9 @@ fn a_theory_of_another_version_is_refused() {
     let file = "% ulearn theory: format 1, cost table 99, bound 10\np.";
     assert_snapshot!(task("").parse_theory("theory.pl", file).unwrap_err());
 }
+
+#[test]
+fn length_counts_the_literals_inside_negation_and_once() {
+    let text = "p(X) :- \\+ (a(X), b(X)), once((c(X), \\+ d(X))), X.\np(1).";
+    assert_eq!(task("").parse_theory("t.pl", text).unwrap().length(), 7);
+}

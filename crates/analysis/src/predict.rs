@@ -83,9 +83,5 @@ pub(crate) fn fires(
     atom: &Term,
     budget: u64,
 ) -> bool {
-    let shift = atom.vars().map(|var| var.0 + 1).max().unwrap_or(0);
-    let rename = |literal: &Term| literal.substitute(|var| Term::var(var.0 + shift));
-    let matching = Term::compound("=", [atom.clone(), rename(&clause.head)]);
-    let goal = Term::conjunction([matching].into_iter().chain(clause.body.iter().map(rename)));
-    machine.prove(program, &goal, budget).outcome == Outcome::Proved
+    machine.prove(program, &clause.applied_to(atom), budget).outcome == Outcome::Proved
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::{Map, Value};
+use ulearn_learn::threads;
 use ulearn_syntax::{Cancel, Stop};
 use ulearn_task::Diagnostic;
 
@@ -36,9 +37,7 @@ impl Context {
     pub fn start(flags: GlobalFlags) -> Result<Context, Failure> {
         let started = Instant::now();
         let (cancel, grace) = stopping::watch(flags.timeout)?;
-        rayon::ThreadPoolBuilder::new()
-            .num_threads(flags.threads.map_or(0, usize::from))
-            .stack_size(8 << 20)
+        threads::pool(flags.threads.map_or(0, usize::from))
             .use_current_thread()
             .build_global()
             .map_err(|error| Failure::System(format!("cannot start the threads: {error}")))?;
@@ -67,10 +66,7 @@ impl Context {
     /// Shows a warning now, and keeps it for the JSON output.
     pub fn warn(&self, warning: &Diagnostic) {
         self.inform(format_args!("{warning}\n"));
-        let place = warning.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
-        let help = warning.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
-        let line = format!("{place}{}{help}", warning.message);
-        self.warnings.lock().expect("a panic ends the process").push(line);
+        self.warnings.lock().expect("a panic ends the process").push(warning.to_line());
     }
 
     /// The warnings that no JSON output has taken yet.

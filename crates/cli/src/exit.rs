@@ -4,7 +4,7 @@ use std::io;
 
 use ulearn_learn::LearnError;
 use ulearn_syntax::Stop;
-use ulearn_task::{Diagnostic, Diagnostics};
+use ulearn_task::{Diagnostic, Diagnostics, OutputError};
 
 use crate::output::to_stderr;
 
@@ -87,6 +87,15 @@ impl From<LearnError> for Failure {
     fn from(error: LearnError) -> Self {
         match error {
             LearnError::Input(diagnostics) => Failure::Input(diagnostics),
+        }
+    }
+}
+
+impl From<OutputError> for Failure {
+    fn from(error: OutputError) -> Self {
+        match error {
+            OutputError::IsInput(_) => Failure::usage(error.to_string()),
+            OutputError::Io(path, error) => Failure::Output(path.display().to_string(), error),
         }
     }
 }

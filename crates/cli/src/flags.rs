@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use clap::Args;
 use ulearn_learn::LearnError;
+use ulearn_learn::threads::MOST_THREADS;
 use ulearn_resolver::{Bound, Program};
-use ulearn_syntax::{Read, read_term};
-use ulearn_task::{Diagnostic, Loader, Location, Task, Theory};
+use ulearn_syntax::Read;
+use ulearn_task::{Loader, Task, Theory};
 
 use crate::context::Context;
 use crate::exit::Failure;
@@ -23,7 +24,7 @@ pub struct GlobalFlags {
     #[arg(long, short, global = true)]
     pub quiet: bool,
     /// Use this many threads, which never changes the result [default: one for each core]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=MOST_THREADS as i64))]
     pub threads: Option<u16>,
     /// Stop after this long, with the best result so far
     #[arg(long, global = true, value_name = "SECONDS", value_parser = seconds)]
@@ -106,13 +107,7 @@ pub fn load(loader: Loader, context: &Context) -> Result<&'static Task, Failure>
 
 /// Reads a term that was given as the value of a flag, with the task's operators.
 pub fn read_flag(flag: &str, text: &str, task: &Task) -> Result<Read, Failure> {
-    read_term(text, &task.operators).map_err(|error| {
-        let position = error.span.position(text);
-        let marked = position.column - 1..position.column;
-        let (line, column, excerpt) = (position.line, position.column, position.source_line.into());
-        let place = Location { file: flag.into(), line, column, excerpt, marked };
-        Diagnostic::error(error.message).at(place).into()
-    })
+    Ok(task.read_term(flag, text)?)
 }
 
 /// The task's background, with the theory in place of its own definitions of the same predicates.

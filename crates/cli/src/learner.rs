@@ -1,16 +1,16 @@
 //! The choice of learner from flags, which `learn` and `cv` share.
 
 use clap::{Args, ValueEnum};
-use ulearn_learn::{Form, Learner, Progol, Revise, Shortest, Tuned};
+use ulearn_learn::{Base, Form, Learner, Problem, Recipe};
 use ulearn_task::{Diagnostic, Task};
 
 use crate::context::Context;
 use crate::exit::Failure;
 use crate::flags::{self, TaskFlags};
-use crate::layered::LayerFlags;
+use crate::layer_flags::LayerFlags;
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Base {
+enum LearnerFlag {
     /// Covers the positives clause by clause, as Progol and Aleph do
     Progol,
     /// Finds the program with the fewest literals, with recursion and invention, as Popper does
@@ -30,7 +30,7 @@ enum FormFlag {
 pub struct LearnerFlags {
     /// How to search for a theory [default: progol if the task has modes, or else shortest]
     #[arg(long)]
-    learner: Option<Base>,
+    learner: Option<LearnerFlag>,
     /// Allow for wrong labels: find the fewest literals and mistakes together, with shortest
     #[arg(long)]
     noisy: bool,
@@ -56,35 +56,22 @@ impl LearnerFlags {
 
     /// The learner that the flags ask for, or else the one that suits the task.
     pub fn choose(&self, task: &Task) -> Result<Box<dyn Learner>, Failure> {
-        let suits_progol =
-            task.bias.has_modes() && task.bias.popper.is_none() && !task.settings.noisy;
+        let base = match self.learner {
+            Some(LearnerFlag::Progol) if self.noisy => {
+                let error = Diagnostic::error("`--noisy` is for `--learner shortest`");
+                let help = "progol allows for wrong labels with `--set noise=N`";
+                return Err(error.help(help.to_owned()).into());
+            }
+            Some(LearnerFlag::Progol) => Some(Base::Progol),
+            Some(LearnerFlag::Shortest) => Some(Base::Shortest),
+            None => self.noisy.then_some(Base::Shortest),
+        };
         let form = self.form.map(|form| match form {
             FormFlag::Rules => Form::Rules,
             FormFlag::Scorecard => Form::Scorecard,
         });
-        let needs_pool = self.tune || form == Some(Form::Scorecard);
-        let usual =
-            if suits_progol || needs_pool && !self.noisy { Base::Progol } else { Base::Shortest };
-        let learner: Box<dyn Learner> = match self.learner.unwrap_or(usual) {
-            Base::Progol if self.noisy => {
-                let error = Diagnostic::error("`--noisy` is for `--learner shortest`");
-                return Err(error
-                    .help("progol allows for wrong labels with `--set noise=N`".to_owned())
-                    .into());
-            }
-            Base::Progol => match form {
-                _ if self.tune => Box::new(Tuned { form }),
-                Some(form) => Box::new(form),
-                None => Box::new(Progol),
-            },
-            Base::Shortest if needs_pool => {
-                return Err(Failure::usage(
-                    "--tune and --form scorecard work from bottom clauses, so they cannot go with --learner shortest or --noisy",
-                ));
-            }
-            Base::Shortest => Box::new(Shortest),
-        };
-        let learner = self.layers.wrap(learner);
-        Ok(if self.revise { Box::new(Revise(learner)) } else { learner })
+        let (tune, revise) = (self.tune, self.revise);
+        let recipe = Recipe { base, form, tune, layers: self.layers.options(), revise };
+        Ok(recipe.learner(&Problem::new(task))?)
     }
 }

@@ -7,6 +7,7 @@ mod example_lines;
 mod exit;
 mod figures;
 mod flags;
+mod layer_flags;
 mod layered;
 mod learner;
 mod model_flags;

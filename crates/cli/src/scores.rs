@@ -4,8 +4,8 @@ use serde_json::{Map, Value, json};
 use ulearn_analysis::Measures;
 use ulearn_coverage::Counts;
 use ulearn_coverage::certify::{Faults, Tally};
-use ulearn_resolver::{Bound, Outcome};
-use ulearn_task::{Diagnostic, SettingValue, Settings, Theory};
+use ulearn_resolver::Bound;
+use ulearn_task::{SettingValue, Settings, Theory};
 
 use crate::context::Context;
 use crate::figures::counted;
@@ -126,11 +126,5 @@ pub fn roc_line(area: Option<f64>, note: &str) -> String {
 
 /// Warns of the proofs that ran out of steps or raised an error, which count as not proved.
 pub fn warn_of_faults(faults: &Faults, context: &Context) {
-    for group in faults.iter() {
-        let (count, first) = (counted(group.count, "example"), &group.example.atom);
-        let message = format!("{count} counted as not proved, such as {first}: {}", group.fault);
-        let help = "a predicate may loop; if it only needs more steps, raise --bound";
-        let help = (group.outcome == Outcome::Exhausted).then(|| help.to_owned());
-        context.warn(&Diagnostic::warning(message).help(help));
-    }
+    faults.warnings().for_each(|warning| context.warn(&warning));
 }

@@ -4,12 +4,10 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
+use ulearn_learn::threads::GRACE;
 use ulearn_syntax::{Cancel, Stop};
 
 use crate::exit::{Exit, Failure};
-
-/// How long the best result so far may take to be checked, once the search has been stopped.
-const GRACE: Duration = Duration::from_millis(700);
 
 /// Gives the flag that stops a search, and the one raised [`GRACE`] later.
 pub fn watch(timeout: Option<Duration>) -> Result<(Cancel, Cancel), Failure> {

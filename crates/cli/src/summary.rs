@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use ulearn_coverage::certify::Tally;
-use ulearn_learn::{Certificate, Learned, certify};
+use ulearn_learn::{Certificate, Learned, certify_in_time};
 use ulearn_syntax::Stop;
 use ulearn_task::{Comments, Diagnostic, ExampleSource, Task};
 
@@ -36,12 +36,8 @@ impl<'a> Summary<'a> {
     pub fn new(task: &'a Task, mut learned: Learned, context: &Context) -> Result<Self, Failure> {
         learned.notes.iter().for_each(|note| context.warn(note));
         let check = |examples: &dyn ExampleSource| {
-            match certify(&task.program, &learned.theory, examples, &context.grace) {
-                Ok(certificate) => Ok(certificate.complete.then_some(certificate)),
-                // Reading examples from their files stops with the search.
-                Err(_) if context.cancel.is_requested() => Ok(None),
-                Err(error) => Err(Failure::from(error)),
-            }
+            let Context { cancel, grace, .. } = context;
+            certify_in_time(&task.program, &learned.theory, examples, cancel, grace)
         };
         let train = check(&task.examples)?;
         let test =
@@ -76,7 +72,8 @@ impl<'a> Summary<'a> {
             Some(Ok(())) => Ok(()),
             None | Some(Err(_)) => context.print(text),
         };
-        saved.unwrap_or(Ok(())).and(printed)?;
+        saved.transpose()?;
+        printed?;
         match file.map(|file| file.path().display()) {
             Some(path) if found => context.inform(format_args!("Wrote {path}. {}", self.totals())),
             Some(path) => {

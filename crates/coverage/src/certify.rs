@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use ulearn_resolver::{Bound, Fault, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Predicate};
-use ulearn_task::Example;
+use ulearn_task::{Diagnostic, Example, counted};
 
 /// Few enough that two threads share a small task, and enough to pay for a machine.
 const EXAMPLES_PER_JOB: usize = 64;
@@ -92,6 +92,17 @@ impl Faults {
     /// The groups.
     pub fn iter(&self) -> impl Iterator<Item = &FaultGroup> {
         self.0.values()
+    }
+
+    /// A warning for each group.
+    pub fn warnings(&self) -> impl Iterator<Item = Diagnostic> {
+        self.iter().map(|FaultGroup { outcome, fault, example, count }| {
+            let (count, first) = (counted(*count, "example"), &example.atom);
+            let message = format!("{count} counted as not proved, such as {first}: {fault}");
+            let help = "a predicate may loop; if it only needs more steps, raise --bound";
+            let help = (*outcome == Outcome::Exhausted).then(|| help.to_owned());
+            Diagnostic::warning(message).help(help)
+        })
     }
 
     /// Adds faults that came later.

@@ -26,6 +26,8 @@ pub struct Certificate {
     pub uncovered: Vec<Term>,
     /// What went wrong in the exhausted and erroneous proofs.
     pub faults: Faults,
+    /// Whether some negative is rejected only because its proof runs out of steps.
+    pub relies_on_bound: bool,
     /// False if cancellation came first, in which case the figures leave out some examples.
     pub complete: bool,
 }
@@ -43,8 +45,8 @@ pub fn certify(
     cancel: &Cancel,
 ) -> Result<Certificate, LearnError> {
     let program = program.with_theory(&theory.clauses)?;
-    let queries =
-        theory.clauses.iter().map(|clause| (clause.predicate(), as_query(&program, clause)));
+    let query = |clause: &Clause| Query::new(&program, &clause.applied_to(&Term::var(0)), 1);
+    let queries = theory.clauses.iter().map(|clause| (clause.predicate(), query(clause)));
     let mut certifier = Certifier {
         queries: queries.collect(),
         program,
@@ -65,15 +67,21 @@ pub fn certify(
     Ok(certifier.certificate)
 }
 
-/// `Example = Head, Body`, with the example as its input. The unification costs the step that
-/// matching the head would.
-fn as_query(program: &Program, clause: &Clause) -> Query {
-    let mut literals =
-        clause.literals().map(|literal| literal.substitute(|var| Term::var(var.0 + 1)));
-    let head = literals.next().expect("a clause has a head");
-    let goals: Vec<Term> =
-        [Term::compound("=", [Term::var(0), head])].into_iter().chain(literals).collect();
-    Query::new(program, &Term::conjunction(goals), 1)
+/// Certifies the result of a search that `cancel` may have stopped. Gives nothing if `grace` is
+/// requested before every example is proved.
+pub fn certify_in_time(
+    program: &Program,
+    theory: &Theory,
+    examples: &dyn ExampleSource,
+    cancel: &Cancel,
+    grace: &Cancel,
+) -> Result<Option<Certificate>, LearnError> {
+    match certify(program, theory, examples, grace) {
+        Ok(certificate) => Ok(certificate.complete.then_some(certificate)),
+        // Reading examples from their files stops with the search.
+        Err(_) if cancel.is_requested() => Ok(None),
+        Err(error) => Err(error),
+    }
 }
 
 struct Certifier<'a> {
@@ -113,6 +121,8 @@ impl Certifier<'_> {
             outcomes().filter(|(example, outcome)| example.positive && *outcome != Outcome::Proved);
         let room = Certificate::MOST_LISTED - certificate.uncovered.len();
         certificate.uncovered.extend(missed.take(room).map(|(example, _)| example.atom.clone()));
+        certificate.relies_on_bound |=
+            outcomes().any(|(example, outcome)| !example.positive && outcome == Outcome::Exhausted);
         certificate.tally += scored.tally;
         certificate.faults.extend(scored.faults);
         ControlFlow::Continue(())

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use ulearn_coverage::Counts;
 use ulearn_resolver::{ClauseError, Program};
 use ulearn_syntax::{Cancel, Clause, Stop};
-use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Theory};
+use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Task, Theory};
 
 use crate::layered::Layering;
 use crate::tune::Tuning;
@@ -20,6 +20,14 @@ pub struct Problem<'a> {
     pub settings: &'a Settings,
     /// The training examples.
     pub examples: &'a dyn ExampleSource,
+}
+
+impl<'a> Problem<'a> {
+    /// The task as a learner sees it.
+    pub fn new(task: &'a Task) -> Self {
+        let Task { program, bias, settings, examples, .. } = task;
+        Problem { program, bias, settings, examples }
+    }
 }
 
 /// Something that happened while learning.

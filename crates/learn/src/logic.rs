@@ -6,30 +6,11 @@ use ulearn_syntax::{Clause, Term, Var};
 /// Subsumption is NP-complete. A test that needs more matches than this answers no.
 const MOST_MATCHES: u32 = 10_000;
 
-/// The term with its variables numbered in order of first appearance.
-pub(crate) fn renumbered(term: &Term) -> Term {
-    if term.is_ground() {
-        return term.clone();
-    }
-    let mut seen: IndexSet<Var> = IndexSet::new();
-    term.substitute(|var| Term::var(seen.insert_full(var).0 as u32))
-}
-
-/// The clause with `change` applied to each literal.
-pub(crate) fn map_literals(clause: &Clause, mut change: impl FnMut(&Term) -> Term) -> Clause {
-    Clause { head: change(&clause.head), body: clause.body.iter().map(change).collect() }
-}
-
 /// The clause without the goal at this position of its body.
 pub(crate) fn without_goal(clause: &Clause, position: usize) -> Clause {
     let mut clause = clause.clone();
     clause.body.remove(position);
     clause
-}
-
-/// A number above that of every variable in the clause.
-pub(crate) fn var_limit(clause: &Clause) -> u32 {
-    clause.literals().flat_map(Term::vars).map(|var| var.0 + 1).max().unwrap_or(0)
 }
 
 fn same_functor(left: &Term, right: &Term) -> bool {

@@ -54,12 +54,28 @@ impl Clause {
         self.literals().map(Term::size).sum()
     }
 
+    /// A number above that of every variable in the clause.
+    pub fn var_limit(&self) -> u32 {
+        self.literals().map(Term::var_limit).max().unwrap_or(0)
+    }
+
+    /// The clause with `change` applied to each literal, the head first.
+    pub fn map_literals(&self, mut change: impl FnMut(&Term) -> Term) -> Clause {
+        Clause { head: change(&self.head), body: self.body.iter().map(change).collect() }
+    }
+
+    /// The goal `Atom = Head, Body`, which succeeds if `atom` has a proof that starts with this
+    /// clause. The unification costs the step that matching the head would.
+    pub fn applied_to(&self, atom: &Term) -> Term {
+        let shift = atom.var_limit();
+        let Clause { head, body } = self.map_literals(|literal| literal.shifted(shift));
+        Term::conjunction([Term::compound("=", [atom.clone(), head])].into_iter().chain(body))
+    }
+
     /// The same clause with its variables numbered in order of first appearance, so that clauses
     /// which are renamings of one another become equal.
     pub fn renumbered(&self) -> Clause {
         let mut seen: IndexSet<Var> = IndexSet::new();
-        let mut rename =
-            |term: &Term| term.substitute(|var| Term::var(seen.insert_full(var).0 as u32));
-        Clause { head: rename(&self.head), body: self.body.iter().map(rename).collect() }
+        self.map_literals(|term| term.substitute(|var| Term::var(seen.insert_full(var).0 as u32)))
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use dashu_int::IBig;
+use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use crate::{Atom, Predicate};
@@ -261,6 +262,32 @@ impl Term {
             Term::Var(var) => Some(binding(*var)),
             _ => None,
         })
+    }
+
+    /// A number above that of every variable in the term.
+    pub fn var_limit(&self) -> u32 {
+        self.vars().map(|var| var.0 + 1).max().unwrap_or(0)
+    }
+
+    /// A copy with `by` added to the number of each variable.
+    pub fn shifted(&self, by: u32) -> Term {
+        self.substitute(|var| Term::var(var.0 + by))
+    }
+
+    /// A copy with its variables numbered in order of first appearance.
+    pub fn renumbered(&self) -> Term {
+        if self.is_ground() {
+            return self.clone();
+        }
+        let mut seen: IndexSet<Var> = IndexSet::new();
+        self.substitute(|var| Term::var(seen.insert_full(var).0 as u32))
+    }
+}
+
+impl Predicate {
+    /// Its most general call, which has `Var(k)` as argument `k`.
+    pub fn open_goal(&self) -> Term {
+        Term::compound(self.name.clone(), (0..self.arity as u32).map(Term::var))
     }
 }
 

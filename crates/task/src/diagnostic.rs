@@ -88,6 +88,13 @@ impl Diagnostic {
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
         Diagnostic { help: help.into(), ..self }
     }
+
+    /// `place: message (help)`, for logs and JSON.
+    pub fn to_line(&self) -> String {
+        let place = self.place.as_ref().map(|place| format!("{place}: ")).unwrap_or_default();
+        let help = self.help.as_ref().map(|help| format!(" ({help})")).unwrap_or_default();
+        format!("{place}{}{help}", self.message)
+    }
 }
 
 /// Several lines in the style of rustc, with no final newline.

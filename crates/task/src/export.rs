@@ -84,8 +84,7 @@ impl Task {
             ":- encoding(utf8).\n:- style_check(-singleton).\n:- style_check(-no_effect)."
         )?;
         for predicate in &redefined {
-            let head =
-                Term::compound(predicate.name.clone(), (0..predicate.arity as u32).map(Term::var));
+            let head = predicate.open_goal();
             writeln!(out, "{}", directive("redefine_system_predicate", head))?;
         }
         for predicate in predicates.iter().chain(&learned) {

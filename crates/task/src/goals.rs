@@ -29,7 +29,7 @@ pub(crate) fn leaves(body: &Term) -> impl Iterator<Item = &Term> {
 }
 
 /// A copy of the body in which each innermost goal that `replace` answers for is replaced.
-pub(crate) fn map_leaves(body: &Term, mut replace: impl FnMut(&Term) -> Option<Term>) -> Term {
+pub fn map_leaves(body: &Term, mut replace: impl FnMut(&Term) -> Option<Term>) -> Term {
     // `rewrite` offers subterms in written order, so a stack tells whether each is a goal.
     let mut is_goal = vec![true];
     body.rewrite(|term| {

@@ -95,6 +95,14 @@ impl Mode {
         valid.then_some(Mode { recall, template, places, origin: None })
     }
 
+    /// The literal as it was declared, with its signs and types.
+    pub fn scheme(&self) -> Term {
+        self.template.substitute(|var| {
+            let place = &self.places[var.index()];
+            Term::compound(place.role.sign(), [place.kind.clone()])
+        })
+    }
+
     /// The predicate of the literal, which is `not/1` or `\+/1` if it is negated.
     pub fn predicate(&self) -> Predicate {
         self.template.predicate().expect("a mode's template is callable")
@@ -151,10 +159,6 @@ impl PartialEq for Mode {
 /// Writes the scheme, such as `parent(+person,-person)`.
 impl fmt::Display for Mode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let scheme = self.template.substitute(|var| {
-            let place = &self.places[var.index()];
-            Term::compound(place.role.sign(), [place.kind.clone()])
-        });
-        f.write_str(&crate::dialect::show(&scheme))
+        f.write_str(&crate::dialect::show(&self.scheme()))
     }
 }

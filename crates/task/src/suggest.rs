@@ -1,4 +1,4 @@
-//! Wording shared by many messages: likely misspellings, and lists that fold.
+//! Wording shared by many messages: likely misspellings, counts, and lists that fold.
 
 use std::fmt::Display;
 
@@ -27,6 +27,11 @@ fn are_numbered_alike(left: &str, right: &str) -> bool {
     left.contains(is_digit)
         && right.contains(is_digit)
         && left.replace(is_digit, "") == right.replace(is_digit, "")
+}
+
+/// `1 step`, `2 steps`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// The first few items in backquotes, as an English list.

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 use indexmap::IndexSet;
 use ulearn_resolver::Program;
-use ulearn_syntax::{Cancel, Operators, Predicate};
+use ulearn_syntax::{Cancel, Operators, Predicate, Read, read_term};
 
 use crate::check::Landmarks;
 use crate::dialect::Syntax;
 use crate::load::Reading;
-use crate::{Bias, Diagnostic, Diagnostics, Example, ExampleFiles, ExampleSource, Settings};
+use crate::{
+    Bias, Diagnostic, Diagnostics, Example, ExampleFiles, ExampleSource, Location, Settings,
+};
 
 /// Background, examples, bias and settings, whatever dialect they were written in.
 pub struct Task {
@@ -45,6 +47,17 @@ impl Task {
     /// The task's files, included ones too.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    /// Reads one term with the task's operators. In an error, `name` stands for a file's name.
+    pub fn read_term(&self, name: &str, text: &str) -> Result<Read, Diagnostic> {
+        read_term(text, &self.operators).map_err(|error| {
+            let position = error.span.position(text);
+            let (line, column) = (position.line, position.column);
+            let (excerpt, marked) = (position.source_line.into(), column - 1..column);
+            let place = Location { file: name.into(), line, column, excerpt, marked };
+            Diagnostic::error(error.message).at(place)
+        })
     }
 
     /// Opens further files of examples, such as one fold's, in any dialect. A plain atom is

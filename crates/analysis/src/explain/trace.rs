@@ -87,15 +87,11 @@ pub enum Ending {
 /// Proves `goal` within `budget` steps, and shows how that went.
 pub fn trace(program: &Program, goal: &Term, budget: u64, cancel: &Cancel) -> Node {
     let machine = Machine::new(cancel.clone());
-    Tracer { program, machine, budget, opened: 0 }.node(&renumbered(goal), None, 0)
-}
-
-fn renumbered(term: &Term) -> Term {
-    Clause { head: term.clone(), body: Vec::new() }.renumbered().head
+    Tracer { program, machine, budget, opened: 0 }.node(&goal.renumbered(), None, 0)
 }
 
 fn unused_var<'a>(terms: impl IntoIterator<Item = &'a Term>) -> u32 {
-    terms.into_iter().flat_map(Term::vars).map(|var| var.0 + 1).max().unwrap_or(0)
+    terms.into_iter().map(Term::var_limit).max().unwrap_or(0)
 }
 
 fn copy(term: &Term, to: &Term) -> Term {
@@ -135,7 +131,7 @@ impl Tracer<'_> {
         let mut goal = call.clone();
         let proof = self.machine.solve(self.program, call, self.budget, |answer| {
             let mut value = |var: Var| answer.term(var).unwrap_or_else(|| Term::atom("..."));
-            goal = renumbered(&call.substitute(&mut value));
+            goal = call.substitute(&mut value).renumbered();
             let wanted = exit.is_none_or(|exit| same_shape(exit, &goal));
             if wanted { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -218,7 +214,7 @@ impl Tracer<'_> {
             let ran = notes.list_items().into_iter().flatten().map(Term::args);
             let ran = ran.filter(|pair| pair[1].name().is_some());
             let goals = ran.map(|pair| {
-                self.node(&renumbered(&pair[0]), Some(&renumbered(&pair[1])), depth + 1)
+                self.node(&pair[0].renumbered(), Some(&pair[1].renumbered()), depth + 1)
             });
             return Detail::Proved { number, goals: goals.collect() };
         }
@@ -258,7 +254,7 @@ impl Tracer<'_> {
         let mut calls = Vec::new();
         let parts = [&clause.head, &prefix(literal - 1), &clause.body[literal - 1]];
         self.run(parts, call, self.budget, |call| {
-            calls.push(renumbered(&call));
+            calls.push(call.renumbered());
             if (calls.len() as u64) < MOST_WAYS {
                 ControlFlow::Continue(())
             } else {

@@ -9,10 +9,10 @@ use ulearn_analysis::{
     FoldResult, Folds, Measures, Validation, cross_validate, fold_files, read_folds,
 };
 use ulearn_coverage::certify::Tally;
+use ulearn_learn::Problem;
 use ulearn_syntax::Stop;
 use ulearn_task::{Diagnostic, Example, ExampleSource, Task};
 
-use super::learn::problem;
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
 use crate::figures::counted;
@@ -81,7 +81,7 @@ impl Cv {
         let validation = watched(context, |control| {
             cross_validate(
                 &*learner,
-                &problem(task, &examples),
+                &Problem { examples: &examples, ..Problem::new(task) },
                 &folds,
                 chosen,
                 control,

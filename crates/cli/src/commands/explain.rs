@@ -97,9 +97,8 @@ fn problem<'a>(
     if task.bias.heads.is_empty() {
         return Err(Failure::usage("--bottom and --clause need a task with mode declarations"));
     }
-    let Task { program, bias, settings, examples, .. } = task;
     let control = Control { cancel: context.cancel.clone(), ..Control::default() };
-    Ok((Problem { program, bias, settings, examples }, control))
+    Ok((Problem::new(task), control))
 }
 
 fn bottom(task: &Task, seed: Option<Term>, context: &Context) -> Result<Exit, Failure> {

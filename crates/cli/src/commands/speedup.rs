@@ -6,17 +6,16 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 use ulearn_learn::speedup::{Census, Change, Cost, Faster, Report, Rewrite, Sameness};
-use ulearn_learn::{Learner, Shortest, certify};
+use ulearn_learn::{Learner, Problem, Shortest, certify};
 use ulearn_syntax::{Predicate, Stop, Term};
 use ulearn_task::{Comments, ExampleSource, Task, Theory};
 
-use super::learn::problem;
 use crate::chart::{Axis, Chart, Line};
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
 use crate::figures::counted;
 use crate::flags::{TaskFlags, read_flag};
-use crate::output::OutputFile;
+use crate::output::two_files;
 use crate::progress::watched;
 use crate::scores::{bound_json, tally_json, theory_json};
 use crate::stopping::stop_name;
@@ -60,13 +59,7 @@ pub struct Speedup {
 impl Speedup {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
-        let open = |path: &Option<PathBuf>, taken: Option<&PathBuf>| {
-            if let Some(path) = path.as_ref().filter(|path| Some(*path) == taken) {
-                return Err(Failure::usage(format!("{} is named for two outputs", path.display())));
-            }
-            path.as_ref().map(|path| OutputFile::new(path, task.files())).transpose()
-        };
-        let (file, plot) = (open(&self.output, None)?, open(&self.plot, self.output.as_ref())?);
+        let [file, plot] = two_files([&self.output, &self.plot], task.files())?;
         let goals = self.goal.iter().map(|text| Ok(read_flag("--goal", text, task)?.term));
         let goals: Vec<Term> = goals.collect::<Result<_, Failure>>()?;
         let request = ulearn_learn::speedup::Speedup {
@@ -77,8 +70,7 @@ impl Speedup {
             fresh: self.fresh as usize,
             grace: context.grace.clone(),
         };
-        let found =
-            watched(context, |control| request.run(&problem(task, &task.examples), control));
+        let found = watched(context, |control| request.run(&Problem::new(task), control));
         let found = found.map_err(|error| context.blame(error))?;
         let report = found.ok_or(Failure::Stopped(context.cancel.stop()))?;
         report.notes.iter().for_each(|note| context.warn(note));
@@ -96,7 +88,9 @@ impl Speedup {
             _ => Ok(()),
         };
         let drawn = plot.map(|plot| plot.write(|out| write!(out, "{}", chart(&report, target))));
-        saved.unwrap_or(Ok(())).and(printed).and(drawn.unwrap_or(Ok(())))?;
+        saved.transpose()?;
+        printed?;
+        drawn.transpose()?;
         match (&report.faster, file) {
             (Some(faster), Some(file)) => {
                 let account = account(&report, faster).join("\n");

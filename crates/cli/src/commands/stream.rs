@@ -7,12 +7,11 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::json;
 use ulearn_learn::stream::{Horizon, OnlineLearner, Relearner, Verdict, Vocabulary, Widening};
-use ulearn_learn::{Control, Progol};
+use ulearn_learn::{Control, Problem, Progol};
 use ulearn_syntax::{Clause, Stop};
 use ulearn_task::{Comments, Diagnostic, Example, ExampleSource, Task, Theory};
 
 use super::enumerate::one_line;
-use super::learn::problem;
 use crate::context::Context;
 use crate::example_lines::ExampleLines;
 use crate::exit::{Exit, Failure};
@@ -51,7 +50,7 @@ impl Stream {
         let design = self.design.design(&self.language, task)?;
         let inputs = task.files().iter().chain(&self.examples);
         let output = self.output.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()?;
-        let problem = problem(task, &task.examples);
+        let problem = Problem::new(task);
         let control = Control { cancel: context.cancel.clone(), observer: &() };
         let mut figure =
             Widening::new(&task.program, vocabulary.clone(), design, context.cancel.clone());

@@ -24,14 +24,14 @@ use crate::output::OutputFile;
 pub struct ReportFlag {
     /// Also write a web page that shows the clauses, their examples and their mistakes
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
+    pub report: Option<PathBuf>,
 }
 
 impl ReportFlag {
     /// The file, if one was asked for. It may replace neither the task's files nor the `others`.
     pub fn file(&self, task: &Task, others: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
         let inputs = task.files().iter().chain(others);
-        self.report.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()
+        Ok(self.report.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()?)
     }
 }
 

@@ -100,6 +100,20 @@ fn cross_validation_layers_each_fold() {
 }
 
 #[test]
+fn a_revision_is_layered_or_tuned_and_says_how() {
+    let scratch = Scratch::new();
+    let (stem, given) = (birds(&scratch), "flies(N) :- N mod 4 =:= 0, \\+ penguin(N).\n");
+    let given = scratch.file("given.pl", given);
+    for flags in [&["--layered"][..], &["--tune"], &["--layered", "--tune"]] {
+        let learned = json(&[&["learn", &stem, &given, "--revise"], flags].concat());
+        assert_eq!(learned["train"]["accuracy"], 1.0, "{learned}");
+        assert!(!learned["theory"].to_string().contains("mod"), "{learned}");
+        assert_eq!(learned["layers"].is_array(), flags.contains(&"--layered"));
+        assert_eq!(learned["tuning"].is_object(), flags.contains(&"--tune"));
+    }
+}
+
+#[test]
 fn layering_flags_are_checked() {
     ulearn(&["learn", "examples/family", "--window", "50"]).exits(2).says("--layered");
     ulearn(&["learn", "examples/family", "--layered", "--target-error", "5"])

@@ -60,5 +60,5 @@ fn a_report_replaces_neither_an_input_nor_the_theory() {
     ulearn(&["cv", "examples/trains", "--folds", &scratch.path(""), "--report", &folds[0]])
         .exits(2);
     let both = scratch.path("new");
-    ulearn(&["learn", "examples/trains", "-o", &both, "--report", &both]).exits(2).says("one file");
+    ulearn(&["learn", "examples/trains", "-o", &both, "--report", &both]).exits(2).says("for two");
 }

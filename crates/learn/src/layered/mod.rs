@@ -4,6 +4,7 @@
 mod deck;
 mod lesson;
 mod names;
+mod options;
 mod probe;
 mod propose;
 mod rename;
@@ -13,11 +14,10 @@ mod sample;
 mod schedule;
 mod select;
 
-use std::num::{NonZeroU64, NonZeroUsize};
-
 use ulearn_task::Theory;
 
 pub use lesson::DEFAULT_RESERVOIR;
+pub use options::{BITS, CHANCE, Limit, Options, TARGET_ERROR, WINDOW};
 pub use schedule::{Planned, Schedule};
 
 use self::deck::Deck;
@@ -25,57 +25,11 @@ use self::run::Run;
 use crate::{Control, LearnError, Learned, Learner, Problem};
 
 /// Any learner, applied layer by layer to examples that need not fit in memory.
-pub struct Layered {
+pub struct Layered<'a> {
     /// Learns the first layer and every correction.
-    pub learner: Box<dyn Learner>,
+    pub learner: Box<dyn Learner + 'a>,
     /// The sizes of the samples, and when to stop.
     pub options: Options,
-}
-
-/// How layering goes. The defaults suit a task of which nothing is known.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Options {
-    /// The size of the concept. Without it, the schedule is fitted to the first layer's error.
-    pub bits: Option<f64>,
-    /// With `bits`, the chance of failure that the schedule allows for.
-    pub delta: f64,
-    /// The size of the first sample, in place of the one that `bits` or the data suggest.
-    pub first_sample: Option<NonZeroU64>,
-    /// The most examples that one layer is trained on.
-    pub window: Option<NonZeroU64>,
-    /// The correct examples that one correction is trained on. Without it, [`DEFAULT_RESERVOIR`]
-    /// or three for each error, whichever is more.
-    pub reservoir: Option<usize>,
-    /// A sample grows past its scheduled size until it has this many errors.
-    pub min_errors: NonZeroUsize,
-    /// The measured error that is low enough.
-    pub target_error: Option<f64>,
-    /// The most layers that are tried. Without it or a target error, [`Options::LAYERS`].
-    pub layers: Option<NonZeroUsize>,
-}
-
-impl Options {
-    /// The default number of layers.
-    pub const LAYERS: usize = 10;
-    /// The default first sample, given at least three times as many examples.
-    pub const FIRST_SAMPLE: u64 = 500;
-    /// The default window, unless twice the first sample is more.
-    pub const WINDOW: u64 = 4000;
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Options {
-            bits: None,
-            delta: 0.05,
-            first_sample: None,
-            window: None,
-            reservoir: None,
-            min_errors: NonZeroUsize::new(20).expect("it is not zero"),
-            target_error: None,
-            layers: None,
-        }
-    }
 }
 
 /// What one layer did.
@@ -124,7 +78,7 @@ pub struct Layering {
     pub ending: Ending,
 }
 
-impl Learner for Layered {
+impl Learner for Layered<'_> {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
         let nothing = Theory { bound: problem.settings.bound, ..Theory::default() };
         let mut learned = Learned::new(nothing, control.cancel.stop());

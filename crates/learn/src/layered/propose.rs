@@ -7,7 +7,7 @@ use ulearn_task::{Bias, Mode, Role, Theory};
 
 use super::lesson::Lesson;
 use super::names::Names;
-use super::rename::{Renaming, callees, open_call};
+use super::rename::{Renaming, callees};
 use super::rules::{Candidate, Rules, Site};
 use crate::{Control, LearnError, Learner, Problem};
 
@@ -112,7 +112,7 @@ impl Proposer<'_> {
         }
         let renaming =
             renaming(&mut |it| names.fresh(&format!("{}_part", it.name.as_str()), it.arity));
-        let head = open_call(target);
+        let head = target.open_goal();
         let clause = Clause { body: vec![renaming.goal(&head)], head };
         let helpers = theory.clauses.iter().map(|it| renaming.clause(it)).collect();
         Ok(vec![candidate(clause, helpers)])

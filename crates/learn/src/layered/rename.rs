@@ -3,23 +3,13 @@
 use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Atom, Clause, Predicate, Term};
+use ulearn_task::map_leaves;
 
 use super::names::Names;
 
 /// New names for some predicates.
 #[derive(Default)]
 pub(super) struct Renaming(pub IndexMap<Predicate, Atom>);
-
-/// Whether argument `position` of a call of `name` is itself a goal.
-fn is_goal_argument(name: &str, arity: usize, position: usize) -> bool {
-    match (name, arity) {
-        ("," | ";" | "->" | "*->" | "forall", 2) => true,
-        ("\\+" | "not" | "once" | "ignore" | "call", 1) => true,
-        ("findall" | "bagof" | "setof" | "aggregate_all", 3) | ("^", 2) => position == 1,
-        ("catch", 3) => position != 1,
-        _ => false,
-    }
-}
 
 /// The same arguments under another name.
 pub(super) fn renamed(literal: &Term, name: &Atom) -> Term {
@@ -29,17 +19,7 @@ pub(super) fn renamed(literal: &Term, name: &Atom) -> Term {
 impl Renaming {
     /// Only calls are renamed: a data term may have the same functor as a predicate.
     pub fn goal(&self, goal: &Term) -> Term {
-        let Some(predicate) = goal.predicate() else { return goal.clone() };
-        if let Some(name) = self.0.get(&predicate) {
-            return renamed(goal, name);
-        }
-        let args = goal.args().iter().enumerate().map(|(position, arg)| {
-            match is_goal_argument(predicate.name.as_str(), predicate.arity, position) {
-                true => self.goal(arg),
-                false => arg.clone(),
-            }
-        });
-        Term::compound(predicate.name.clone(), args)
+        map_leaves(goal, |leaf| Some(renamed(leaf, self.0.get(&leaf.predicate()?)?)))
     }
 
     pub fn body(&self, clause: &Clause) -> Clause {
@@ -58,11 +38,6 @@ pub(super) fn callees(program: &Program, clauses: &[Clause]) -> IndexSet<Predica
     program.reach(&Term::conjunction(goals)).predicates
 }
 
-/// The most general call of a predicate.
-pub(super) fn open_call(predicate: &Predicate) -> Term {
-    Term::compound(predicate.name.clone(), (0..predicate.arity as u32).map(Term::var))
-}
-
 /// Finds what stands between the first layer's clauses and a target, and copies it.
 ///
 /// Calls of a target from within the theory then reach its first definition, not its corrected one.
@@ -76,7 +51,8 @@ pub(super) fn freeze(
 ) -> (Renaming, Vec<Clause>) {
     let own: IndexSet<Predicate> = theory.iter().map(Clause::predicate).collect();
     let needs_copy = |predicate: &Predicate| {
-        let calls_target = || !program.reach(&open_call(predicate)).predicates.is_disjoint(targets);
+        let calls_target =
+            || !program.reach(&predicate.open_goal()).predicates.is_disjoint(targets);
         let is_helper = own.contains(predicate) && !targets.contains(predicate);
         program.clause_count(predicate) > 0 && !is_helper && calls_target()
     };

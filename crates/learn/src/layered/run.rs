@@ -24,7 +24,7 @@ const LEAST_TRIAL: u64 = 2000;
 
 /// One run. `learned` and `layers` hold the best so far at every moment.
 pub(super) struct Run<'a> {
-    pub layered: &'a Layered,
+    pub layered: &'a Layered<'a>,
     pub problem: &'a Problem<'a>,
     pub control: &'a Control<'a>,
     pub deck: &'a Deck<'a>,

@@ -14,7 +14,7 @@ pub const HOOK_BUDGET: u64 = 10_000_000;
 
 /// A variable that is not in `clause`, which must be renumbered.
 pub(super) fn unused_var(clause: &Clause) -> Var {
-    Var(clause.literals().flat_map(Term::vars).map(|var| var.0 + 1).max().unwrap_or(0))
+    Var(clause.var_limit())
 }
 
 fn label(clause: &Clause, counts: Counts) -> Term {

@@ -2,7 +2,7 @@
 
 use ulearn_coverage::{Counts, Coverage};
 use ulearn_syntax::{Clause, Term};
-use ulearn_task::{Diagnostic, EvalFn, Example, Refine, Settings};
+use ulearn_task::{Diagnostic, EvalFn, Example, Refine, Settings, counted};
 
 use super::Progol;
 use super::judge::Judge;
@@ -117,10 +117,6 @@ impl Progol {
     }
 }
 
-fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 impl Run<'_> {
     /// Why the first uncovered positive has no clause: the nearest miss, and the limits it ran into.
     pub(super) fn diagnose(&self) -> Result<Option<Diagnostic>, Diagnostic> {
@@ -202,8 +198,8 @@ impl Run<'_> {
         }
         let mut why = format!(
             ". Its nearest miss covers {} and {}:\n    {}",
-            plural(miss.counts.positives, "uncovered positive"),
-            plural(miss.counts.negatives, "negative"),
+            counted(miss.counts.positives as u64, "uncovered positive"),
+            counted(miss.counts.negatives as u64, "negative"),
             miss.clause
         );
         objections.iter().for_each(|(_, reason)| why += &format!("\n  {reason}"));

@@ -5,7 +5,6 @@ use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::Example;
 
 use crate::Problem;
-use crate::logic::var_limit;
 use crate::speedup::Sameness;
 use crate::speedup::goals::{Maker, Order};
 use crate::speedup::teacher::{Case, Role, Runner};
@@ -48,7 +47,7 @@ pub(super) fn consequences(
     let (mut kept, mut machine) = (IndexSet::new(), teacher.machine());
     for clause in given {
         // The head is the goal's first variable, and so the first part of each answer.
-        let head = Term::compound("=", [Term::var(var_limit(clause)), clause.head.clone()]);
+        let head = Term::compound("=", [Term::var(clause.var_limit()), clause.head.clone()]);
         let goal = Term::conjunction([&[head], &clause.body[..]].concat());
         let listing = teacher.case(&mut machine, goal, Role::Turned, LISTING_BUDGET);
         let heads = listing.expected.answers.iter().map(|answer| &answer.args()[0]);

@@ -4,14 +4,13 @@
 mod kept;
 mod shorten;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::{Outcome, Program};
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Example, Theory};
 
 use self::shorten::{Judge, Version};
 use crate::logic::subsumes;
-use crate::speedup::sorts::open_goal;
 use crate::{Control, LearnError, Learned, Learner, Problem, certify};
 
 /// How many consequences of the given clauses join the examples that the inner learner sees.
@@ -22,7 +21,7 @@ const AFRESH_EFFORT: u64 = 500_000;
 
 /// A learner that may generalise, merge or drop the background's clauses for the targets, as long
 /// as what they proved is still proved.
-pub struct Revise(pub Box<dyn Learner>);
+pub struct Revise<'a>(pub Box<dyn Learner + 'a>);
 
 fn positive(atom: &Term) -> Example {
     Example { atom: atom.clone(), positive: true }
@@ -51,7 +50,7 @@ fn unrefuted(
     Ok(theory.clauses)
 }
 
-impl Learner for Revise {
+impl Learner for Revise<'_> {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
         let (examples, bound) = (problem.examples.to_vec()?, problem.settings.bound);
         let targets: IndexSet<Predicate> =
@@ -93,20 +92,26 @@ impl Learner for Revise {
             old.iter().cloned().chain(new.filter(|it| !old.contains(it))).collect::<Vec<_>>()
         };
         // Of versions that do equally well the first is taken, which changes least.
-        let starts: IndexSet<Vec<Clause>> = IndexSet::from([
-            joined(&given, &extended),
-            joined(&sound, &extended),
-            joined(&sound, &afresh),
-            joined(&[], &afresh),
-        ]);
-        let versions = starts.into_iter().filter_map(|clauses| judge.assess(clauses, None));
-        let best = (versions.map(|version| judge.shorten(version, &given)))
-            .filter(|version| version.standing.lost == 0)
-            .min_by_key(|version| version.standing);
-        let stop = control.cancel.stop();
-        let Some(version) = best else {
+        let mut starts = IndexMap::new();
+        let pairs =
+            [(&given[..], &extended), (&sound, &extended), (&sound, &afresh), (&[], &afresh)];
+        for (old, run) in pairs {
+            starts.entry(joined(old, run)).or_insert(run);
+        }
+        let shortened =
+            |(clauses, run)| Some((judge.shorten(judge.assess(clauses, None)?, &given), run));
+        let best = (starts.into_iter().filter_map(shortened))
+            .filter(|(version, _)| version.standing.lost == 0)
+            .min_by_key(|(version, _)| version.standing);
+        // The layers and the tuning are those of the run that the theory comes from.
+        let result = |theory, run: &Learned| Learned {
+            layering: run.layering.clone(),
+            tuning: run.tuning.clone(),
+            ..Learned::new(theory, control.cancel.stop())
+        };
+        let Some((version, run)) = best else {
             let theory = Theory { clauses: joined(&given, &extended), ..extended.theory };
-            return Ok(Learned::new(theory, stop));
+            return Ok(result(theory, &extended));
         };
 
         let is_from = |source: &&Learned| version.clauses == joined(&[], source);
@@ -116,7 +121,7 @@ impl Learner for Revise {
         let optimal = afresh.optimal && is_from(&&afresh);
         let relies_on_bound = version.outcomes.contains(&Outcome::Exhausted);
         let theory = Theory { clauses: completed(version.clauses, &given), bound, relies_on_bound };
-        Ok(Learned { notes, optimal, ..Learned::new(theory, stop) })
+        Ok(Learned { notes, optimal, ..result(theory, run) })
     }
 }
 
@@ -125,7 +130,7 @@ impl Learner for Revise {
 fn completed(mut clauses: Vec<Clause>, given: &[Clause]) -> Vec<Clause> {
     let mut defined: IndexSet<Predicate> = clauses.iter().map(Clause::predicate).collect();
     for target in given.iter().map(Clause::predicate).filter(|it| defined.insert(it.clone())) {
-        clauses.push(Clause { head: open_goal(&target), body: vec![Term::atom("fail")] });
+        clauses.push(Clause { head: target.open_goal(), body: vec![Term::atom("fail")] });
     }
     clauses.sort_by_cached_key(|clause| defined.get_index_of(&clause.predicate()));
     clauses

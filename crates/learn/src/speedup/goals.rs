@@ -12,7 +12,6 @@ use ulearn_syntax::{Predicate, Term};
 use super::draw::Draw;
 use super::sorts::{Sorts, extent};
 use super::teacher::{Case, End, Role, Runner};
-use crate::logic::renumbered;
 
 /// Goals are made this many at a time, and each batch builds on the answers to the last.
 const BATCH: usize = 48;
@@ -40,7 +39,7 @@ pub(crate) fn direction(goal: &Term) -> Direction {
 fn opened(atom: &Term, direction: &Direction) -> Term {
     let args = atom.args().iter().zip(direction).zip(0..);
     let args = args.map(|((arg, &open), at)| if open { Term::var(at) } else { arg.clone() });
-    renumbered(&Term::compound(atom.name().expect("a goal is callable").clone(), args))
+    Term::compound(atom.name().expect("a goal is callable").clone(), args).renumbered()
 }
 
 /// The size of the largest goal in each direction.

@@ -8,7 +8,7 @@ use ulearn_task::{Bias, Example, Mode, Recall};
 use super::draft::unused;
 use super::goals::Maker;
 use super::rewrite::resolve;
-use super::sorts::{Sort, Sorts, open_goal};
+use super::sorts::{Sort, Sorts};
 use super::teacher::{End, Runner};
 
 /// The most predicates of the background that are offered, and their greatest arity.
@@ -74,10 +74,10 @@ impl Language {
         language.bias.heads.push(mode(target, head.clone()));
         language.add_constructors(program, sorts, &head);
 
-        let reach = program.reach(&open_goal(target)).predicates;
+        let reach = program.reach(&target.open_goal()).predicates;
         for names in [["=<", ">="], ["<", ">"]] {
             if names.iter().any(|&name| reach.contains(&Predicate::new(name, 2))) {
-                let test = open_goal(&Predicate::new(names[0], 2));
+                let test = Predicate::new(names[0], 2).open_goal();
                 let glue = language.add_glue(program, test.args().to_vec(), vec![test.clone()]);
                 language.bias.bodies.push(mode(&glue, [(Kind::Item, true); 2]));
             }
@@ -90,7 +90,7 @@ impl Language {
             pool.extend((pool.len() < PROBES).then(|| term.clone()));
         }
         let is_usable = |predicate: &Predicate| {
-            let reach = program.reach(&open_goal(predicate));
+            let reach = program.reach(&predicate.open_goal());
             (1..=MOST_PLACES).contains(&predicate.arity)
                 && !reach.predicates.contains(target)
                 && super::effect(program, &reach).is_none()
@@ -124,7 +124,7 @@ impl Language {
             shapes.extend(leaves.map(|leaf| (leaf.clone(), of_sort(sort), Vec::new())));
             shapes.extend(sort.functors.iter().map(|functor| {
                 let parts = sorts.arguments[functor].iter().map(kind).collect();
-                (open_goal(functor), of_sort(sort), parts)
+                (functor.open_goal(), of_sort(sort), parts)
             }));
         }
         for (shape, whole, parts) in shapes {

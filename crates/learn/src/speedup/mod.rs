@@ -97,7 +97,7 @@ impl Speedup<'_> {
             return Err(Diagnostic::error(format!("the files have no clauses for {target}"))
                 .help(alike.map(|other| format!("they define {other}"))));
         }
-        let reach = program.reach(&sorts::open_goal(target));
+        let reach = program.reach(&target.open_goal());
         if let Some(unknown) = reach.predicates.iter().find(|it| !program.is_defined(it)) {
             return Err(Diagnostic::error(format!(
                 "{target} calls {unknown}, which is not defined"
@@ -126,8 +126,7 @@ impl Speedup<'_> {
         examples.retain(|example| is_targets(&example.atom));
         let given =
             examples.iter().map(|example| &example.atom).step_by(examples.len() / MOST_SAMPLES + 1);
-        let goals: IndexSet<Term> =
-            self.goals.iter().chain(given).map(crate::logic::renumbered).collect();
+        let goals: IndexSet<Term> = self.goals.iter().chain(given).map(Term::renumbered).collect();
         if goals.is_empty() {
             let help = "give some with `--goal`, or as `pos(..)` and `neg(..)` facts";
             let error = Diagnostic::error(format!("there are no sample goals for {target}"));
@@ -136,8 +135,7 @@ impl Speedup<'_> {
         let cases =
             teacher.label(goals.iter().map(|it| (it.clone(), Role::Sampled)).collect(), u64::MAX);
         let contradicts = |example: &&Example| {
-            let case =
-                goals.get_index_of(&crate::logic::renumbered(&example.atom)).map(|at| &cases[at]);
+            let case = goals.get_index_of(&example.atom.renumbered()).map(|at| &cases[at]);
             case.is_some_and(|it| {
                 it.is_decided() && it.expected.answers.is_empty() == example.positive
             })

@@ -4,8 +4,6 @@ use hashbrown::{HashMap, HashSet};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Clause, Predicate, Term, Var};
 
-use super::sorts::open_goal;
-
 /// How far a goal's meaning depends on when it is called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Nature {
@@ -101,7 +99,7 @@ impl<'a> Analysis<'a> {
             }
         };
         *self.natures.entry(predicate).or_insert_with_key(|predicate| {
-            let reach = program.reach(&open_goal(predicate));
+            let reach = program.reach(&predicate.open_goal());
             reach.predicates.iter().map(own).max().unwrap_or(Nature::Sensitive)
         })
     }

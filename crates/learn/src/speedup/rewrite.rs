@@ -8,8 +8,7 @@ use ulearn_syntax::{Clause, Predicate, Term, Var};
 use super::draft::{Copies, Draft, Edit, Rewrite};
 use super::goals::Direction;
 use super::order::{Analysis, Body, Nature, guard_length};
-use super::sorts::open_goal;
-use crate::logic::{Mismatch, Unifier, map_literals, subsumes, var_limit, without_goal};
+use crate::logic::{Mismatch, Unifier, subsumes, without_goal};
 
 /// The longest body that is rearranged, and the most whole orders tried for one.
 const LONGEST_BODY: usize = 24;
@@ -55,13 +54,13 @@ pub(crate) fn resolve(
     position: usize,
     callee: &Clause,
 ) -> Result<(Clause, Vec<Var>), Mismatch> {
-    let limit = var_limit(clause);
-    let callee = map_literals(callee, |term| term.substitute(|var| Term::var(var.0 + limit)));
+    let limit = clause.var_limit();
+    let callee = callee.map_literals(|term| term.shifted(limit));
     let unifier = Unifier::new(&clause.body[position], &callee.head)?;
     let mut joined = clause.clone();
     joined.body.splice(position..=position, callee.body);
     let bound = unifier.domain().filter(|var| var.0 < limit).collect();
-    Ok((map_literals(&joined, |term| unifier.apply(term)), bound))
+    Ok((joined.map_literals(|term| unifier.apply(term)), bound))
 }
 
 pub(crate) struct Rewriter<'a> {
@@ -134,7 +133,7 @@ impl<'a> Rewriter<'a> {
                 }
             }
             if self.licence == Licence::Substitute {
-                let head = open_goal(predicate);
+                let head = predicate.open_goal();
                 for goal in self.substitutes(&head) {
                     let clause = Clause { head: head.clone(), body: vec![goal] };
                     offer(0..clauses.len(), vec![clause], vec![Rewrite::Substitute]);
@@ -226,7 +225,7 @@ impl<'a> Rewriter<'a> {
         };
         let (program, target) = (self.copies.program, self.copies.target);
         let is_usable = |other: &Predicate| {
-            let reach = program.reach(&open_goal(other));
+            let reach = program.reach(&other.open_goal());
             !reach.predicates.contains(target) && super::effect(program, &reach).is_none()
         };
         let own = program.predicates().filter(|it| it.arity == called.arity && is_usable(it));

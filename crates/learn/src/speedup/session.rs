@@ -10,7 +10,7 @@ use super::induce::{Induction, examples};
 use super::report::count_larger;
 use super::rewrite::Licence;
 use super::search::{Candidate, Search};
-use super::sorts::{extent, open_goal};
+use super::sorts::extent;
 use super::teacher::{Case, End, Pupil, Role, Runner};
 use super::{Census, Cost, Faster, Report, Speedup};
 use crate::{Control, Event, LearnError, Problem};
@@ -119,7 +119,7 @@ impl<'a> Session<'a> {
         let mut cases = self.make(teacher, &order, "training goals");
         // On a finite relation, this one goal makes the comparison complete.
         if !self.maker.grows() {
-            let goal = open_goal(&self.request.target);
+            let goal = self.request.target.open_goal();
             let budget = teacher.bound.budget(goal.size()).saturating_mul(100).min(LISTING_BUDGET);
             let listing = teacher.case(&mut teacher.machine(), goal, Role::Turned, budget);
             cases.extend((listing.expected.end == End::Finished).then_some(listing));

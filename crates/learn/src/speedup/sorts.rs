@@ -71,7 +71,7 @@ impl Sorts {
         for atom in atoms.iter().chain(&heads) {
             atom.args().iter().enumerate().for_each(|(sort, arg)| sorts.observe(sort, arg));
         }
-        for predicate in &program.reach(&open_goal(target)).predicates {
+        for predicate in &program.reach(&target.open_goal()).predicates {
             let mut columns = vec![IndexSet::new(); predicate.arity];
             for clause in program.clauses(predicate) {
                 for (column, arg) in columns.iter_mut().zip(clause.head.args()) {
@@ -181,11 +181,6 @@ impl Sorts {
         let sort = &self.sorts[argument];
         sort.has_integers() && sort.columns.iter().all(|column| column.len() < 8)
     }
-}
-
-/// The goal for a predicate with every argument unbound.
-pub(crate) fn open_goal(predicate: &Predicate) -> Term {
-    Term::compound(predicate.name.clone(), (0..predicate.arity as u32).map(Term::var))
 }
 
 /// The length of the goal's longest list, or the nodes of its largest tree.

@@ -7,8 +7,6 @@ use rayon::prelude::*;
 use ulearn_resolver::{Bound, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Term, Var};
 
-use crate::logic::renumbered;
-
 /// A run is left unfinished once its answers hold this many symbols.
 const MOST_SYMBOLS: u64 = 1 << 20;
 
@@ -110,7 +108,7 @@ impl Runner {
 
     /// Runs a goal to its end, or only to its first answer.
     pub fn run(&self, machine: &mut Machine, goal: &Term, budget: u64, first: bool) -> Behaviour {
-        let vars = goal.vars().map(|var| var.0 + 1).max().unwrap_or(0);
+        let vars = goal.var_limit();
         let is_closed = vars == 0 && self.sameness == Sameness::Set;
         let (mut set, mut answers) = (IndexSet::new(), Vec::new());
         let (mut symbols, mut settled) = (0, None);
@@ -121,7 +119,7 @@ impl Runner {
             settled = is_closed.then(|| answer.steps());
             let values: Option<Vec<Term>> = (0..vars).map(|var| answer.term(Var(var))).collect();
             let Some(values) = values else { return ControlFlow::Break(()) };
-            let values = renumbered(&Term::compound("answer", values));
+            let values = Term::compound("answer", values).renumbered();
             symbols += values.size();
             match self.sameness {
                 Sameness::Set => drop(set.insert(values)),
@@ -137,7 +135,7 @@ impl Runner {
         answers.extend(set);
         let end = match (proof.outcome, proof.fault.and_then(|fault| fault.ball)) {
             (Outcome::Failed, _) => End::Finished,
-            (Outcome::Error, Some(ball)) => End::Raised(renumbered(match ball.parts() {
+            (Outcome::Error, Some(ball)) => End::Raised(Term::renumbered(match ball.parts() {
                 Some(("error", [formal, _])) => formal,
                 _ => &ball,
             })),
@@ -157,7 +155,7 @@ impl Runner {
     }
 
     pub fn case(&self, machine: &mut Machine, goal: Term, role: Role, budget: u64) -> Case {
-        let goal = renumbered(&goal);
+        let goal = goal.renumbered();
         let is_closed = goal.is_ground() && self.sameness == Sameness::Set;
         let expected = self.run(machine, &goal, budget, false);
         Case { goal, role, budget, expected, is_closed, is_second_hand: false }

@@ -33,12 +33,11 @@ impl Checker<'_> {
             .filter(|hook| hook.0)
             .map(|(_, name, arity)| Term::compound(name, (0..arity).map(Term::var)));
         let modes = bias.heads.iter().chain(&bias.bodies).map(|mode| mode.template.clone());
-        let popper = bias.popper.iter().flat_map(|popper| &popper.bodies).map(|body| {
-            Term::compound(
-                body.predicate.name.clone(),
-                (0..body.predicate.arity as u32).map(Term::var),
-            )
-        });
+        let popper = bias
+            .popper
+            .iter()
+            .flat_map(|popper| &popper.bodies)
+            .map(|body| body.predicate.open_goal());
         let goals: Vec<Term> = modes.chain(hooks).chain(popper).collect();
         (bias.has_modes() || bias.popper.is_some())
             .then(|| self.task.program.reach(&Term::conjunction(goals)).predicates)

@@ -8,7 +8,7 @@ use ulearn_learn::layered::{Options, Planned, Schedule};
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
-use crate::layered::{bits, chance, window};
+use crate::layer_flags::{bits, chance, window};
 
 /// The longest schedule that is printed.
 const MOST_LAYERS: u32 = 100_000;

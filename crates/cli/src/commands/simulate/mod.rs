@@ -9,15 +9,14 @@ use ulearn_analysis::prior::Prior;
 use ulearn_analysis::samples::Delay;
 use ulearn_analysis::teacher::{Curve, Population, Protocol, Teacher, TeacherError, checkpoints};
 use ulearn_learn::stream::{Enumerative, Horizon, Relearner, Space, Vocabulary};
-use ulearn_learn::{Control, Progol};
+use ulearn_learn::{Control, Problem, Progol};
 use ulearn_task::{ExampleSource, Task};
 
 use self::report::Report;
-use super::learn::problem;
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
 use crate::model_flags::{DesignFlags, LanguageFlags, OnlineName, PriorFlags, between};
-use crate::output::OutputFile;
+use crate::output::two_files;
 
 /// How many examples Progol is given by default. No delay is proved for it.
 const PROGOL_EXAMPLES: usize = 100;
@@ -76,10 +75,7 @@ impl Simulate {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let (task, vocabulary) = self.language.load(context)?;
         let design = self.design.design(&self.language, task)?;
-        let open = |path: &Option<PathBuf>| {
-            path.as_ref().map(|path| OutputFile::new(path, task.files())).transpose()
-        };
-        let (plot, plot_work) = (open(&self.plot)?, open(&self.plot_work)?);
+        let [plot, plot_work] = two_files([&self.plot, &self.plot_work], task.files())?;
         let space = Space::new(&task.program, vocabulary.language()?, &design);
         let prior = Prior::new(&space.enumeration, self.prior.shape())?;
         let (population, examples) = self.population(task, &vocabulary)?;
@@ -158,7 +154,7 @@ impl Simulate {
         let (bar, cancel) = (context.progress(), &context.cancel);
         bar.set_length(self.trials.into());
         bar.set_message("trials");
-        let problem = problem(task, &task.examples);
+        let problem = Problem::new(task);
         let control = Control { cancel: cancel.clone(), observer: &() };
         let curve = match self.design.learner {
             OnlineName::Figure => {

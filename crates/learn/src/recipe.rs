@@ -1,0 +1,65 @@
+//! Choosing a learner and its wrappers, for the command line and the library alike.
+
+use ulearn_task::Diagnostic;
+
+use crate::layered::Options;
+use crate::{Form, Layered, Learner, Problem, Progol, Revise, Shortest, Tuned};
+
+/// The learner inside any wrappers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Base {
+    /// [`Progol`], or with a form or tuning, a choice from the parts of its bottom clauses.
+    Progol,
+    /// [`Shortest`].
+    Shortest,
+}
+
+/// What a user has asked of learning. The default leaves everything to suit the task.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    /// The learner.
+    pub base: Option<Base>,
+    /// The form of a theory that is chosen as a whole.
+    pub form: Option<Form>,
+    /// Whether the form and the settings are tuned.
+    pub tune: bool,
+    /// How to layer, if at all.
+    pub layers: Option<Options>,
+    /// Whether the background's clauses for the targets may be rewritten.
+    pub revise: bool,
+}
+
+impl Recipe {
+    /// The learner that is asked for, or else the one that suits the problem, in its wrappers.
+    pub fn learner(&self, problem: &Problem) -> Result<Box<dyn Learner>, Diagnostic> {
+        let (Problem { bias, settings, .. }, form) = (*problem, self.form);
+        let needs_pool = self.tune || form == Some(Form::Scorecard);
+        let suits_progol = bias.has_modes() && bias.popper.is_none() && !settings.noisy;
+        let usual = if suits_progol || needs_pool { Base::Progol } else { Base::Shortest };
+        self.wrap(match self.base.unwrap_or(usual) {
+            Base::Progol => match form {
+                _ if self.tune => Box::new(Tuned { form }),
+                Some(form) => Box::new(form),
+                None => Box::new(Progol),
+            },
+            Base::Shortest if needs_pool => {
+                return Err(Diagnostic::error(
+                    "--tune and --form scorecard work from bottom clauses, so they cannot go with --learner shortest or --noisy",
+                ));
+            }
+            Base::Shortest => Box::new(Shortest),
+        })
+    }
+
+    /// Any learner, layered and revising as is asked.
+    pub fn wrap<'a>(
+        &self,
+        mut learner: Box<dyn Learner + 'a>,
+    ) -> Result<Box<dyn Learner + 'a>, Diagnostic> {
+        if let Some(options) = self.layers.clone() {
+            options.check()?;
+            learner = Box::new(Layered { learner, options });
+        }
+        Ok(if self.revise { Box::new(Revise(learner)) } else { learner })
+    }
+}

@@ -6,6 +6,7 @@ mod explain;
 mod frame;
 mod layered;
 mod learn;
+mod library;
 mod paper;
 mod query;
 mod report;

@@ -1,0 +1,117 @@
+//! Layered learning: its options, and the record of each layer.
+
+use std::num::NonZero;
+
+use ulearn_learn::layered::{self, Options};
+use ulearn_task::Diagnostic;
+
+use crate::{Error, Result};
+
+/// The options of [`Learning::layered`](crate::Learning::layered). Each is the command line's
+/// flag of the same name, with the same default. A value out of range is an error when learning
+/// starts.
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Layers {
+    bits: Option<f64>,
+    delta: Option<f64>,
+    first_sample: Option<u64>,
+    window: Option<u64>,
+    reservoir: Option<usize>,
+    min_errors: Option<usize>,
+    target_error: Option<f64>,
+    layers: Option<usize>,
+}
+
+impl Layers {
+    /// The options that suit a task of which nothing is known.
+    pub fn new() -> Layers {
+        Layers::default()
+    }
+
+    /// The size of the concept, which sets the sample sizes.
+    pub fn bits(self, bits: f64) -> Layers {
+        Layers { bits: Some(bits), ..self }
+    }
+
+    /// With [`Layers::bits`], the chance of failure to allow for.
+    pub fn delta(self, chance: f64) -> Layers {
+        Layers { delta: Some(chance), ..self }
+    }
+
+    /// The size of the first sample.
+    pub fn first_sample(self, examples: u64) -> Layers {
+        Layers { first_sample: Some(examples), ..self }
+    }
+
+    /// The most examples that one layer is trained on.
+    pub fn window(self, examples: u64) -> Layers {
+        Layers { window: Some(examples), ..self }
+    }
+
+    /// The correct examples that a correction is trained on.
+    pub fn reservoir(self, examples: usize) -> Layers {
+        Layers { reservoir: Some(examples), ..self }
+    }
+
+    /// The errors to wait for before each correction.
+    pub fn min_errors(self, errors: usize) -> Layers {
+        Layers { min_errors: Some(errors), ..self }
+    }
+
+    /// Stops once the measured error is this low, as in 0.001.
+    pub fn target_error(self, share: f64) -> Layers {
+        Layers { target_error: Some(share), ..self }
+    }
+
+    /// Stops after this many layers.
+    pub fn layers(self, most: usize) -> Layers {
+        Layers { layers: Some(most), ..self }
+    }
+
+    pub(crate) fn options(&self) -> Result<Options> {
+        let usual = Options::default();
+        Ok(Options {
+            bits: self.bits,
+            delta: self.delta.unwrap_or(usual.delta),
+            first_sample: not_zero("first_sample", self.first_sample.map(NonZero::new))?,
+            window: not_zero("window", self.window.map(NonZero::new))?,
+            reservoir: self.reservoir,
+            min_errors: not_zero("min_errors", self.min_errors.map(NonZero::new))?
+                .unwrap_or(usual.min_errors),
+            target_error: self.target_error,
+            layers: not_zero("layers", self.layers.map(NonZero::new))?,
+        })
+    }
+}
+
+fn not_zero<T>(name: &str, given: Option<Option<T>>) -> Result<Option<T>> {
+    let refusal = || Error::input(Diagnostic::error(format!("`{name}` cannot be 0")));
+    given.map(|value| value.ok_or_else(refusal)).transpose()
+}
+
+/// What one layer did.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Layer(pub(crate) layered::Layer);
+
+impl Layer {
+    /// The examples in its sample and all earlier ones.
+    pub fn seen(&self) -> u64 {
+        self.0.seen
+    }
+
+    /// The examples that its learner was given.
+    pub fn trained_on(&self) -> u64 {
+        self.0.trained_on
+    }
+
+    /// The share of later examples that the theory then got wrong, if any were left.
+    pub fn error(&self) -> Option<f64> {
+        self.0.error()
+    }
+
+    /// Whether it is part of the theory.
+    pub fn is_kept(&self) -> bool {
+        self.0.kept
+    }
+}

@@ -112,7 +112,7 @@ impl LanguageFlags {
             calls: self.calls.clone(),
             functions: self.functions.clone(),
             variables: self.variables,
-            metric: measure.into(),
+            measure,
         };
         let mut vocabulary = Vocabulary::new(&task.program, &task.bias, choices);
         task.examples.scan(&mut |example| {

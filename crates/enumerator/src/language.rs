@@ -1,9 +1,8 @@
 //! A language of programs, with a measure of their length.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use ulearn_syntax::Predicate;
+use ulearn_task::Prior;
 
 use crate::alphabet::AlphabetGrammar;
 use crate::graph::Graph;
@@ -25,22 +24,24 @@ pub enum Measure {
 pub struct Metric {
     /// The unit of length.
     pub measure: Measure,
-    /// A soft bias: what a body literal with this predicate adds to the length, beyond its measure.
-    pub costs: BTreeMap<Predicate, usize>,
+    /// A predicate in a body counts as its cost, where any other would count as 1.
+    pub prior: Prior,
 }
 
 impl From<Measure> for Metric {
     fn from(measure: Measure) -> Metric {
-        Metric { measure, costs: BTreeMap::new() }
+        Metric { measure, prior: Prior::default() }
     }
 }
 
 impl Metric {
     pub(crate) fn length(&self, symbol: &Symbol) -> usize {
+        let argument = usize::from(self.measure == Measure::Symbols);
         match symbol {
             Symbol::Head(_) => 1,
-            Symbol::Goal(goal) => self.costs.get(goal).map_or(1, |cost| cost.saturating_add(1)),
-            _ => usize::from(self.measure == Measure::Symbols),
+            Symbol::Goal(goal) => self.prior.cost(goal) as usize,
+            Symbol::Inner(goal) => argument + self.prior.cost(goal) as usize - 1,
+            Symbol::Function(_) | Symbol::Variable(_) => argument,
         }
     }
 }

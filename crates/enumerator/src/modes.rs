@@ -121,6 +121,12 @@ impl ModeGrammar {
                     let place = &mode.places[var.index()];
                     Item::Place(place.role, kinds.insert_full(&place.kind).0)
                 }
+                _ if number >= heads
+                    && mode.goals().any(|goal| std::ptr::eq(goal, term))
+                    && let Some(predicate) = term.predicate() =>
+                {
+                    Item::Letters(letters.of(Symbol::Inner(predicate)))
+                }
                 _ => Item::Letters(letters.of_term(term)),
             }));
             schemes.push(Scheme { target, items });

@@ -38,6 +38,8 @@ pub enum Symbol {
     Head(Predicate),
     /// A predicate that begins a body literal.
     Goal(Predicate),
+    /// A predicate called inside a body literal, as under a negated mode.
+    Inner(Predicate),
     /// A function symbol or constant.
     Function(Function),
     /// A variable of the current clause.
@@ -48,7 +50,9 @@ impl Symbol {
     /// The number of arguments.
     pub fn arity(&self) -> usize {
         match self {
-            Symbol::Head(predicate) | Symbol::Goal(predicate) => predicate.arity,
+            Symbol::Head(predicate) | Symbol::Goal(predicate) | Symbol::Inner(predicate) => {
+                predicate.arity
+            }
             Symbol::Function(function) => function.arity,
             Symbol::Variable(_) => 0,
         }
@@ -83,7 +87,7 @@ impl<'a> Spelling<'a> {
             let symbol = &self.symbols[letter as usize];
             let args = stack.drain(stack.len() - symbol.arity()..).rev();
             let term = match symbol {
-                Symbol::Head(predicate) | Symbol::Goal(predicate) => {
+                Symbol::Head(predicate) | Symbol::Goal(predicate) | Symbol::Inner(predicate) => {
                     Term::compound(predicate.name.clone(), args)
                 }
                 Symbol::Function(function) => function.apply(args),

@@ -117,6 +117,11 @@ impl Mode {
         goal.predicate().unwrap_or_else(|| self.predicate())
     }
 
+    /// The goals that the literal runs: itself, or those inside it if it is `\+`, `once/1` or the like.
+    pub fn goals(&self) -> impl Iterator<Item = &Term> {
+        crate::goals::leaves(&self.template)
+    }
+
     /// What stands in each place of `atom`, if it has this mode's shape.
     pub fn fillers<'a>(&self, atom: &'a Term) -> Option<Vec<&'a Term>> {
         let mut fillers = Vec::with_capacity(self.places.len());

@@ -80,30 +80,26 @@ pub fn judge(
     let matched = cover(problem, &bare, &[], &examples, control)?;
     let counts = count(&covered);
     let scoring = Scoring::new(problem.settings, count(&examples), count(&matched));
-    let score =
-        (problem.settings.evalfn != EvalFn::User).then(|| scoring.score(counts, clause.length()));
+    let cost = problem.bias.prior.clause_cost(clause);
+    let score = (problem.settings.evalfn != EvalFn::User).then(|| scoring.score(counts, cost));
     let atoms =
         |label| covered.iter().filter(|e| e.positive == label).map(|e| e.atom.clone()).collect();
     let (positives, negatives): (Vec<Term>, Vec<Term>) = (atoms(true), atoms(false));
 
     let case = Case { problem, control, clause, counts };
     let mut reasons = case.language(names);
-    reasons.extend(scoring.objections(counts, clause.length()).into_iter().map(
-        |(setting, message)| {
-            let accuracy = (100 * counts.positives / covered.len().max(1)) as f64 / 100.0;
-            match setting {
-                "noise" => Reason::setting(setting, message, counts.negatives),
-                "minpos" if counts.positives > 0 => {
-                    Reason::setting(setting, message, counts.positives)
-                }
-                "minacc" => Reason::setting(setting, message, accuracy),
-                "minpos" => {
-                    Reason::new(setting, message, "see where it fails, with --theory and --example")
-                }
-                _ => Reason::new(setting, message, format!("change `{setting}`")),
+    reasons.extend(scoring.objections(counts, cost).into_iter().map(|(setting, message)| {
+        let accuracy = (100 * counts.positives / covered.len().max(1)) as f64 / 100.0;
+        match setting {
+            "noise" => Reason::setting(setting, message, counts.negatives),
+            "minpos" if counts.positives > 0 => Reason::setting(setting, message, counts.positives),
+            "minacc" => Reason::setting(setting, message, accuracy),
+            "minpos" => {
+                Reason::new(setting, message, "see where it fails, with --theory and --example")
             }
-        },
-    ));
+            _ => Reason::new(setting, message, format!("change `{setting}`")),
+        }
+    }));
     reasons.extend(case.hooks()?);
     if reasons.is_empty() || learned.is_some() {
         if learned.map_or_else(learn, Ok)?.iter().any(|found| are_alike(found, clause)) {

@@ -42,7 +42,7 @@ pub fn clauses(alphabet: &Alphabet, metric: &Metric, length: usize) -> Vec<Claus
         args.into_iter().map(|args| Term::compound(predicate.name.clone(), args)).collect()
     };
     let goals = |n: usize| -> Vec<Term> {
-        let cost = |predicate| metric.costs.get(predicate).copied().unwrap_or(0);
+        let cost = |predicate| metric.prior.cost(predicate) as usize - 1;
         let callable = alphabet.predicates.union(&alphabet.background);
         callable.flat_map(|predicate| literals(predicate, n.checked_sub(cost(predicate)))).collect()
     };

@@ -41,7 +41,8 @@ fn random_alphabets_agree_with_brute_force() {
         }
         if random.random() {
             let predicate = Predicate::new("b", random.random_range(0..=2));
-            metric.costs.insert(predicate.clone(), random.random_range(0..=2));
+            let cost = (predicate.clone(), 1 + random.random_range(0..=2));
+            metric.prior = metric.prior.iter().map(|(p, c)| (p.clone(), c)).chain([cost]).collect();
             alphabet.background.insert(predicate);
         }
         for name in ["f", "g", "p"].into_iter().take(random.random_range(0..=3)) {

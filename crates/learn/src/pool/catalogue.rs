@@ -24,6 +24,8 @@ const MOST_PARTS_OF_A_SEED: u64 = 5000;
 /// A part, and its verdicts once somebody has asked for them.
 pub(super) struct Entry {
     pub part: Arc<Part>,
+    /// What its literals cost under the prior.
+    pub cost: u32,
     verdicts: OnceLock<Verdicts>,
 }
 
@@ -152,13 +154,9 @@ impl<'a> Catalogue<'a> {
         let mut entries = lock(&self.entries);
         let number = |part: Part| {
             entries.get_index_of(&part).unwrap_or_else(|| {
-                let part = Arc::new(part);
-                entries
-                    .insert_full(
-                        Arc::clone(&part),
-                        Arc::new(Entry { part, verdicts: OnceLock::new() }),
-                    )
-                    .0
+                let (cost, part) = (self.cost(&part), Arc::new(part));
+                let entry = Entry { part: Arc::clone(&part), cost, verdicts: OnceLock::new() };
+                entries.insert_full(part, Arc::new(entry)).0
             })
         };
         let parts: IndexSet<usize> = parts.into_iter().map(number).collect();
@@ -166,6 +164,14 @@ impl<'a> Catalogue<'a> {
         let harvested = Arc::new(Yield { parts: parts.into_iter().collect(), fault });
         lock(&self.yields).insert(key, Arc::clone(&harvested));
         Ok(harvested)
+    }
+
+    fn cost(&self, part: &Part) -> u32 {
+        let prior = &self.problem.bias.prior;
+        match prior.is_uniform() {
+            true => part.literals.len() as u32,
+            false => self.clause(part).body.iter().map(|goal| prior.literal_cost(goal)).sum(),
+        }
     }
 
     /// The part as the body of a clause.

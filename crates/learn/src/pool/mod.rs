@@ -77,7 +77,7 @@ pub(crate) struct Pool<'a> {
     heads: Vec<Head>,
     /// No two have the same cover of the training set. Those of one shape are together.
     parts: Vec<Arc<Entry>>,
-    /// The literals in each part.
+    /// The cost of each part: its literals, as the prior counts them.
     lengths: Vec<f32>,
     rows: Rows,
 }
@@ -243,7 +243,7 @@ impl<'a> Pool<'a> {
         sample(&self.positives).chain(sample(&self.negatives)).collect()
     }
 
-    /// The parts worth proving: the short ones, and of equally long ones those that most seeds have.
+    /// The parts worth proving: the cheap ones, and of equally cheap ones those that most seeds have.
     fn candidates(
         &mut self,
         harvester: &Harvester,
@@ -272,9 +272,7 @@ impl<'a> Pool<'a> {
         }
         let mut ranked: Vec<_> =
             catalogue.entries(order.iter().copied()).into_iter().zip(order).collect();
-        ranked.sort_by_cached_key(|(entry, part)| {
-            (entry.part.literals.len(), Reverse(seeds_with[*part]))
-        });
+        ranked.sort_by_cached_key(|(entry, part)| (entry.cost, Reverse(seeds_with[*part])));
         let most = MOST_PARTS.min(MOST_BITS / examples.max(1));
         Ok(ranked.into_iter().take(most).map(|(entry, _)| entry).collect())
     }
@@ -313,7 +311,7 @@ impl<'a> Pool<'a> {
             );
         }
         self.parts.sort_by_key(|entry| entry.part.shape);
-        self.lengths = self.parts.iter().map(|entry| entry.part.literals.len() as f32).collect();
+        self.lengths = self.parts.iter().map(|entry| entry.cost as f32).collect();
         self.rows = Rows::new(&training, self.parts.iter().map(|entry| entry.cover()));
     }
 }

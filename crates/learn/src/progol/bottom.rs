@@ -21,6 +21,8 @@ pub(super) struct BottomLiteral {
     pub comparison: Option<Comparison>,
     /// As in [`super::language::BodyMode`].
     pub predicate: u32,
+    /// What the prior charges for it beyond 1.
+    pub surcharge: u32,
     /// The most answers that a lazy literal takes.
     pub recall: usize,
     /// A quick test for shared variables: see [`signature`].

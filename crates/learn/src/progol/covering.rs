@@ -61,7 +61,7 @@ impl Run<'_> {
             let tried: Vec<usize> = seeds.drain(..attempts.len()).collect();
             let hopeful = tried.iter().zip(&attempts).filter(|(_, attempt)| attempt.best.is_some());
             let mut hopeful: Vec<usize> = hopeful.map(|(&seed, _)| seed).collect();
-            if let Some((chosen, rule)) = self.best_of(attempts) {
+            if let Some((chosen, rule)) = self.best_of(&tried, attempts) {
                 hopeful.retain(|&seed| seed != tried[chosen]);
                 self.announce(&rule);
                 self.add(rule)?;
@@ -78,9 +78,11 @@ impl Run<'_> {
         let seeds: Vec<usize> = self.remaining.positives.iter().collect();
         let among = Cover { positives: self.training.positives.clone(), ..self.remaining.clone() };
         let mut seen: HashSet<_> = self.clauses().cloned().collect();
-        for attempt in self.attempt_all(self.coverage().program(), &seeds, judge, &among)? {
-            if let Some((_, rule)) =
-                self.best_of(vec![attempt]).filter(|(_, rule)| seen.insert(rule.clause.clone()))
+        let attempts = self.attempt_all(self.coverage().program(), &seeds, judge, &among)?;
+        for (&seed, attempt) in seeds.iter().zip(attempts) {
+            if let Some((_, rule)) = self
+                .best_of(&[seed], vec![attempt])
+                .filter(|(_, rule)| seen.insert(rule.clause.clone()))
             {
                 self.announce(&rule);
                 self.add(rule)?;
@@ -93,11 +95,16 @@ impl Run<'_> {
         self.control.observer.observe(&Event::Clause { clause: &rule.clause, counts: rule.counts });
     }
 
-    /// The first of the best clauses, and which attempt found it.
-    pub(super) fn best_of(&mut self, attempts: Vec<Searched>) -> Option<(usize, Found)> {
+    /// The first of the best clauses from these seeds, and which attempt found it.
+    pub(super) fn best_of(
+        &mut self,
+        seeds: &[usize],
+        attempts: Vec<Searched>,
+    ) -> Option<(usize, Found)> {
         let mut best: Option<(usize, Found)> = None;
         for (number, attempt) in attempts.into_iter().enumerate() {
             self.fault = self.fault.take().or(attempt.fault);
+            self.cut_short.extend(attempt.cut_short.then_some(seeds[number]));
             let found = attempt
                 .best
                 .filter(|found| best.as_ref().is_none_or(|(_, best)| found.merit > best.merit));

@@ -65,7 +65,7 @@ impl Search<'_> {
                 (0..).zip(&bottom.literals).filter(|(_, literal)| expansion.node.can_call(literal));
             expansion.choices = callable.map(|(literal, _)| Choice::new(literal)).collect();
             let best = expansion.improvements.last().map(|(_, found)| found.merit);
-            self.try_children(worker, &mut expansion, self.bar(best, 2))?;
+            self.try_children(worker, &mut expansion, self.bar(best, 2, 0))?;
         }
         Ok(expansion)
     }
@@ -141,16 +141,18 @@ impl Search<'_> {
         Clause { head: self.bottom.head.clone(), body: body.collect() }
     }
 
-    /// What clauses of this length must reach, given the best merit so far.
-    pub fn bar(&self, best: Option<Merit>, length: usize) -> Bar {
+    /// What clauses of this length, and at least this surcharge, must reach to beat `best`.
+    pub fn bar(&self, best: Option<Merit>, length: usize, surcharge: u32) -> Bar {
+        let cost = length + surcharge as usize;
         let to_go_on = match length < self.run.settings.clauselength {
-            true => self.judge.least_positives(best, length + 1),
+            true => self.judge.least_positives(best, cost + 1),
             false => usize::MAX,
         };
         Bar {
             best,
             length,
-            to_win: self.judge.least_positives(best, length),
+            surcharge,
+            to_win: self.judge.least_positives(best, cost),
             to_go_on,
             sweeps: self.run.settings.sweeps > 0,
         }
@@ -336,25 +338,32 @@ impl Search<'_> {
             return Ok(false);
         }
         let clause = || self.clause(node.steps.iter().chain([&step]));
+        let cost = bar.cost_with(added);
         if judge.allows(counts)
             && self.is_complete(node, added)
-            && let Some(found) = self.consider(worker, counts, length, bar.best, clause)?
+            && let Some(found) = self.consider(worker, counts, cost, bar.best, clause)?
         {
-            *bar = Bar { sweeps: bar.sweeps, ..self.bar(Some(found.merit), length) };
+            *bar = Bar { sweeps: bar.sweeps, ..self.bar(Some(found.merit), length, bar.surcharge) };
             expansion.improvements.push((expansion.tried, found));
         }
         if possible.positives < bar.to_go_on {
             return Ok(false);
         }
-        let score = match judge.evalfn {
-            EvalFn::User => self
-                .run
-                .user_score(worker.machine(), &clause().renumbered(), counts)?
-                .unwrap_or(f64::MIN),
-            _ => judge.score(possible, length),
-        };
-        let later = node.choices.len() as u32 + 1;
-        expansion.open.push(Open { later, length, counts: possible, score, step, tested });
+        // The user's `cost/3` is told what the clause covers, not what its refinements may.
+        let scored = if judge.evalfn == EvalFn::User { counts } else { possible };
+        let score =
+            self.run.score(worker.machine(), judge, scored, cost, || clause().renumbered())?;
+        let (later, surcharge) = (node.choices.len() as u32 + 1, bar.surcharge + added.surcharge);
+        let score = score.unwrap_or(f64::MIN);
+        expansion.open.push(Open {
+            later,
+            surcharge,
+            length,
+            counts: possible,
+            score,
+            step,
+            tested,
+        });
         Ok(true)
     }
 
@@ -363,12 +372,12 @@ impl Search<'_> {
         &self,
         worker: &mut Worker,
         counts: Counts,
-        length: usize,
+        cost: usize,
         best: Option<Merit>,
         clause: impl Fn() -> Clause,
     ) -> Result<Option<Found>, Diagnostic> {
         let inputs = &self.bottom.head_inputs;
-        self.run.consider(worker.machine(), &self.judge, counts, length, best, || {
+        self.run.consider(worker.machine(), &self.judge, counts, cost, best, || {
             let clause = clause();
             let renumbered = clause.renumbered();
             let pairs = clause.head.vars().zip(renumbered.head.vars());

@@ -5,8 +5,9 @@ use std::ops::ControlFlow;
 use ulearn_coverage::Counts;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Clause, Term, Var};
-use ulearn_task::{Diagnostic, Hooks};
+use ulearn_task::{Diagnostic, EvalFn, Hooks};
 
+use super::judge::Judge;
 use super::run::Run;
 
 /// The steps that one call of a hook may take.
@@ -75,8 +76,25 @@ impl Run<'_> {
         )
     }
 
-    /// Minus the cost that `cost/3` gives, or nothing if it fails.
-    pub(super) fn user_score(
+    /// The score of a clause of this cover and cost, which `clause` gives renumbered. Under
+    /// `evalfn` = `user` it has none if `cost/3` fails.
+    #[inline]
+    pub(super) fn score(
+        &self,
+        machine: &mut Machine,
+        judge: &Judge,
+        counts: Counts,
+        cost: usize,
+        clause: impl FnOnce() -> Clause,
+    ) -> Result<Option<f64>, Diagnostic> {
+        match judge.evalfn {
+            EvalFn::User => self.user_score(machine, &clause(), counts),
+            _ => Ok(Some(judge.score(counts, cost))),
+        }
+    }
+
+    /// Minus what `cost/3` gives.
+    fn user_score(
         &self,
         machine: &mut Machine,
         clause: &Clause,

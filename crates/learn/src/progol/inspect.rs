@@ -2,7 +2,7 @@
 
 use ulearn_coverage::{Counts, Coverage};
 use ulearn_syntax::{Clause, Term};
-use ulearn_task::{Diagnostic, EvalFn, Example, Refine, Settings, counted};
+use ulearn_task::{Diagnostic, EvalFn, Example, Settings};
 
 use super::Progol;
 use super::judge::Judge;
@@ -25,7 +25,7 @@ pub struct Inspection {
 
 /// The task's scoring function, for any `evalfn` but `user`.
 #[derive(Clone, Copy, Debug)]
-pub struct Scoring(Judge);
+pub struct Scoring(pub(super) Judge);
 
 impl Scoring {
     /// For a training set of this size, of which the clause's bare head covers `head`.
@@ -33,14 +33,14 @@ impl Scoring {
         Scoring(Judge::new(settings, training).under_head(head, 0))
     }
 
-    /// The score of a clause with this cover and this many literals.
-    pub fn score(&self, counts: Counts, length: usize) -> f64 {
-        self.0.score(counts, length)
+    /// The score of a clause with this cover and this cost under the prior.
+    pub fn score(&self, counts: Counts, cost: usize) -> f64 {
+        self.0.score(counts, cost)
     }
 
     /// Each setting that rules such a clause out, with the reason.
-    pub fn objections(&self, counts: Counts, length: usize) -> Vec<(&'static str, String)> {
-        let (judge, score) = (&self.0, self.score(counts, length));
+    pub fn objections(&self, counts: Counts, cost: usize) -> Vec<(&'static str, String)> {
+        let (judge, score) = (&self.0, self.score(counts, cost));
         let Counts { positives, negatives } = counts;
         let accuracy = positives as f64 / (positives + negatives).max(1) as f64;
         let mut objections = Vec::new();
@@ -103,110 +103,15 @@ impl Progol {
         });
         let coverage =
             Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
-        let shared = Shared::new(&coverage, true);
+        let shared = Shared::new(&coverage, false);
         let run = Run::new(&shared, problem, &training, control)?;
-        let assumed = run.assumptions()?;
-        let bottoms = run.bottoms(&mut coverage.session().worker(), &assumed, seed)?;
-        let attempt = run.attempt(&assumed, seed, run.judge, &run.remaining, UNWATCHED)?;
+        let bottoms = run.bottoms(&run.assumptions()?, seed)?;
+        let attempt = run.attempt_beneath(&bottoms, seed, run.judge, &run.remaining, UNWATCHED)?;
         Ok(Inspection {
             bottoms: bottoms.iter().map(|bottom| bottom.to_clause(&coverage)).collect(),
             best: attempt.best,
             cut_short: attempt.cut_short,
             saturation_fault: attempt.fault,
         })
-    }
-}
-
-impl Run<'_> {
-    /// Why the first uncovered positive has no clause: the nearest miss, and the limits it ran into.
-    pub(super) fn diagnose(&self) -> Result<Option<Diagnostic>, Diagnostic> {
-        let first = self.remaining.positives.iter().next();
-        let Some(seed) = first.filter(|_| !self.control.cancel.is_requested()) else {
-            return Ok(None);
-        };
-        let (settings, atom) = (self.settings, &self.coverage().examples()[seed].atom);
-        let opening = match self.remaining.positives.len() {
-            1 => format!("no clause covers the positive {atom}"),
-            count => format!("no clause covers {count} positives; the first is {atom}"),
-        };
-        let note = |why: &str, help: &str| {
-            let note = Diagnostic::note(format!("{opening}{why}")).help(help.to_owned());
-            Ok((!self.control.cancel.is_requested()).then_some(note))
-        };
-
-        let assumed = self.assumptions()?;
-        let bottoms = self.bottoms(&mut self.coverage().session().worker(), &assumed, seed)?;
-        if !atom.is_ground() {
-            return note(
-                ", which has a variable in it",
-                "examples must be ground; quote a constant that starts with a capital",
-            );
-        } else if bottoms.is_empty() {
-            return note(", which fits no head mode", "add a `modeh` declaration for it");
-        } else if settings.refine != Refine::User
-            && bottoms.iter().all(|bottom| bottom.literals.is_empty())
-        {
-            return note(
-                ", whose bottom clause is empty: no body mode gives a literal that is true of it",
-                "check that the background describes it, and that the modes' input types are the head's",
-            );
-        }
-        if settings.evalfn == EvalFn::PosOnly {
-            return note(
-                ", for which no clause that is allowed saves more than it costs",
-                "more positives like it would pay for a clause",
-            );
-        }
-        let nearest = self.attempt(
-            &assumed,
-            seed,
-            self.judge.for_nearest_miss(),
-            &self.remaining,
-            UNWATCHED,
-        )?;
-        let cut_short =
-            self.attempt(&assumed, seed, self.judge, &self.remaining, UNWATCHED)?.cut_short;
-        let mut limits = Vec::new();
-        if cut_short {
-            limits
-                .push(format!("`nodes` (the search stopped after {} candidates)", settings.nodes));
-        }
-        let Some(miss) = nearest.best else {
-            limits.push(format!(
-                "`clauselength` (now {}) or `i` (now {})",
-                settings.clauselength, settings.i
-            ));
-            let why = match bottoms.iter().all(|bottom| bottom.head_outputs.is_empty()) {
-                true => {
-                    ", for which every candidate was ruled out by the task's hooks or did not finish"
-                }
-                false => ", for which no candidate produces the head's outputs",
-            };
-            return note(why, &format!("try raising {}", limits.join(", or ")));
-        };
-
-        let judge = self.judge.under_head(self.remaining.counts(), self.least_share(seed));
-        let objections = Scoring(judge).objections(miss.counts, miss.clause.length());
-        if miss.counts.negatives > 0 {
-            limits.push(match miss.clause.length() >= settings.clauselength {
-                true => format!("`clauselength` (now {})", settings.clauselength),
-                false => format!(
-                    "`i` (now {}) or `clauselength` (now {})",
-                    settings.i, settings.clauselength
-                ),
-            });
-        }
-        let mut why = format!(
-            ". Its nearest miss covers {} and {}:\n    {}",
-            counted(miss.counts.positives as u64, "uncovered positive"),
-            counted(miss.counts.negatives as u64, "negative"),
-            miss.clause
-        );
-        objections.iter().for_each(|(_, reason)| why += &format!("\n  {reason}"));
-        let mut advice: Vec<String> =
-            objections.iter().map(|(setting, _)| format!("relaxing `{setting}`")).collect();
-        advice.extend(limits.iter().map(|limit| format!("raising {limit}")));
-        advice.push("adding background that tells it from the negatives".to_owned());
-        note(&why, &format!("try {}", advice.join(", or ")))
     }
 }

@@ -11,7 +11,7 @@ pub(super) struct Merit {
     pub score: f64,
     /// Under `accuracy`, where every clean clause scores 1, the positives covered.
     support: usize,
-    length: Reverse<usize>,
+    cost: Reverse<usize>,
 }
 
 /// The settings that judge a clause, with the totals that the scores refer to.
@@ -76,19 +76,19 @@ impl Judge {
         Judge { evalfn: EvalFn::Laplace, needs_gain: false, prunes: true, ..lifted }
     }
 
-    /// The score under any function but the user's.
+    /// The score under any function but the user's. A clause's cost is its length, but for the prior.
     #[inline]
-    pub fn score(&self, counts: Counts, length: usize) -> f64 {
+    pub fn score(&self, counts: Counts, cost: usize) -> f64 {
         let (p, n) = (counts.positives as f64, counts.negatives as f64);
         let estimate = |m: f64| (p + m * self.prior) / (p + n + m);
         match self.evalfn {
             EvalFn::Coverage | EvalFn::User => p - n,
-            EvalFn::Compression => p - n - length as f64 + 1.0,
+            EvalFn::Compression => p - n - cost as f64 + 1.0,
             EvalFn::Accuracy => share(counts),
             EvalFn::Laplace => (p + 1.0) / (p + n + 2.0),
             EvalFn::MEstimate => estimate(self.m.unwrap_or_else(|| (p + n).sqrt())),
             EvalFn::AutoM => estimate((p + n).sqrt()),
-            EvalFn::PosOnly => p.ln() - ((n + 1.0) / (self.sample + 2.0)).ln() - length as f64 / p,
+            EvalFn::PosOnly => p.ln() - ((n + 1.0) / (self.sample + 2.0)).ln() - cost as f64 / p,
             EvalFn::Wracc if self.head.negatives == 0 => p / self.head.positives as f64,
             EvalFn::Wracc => {
                 (p - share(self.head) * (p + n))
@@ -98,9 +98,9 @@ impl Judge {
     }
 
     #[inline]
-    pub fn merit(&self, score: f64, counts: Counts, length: usize) -> Merit {
+    pub fn merit(&self, score: f64, counts: Counts, cost: usize) -> Merit {
         let support = if self.evalfn == EvalFn::Accuracy { counts.positives } else { 0 };
-        Merit { score, support, length: Reverse(length) }
+        Merit { score, support, cost: Reverse(cost) }
     }
 
     /// Whether the cover is within `noise`, `minpos` and `minacc`.
@@ -117,7 +117,7 @@ impl Judge {
             EvalFn::Coverage | EvalFn::Compression | EvalFn::Wracc => score > 0.0,
             EvalFn::Accuracy | EvalFn::Laplace => score > 0.5,
             EvalFn::MEstimate | EvalFn::AutoM => counts.negatives == 0 || score > self.prior,
-            // What it saves in describing its positives must pay for its own length.
+            // What it saves in describing its positives must pay for itself.
             EvalFn::PosOnly => score > (counts.positives as f64).ln(),
             EvalFn::User => true,
         };
@@ -129,16 +129,16 @@ impl Judge {
         self.prunes
     }
 
-    /// The fewest positives with which a clause of this length could be kept in place of `best`.
+    /// The fewest positives with which a clause of this cost could be kept in place of `best`.
     /// With no negatives, every score rises with the positives.
-    pub fn least_positives(&self, best: Option<Merit>, length: usize) -> usize {
+    pub fn least_positives(&self, best: Option<Merit>, cost: usize) -> usize {
         if !self.prunes {
             return self.minpos;
         }
         let wins = |positives| {
             let counts = Counts { positives, negatives: 0 };
-            let score = self.score(counts, length);
-            self.is_worthwhile(score, counts) && Some(self.merit(score, counts, length)) > best
+            let score = self.score(counts, cost);
+            self.is_worthwhile(score, counts) && Some(self.merit(score, counts, cost)) > best
         };
         let (mut low, mut high) = (self.minpos, self.head.positives + 1);
         while low < high {

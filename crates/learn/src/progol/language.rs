@@ -38,6 +38,8 @@ pub(super) struct BodyMode<'a> {
     pub nature: Nature,
     /// Numbers the predicate, for the `language` setting. The head's predicate is zero.
     pub predicate: u32,
+    /// What the prior charges for it beyond 1.
+    pub surcharge: u32,
     /// Whether the order of its inputs makes no difference.
     pub commutes: bool,
     pub comparison: Option<Comparison>,
@@ -89,6 +91,7 @@ impl<'a> Language<'a> {
                     typed: typed(mode),
                     relation: coverage.relation(&mode.template),
                     nature,
+                    surcharge: bias.prior.literal_cost(&mode.template) - 1,
                     comparison: (nature == Nature::Pure)
                         .then(|| Comparison::of(coverage.program(), mode))
                         .flatten(),

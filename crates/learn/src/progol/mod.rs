@@ -3,7 +3,9 @@
 
 mod bottom;
 mod covering;
+mod diagnose;
 mod expand;
+mod finish;
 pub(crate) mod harvest;
 mod hooks;
 mod inspect;

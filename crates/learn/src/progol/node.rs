@@ -60,6 +60,8 @@ impl Node {
 pub(super) struct Open {
     /// Where its later siblings start in the parent's choices.
     pub later: u32,
+    /// What the prior charges for it beyond its length.
+    pub surcharge: u32,
     pub length: usize,
     pub counts: Counts,
     pub score: f64,
@@ -79,12 +81,29 @@ pub(super) struct Bar {
     pub best: Option<Merit>,
     /// The children's length.
     pub length: usize,
+    /// What the prior charges for their parent beyond its length. None of them costs less.
+    pub surcharge: u32,
     /// The fewest positives with which a child could be the best.
     pub to_win: usize,
     /// The fewest with which a refinement of it could.
     pub to_go_on: usize,
     /// Whether their thresholds are chosen from all the examples, or are the seed's own values.
     pub sweeps: bool,
+}
+
+impl Open {
+    #[inline]
+    pub fn cost(&self) -> usize {
+        self.length + self.surcharge as usize
+    }
+}
+
+impl Bar {
+    /// The cost of the child that adds this literal.
+    #[inline]
+    pub fn cost_with(&self, added: &BottomLiteral) -> usize {
+        self.length + (self.surcharge + added.surcharge) as usize
+    }
 }
 
 /// A node, and what came of trying its children. Most nodes have no child worth refining, so one

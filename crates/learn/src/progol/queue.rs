@@ -11,10 +11,11 @@ const LENGTH_BITS: u32 = 16;
 const FIRST_PIECE: usize = 128;
 const PIECE_GROWTH: usize = 8;
 
-/// Tickets, by the length and score of what they stand for. Of equals, the lowest comes first.
+/// Tickets, by the cost and score of what they stand for. Of equals, the lowest comes first. A
+/// depth-first search goes by length instead, or it would favour the costliest literals.
 pub(super) struct Queue {
     order: Order,
-    /// Each key is the length and the score, arranged by the order, and then the ticket.
+    /// Each key is the cost or length and the score, arranged by the order, and then the ticket.
     keys: Keys,
 }
 
@@ -23,7 +24,7 @@ enum Keys {
     Levels(Levels),
 }
 
-/// The keys of a shortest-first search in which every child is one longer than its parent.
+/// The keys of a shortest-first search in which every child costs one more than its parent.
 #[derive(Default)]
 struct Levels {
     /// The best of this level, best last.
@@ -69,16 +70,16 @@ impl Queue {
     }
 
     /// A quicker queue in [`Order::Bf`], for a search that pushes only the children of what it last
-    /// took, each one literal longer, and has no beam.
+    /// took, each costing one more, and has no beam.
     pub fn by_levels() -> Self {
         Queue { order: Order::Bf, keys: Keys::Levels(Levels::default()) }
     }
 
     /// `ticket` must be below 2^48.
     #[inline]
-    pub fn push(&mut self, length: usize, score: f64, ticket: u64) {
+    pub fn push(&mut self, length: usize, cost: usize, score: f64, ticket: u64) {
         let longest = (1 << LENGTH_BITS) - 1;
-        let long = (length as u128).min(longest);
+        let long = (if self.order == Order::Df { length } else { cost } as u128).min(longest);
         let priority = match self.order {
             Order::Bf => (longest - long) << u64::BITS | rank(score),
             Order::Df => long << u64::BITS | rank(score),
@@ -91,7 +92,7 @@ impl Queue {
         }
     }
 
-    /// Replaces `tickets` with up to `most` from the front. They are all of one length unless the
+    /// Replaces `tickets` with up to `most` from the front. They are all of one level unless the
     /// order is best-first.
     pub fn take(&mut self, most: usize, tickets: &mut Vec<u64>) {
         tickets.clear();
@@ -124,7 +125,9 @@ mod tests {
     use super::*;
 
     fn drained(mut queue: Queue, items: impl IntoIterator<Item = (usize, f64)>) -> Vec<u64> {
-        (0..).zip(items).for_each(|(ticket, (length, score))| queue.push(length, score, ticket));
+        (0..)
+            .zip(items)
+            .for_each(|(ticket, (length, score))| queue.push(length, length, score, ticket));
         let (mut all, mut batch) = (Vec::new(), vec![0]);
         while !batch.is_empty() {
             queue.take(7, &mut batch);

@@ -77,7 +77,7 @@ impl Run<'_> {
             seeds.retain(|seed| !rivals.contains(seed));
 
             let attempts = self.attempt_all(&assumed, &rivals, judge, &self.remaining)?;
-            if let Some((_, rule)) = self.best_of(attempts)
+            if let Some((_, rule)) = self.best_of(&rivals, attempts)
                 && self.add_if_it_helps(rule)?
             {
                 return Ok(true);
@@ -98,11 +98,11 @@ impl Run<'_> {
         Ok(helps)
     }
 
-    /// Drops, longest first, each clause without which the theory does as well, and each ground fact
+    /// Drops, costliest first, each clause without which the theory does as well, and each ground fact
     /// that proves nothing but itself.
     pub(super) fn drop_needless_clauses(&mut self) -> Result<(), Diagnostic> {
         let mut order: Vec<Clause> = self.rules.iter().map(|rule| rule.clause.clone()).collect();
-        order.sort_by_key(|clause| std::cmp::Reverse(clause.length()));
+        order.sort_by_key(|clause| std::cmp::Reverse(self.bias.prior.clause_cost(clause)));
         let mut proved = self.proved_by(&self.clauses().cloned().collect::<Vec<_>>())?;
         for clause in order {
             let without = self.proved_by(

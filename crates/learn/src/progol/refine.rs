@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use indexmap::IndexSet;
 use ulearn_coverage::{Cover, Demand, Worker};
 use ulearn_syntax::{Clause, Term};
-use ulearn_task::{Diagnostic, EvalFn, Hooks};
+use ulearn_task::{Diagnostic, Hooks};
 
 use super::hooks::unused_var;
 use super::judge::Judge;
@@ -31,7 +31,7 @@ impl Run<'_> {
         let roots = ["false", Hooks::CONSTRAINT];
         let mut seen =
             IndexSet::from(roots.map(|root| Clause { head: Term::atom(root), body: Vec::new() }));
-        (0..roots.len() as u64).for_each(|ticket| queue.push(0, f64::MAX, ticket));
+        (0..roots.len() as u64).for_each(|ticket| queue.push(0, 0, f64::MAX, ticket));
         let mut next = Vec::new();
         loop {
             queue.take(1, &mut next);
@@ -43,7 +43,7 @@ impl Run<'_> {
                 {
                     return Ok(Searched { cut_short: true, ..searched });
                 }
-                let length = clause.length();
+                let (length, cost) = (clause.length(), self.bias.prior.clause_cost(&clause));
                 if length > settings.clauselength
                     || !seen.insert(clause.clone())
                     || self.bias.hooks.prune && self.is_pruned(worker.machine(), &clause)?
@@ -57,18 +57,13 @@ impl Run<'_> {
                 if cover.positives.contains(seed) && judge.allows(counts) {
                     let best = searched.best.as_ref().map(|best| best.merit);
                     let found =
-                        self.consider(worker.machine(), &judge, counts, length, best, || {
+                        self.consider(worker.machine(), &judge, counts, cost, best, || {
                             (clause.clone(), Vec::new())
                         })?;
                     searched.best = found.or(searched.best);
                 }
-                let score = match judge.evalfn {
-                    EvalFn::User => {
-                        self.user_score(worker.machine(), &clause, counts)?.unwrap_or(f64::MIN)
-                    }
-                    _ => judge.score(counts, length),
-                };
-                queue.push(length, score, seen.len() as u64 - 1);
+                let score = self.score(worker.machine(), &judge, counts, cost, || clause)?;
+                queue.push(length, cost, score.unwrap_or(f64::MIN), seen.len() as u64 - 1);
             }
             queue.narrow_to(settings.openlist);
         }

@@ -3,20 +3,19 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use ulearn_coverage::certify::score;
-use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet, Worker};
+use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet};
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Clause, Predicate, Term, Var};
-use ulearn_task::{Bias, Diagnostic, EvalFn, Example, Refine, Settings, Theory};
+use ulearn_task::{Bias, Diagnostic, Example, Refine, Settings};
 
 use super::bottom::Bottom;
 use super::judge::{Judge, Merit};
 use super::language::{Language, Nature};
 use super::saturate::saturate;
 use super::search::{Found, Search, Searched, Watch};
-use crate::repair::{Movable, Repair};
-use crate::{Control, LearnError, Learned, Problem};
+use crate::{Control, LearnError, Problem};
 
 /// The most bottom-clause literals that are kept for other runs to reuse.
 const MOST_KEPT_LITERALS: usize = 500_000;
@@ -48,7 +47,7 @@ pub(super) struct Run<'a> {
     /// Whether a learned clause may call a learned predicate.
     pub is_recursive: bool,
     /// The background's own clauses for the targets. The theory starts with them.
-    given: Vec<Clause>,
+    pub given: Vec<Clause>,
     /// The clauses learned so far.
     pub rules: Vec<Found>,
     /// The positives that the theory does not cover, and the negatives that a clause is charged for.
@@ -62,6 +61,8 @@ pub(super) struct Run<'a> {
     searching: AtomicUsize,
     /// The first call that did not finish, among the seeds whose search counted.
     pub fault: Option<Diagnostic>,
+    /// Of those seeds, the ones whose search `nodes` ended with candidates left to try.
+    pub cut_short: HashSet<usize>,
 }
 
 impl<'a> Run<'a> {
@@ -107,6 +108,7 @@ impl<'a> Run<'a> {
             doubted: AtomicBool::new(false),
             searching: AtomicUsize::new(0),
             fault: None,
+            cut_short: HashSet::new(),
         };
         if !run.given.is_empty() {
             run.reassess()?;
@@ -234,16 +236,13 @@ impl<'a> Run<'a> {
 
     /// The bottom clause of `seed` under each head mode that it fits. Calls of learned predicates
     /// are answered from `assumed`.
-    pub fn bottoms(
-        &self,
-        worker: &mut Worker,
-        assumed: &Program,
-        seed: usize,
-    ) -> Result<Arc<[Bottom]>, Diagnostic> {
+    pub fn bottoms(&self, assumed: &Program, seed: usize) -> Result<Arc<[Bottom]>, Diagnostic> {
         let slot = self.shared.bottoms.get(seed).filter(|_| !self.is_recursive);
         if let Some(bottoms) = slot.and_then(OnceLock::get) {
             return Ok(Arc::clone(bottoms));
         }
+        let session = self.coverage().session();
+        let worker = &mut session.worker();
         let each = self
             .language
             .heads
@@ -268,13 +267,28 @@ impl<'a> Run<'a> {
         among: &Cover,
         watch: Watch,
     ) -> Result<Searched, Diagnostic> {
+        let bottoms = match self.settings.refine {
+            Refine::User => Arc::default(),
+            Refine::Bottom => self.bottoms(assumed, seed)?,
+        };
+        self.attempt_beneath(&bottoms, seed, judge, among, watch)
+    }
+
+    /// [`Run::attempt`] for a seed that has been saturated.
+    pub fn attempt_beneath(
+        &self,
+        bottoms: &[Bottom],
+        seed: usize,
+        judge: Judge,
+        among: &Cover,
+        watch: Watch,
+    ) -> Result<Searched, Diagnostic> {
         let session = self.coverage().session();
         if self.settings.refine == Refine::User {
             return self.search_refinements(&mut session.worker(), seed, judge, among);
         }
         let mut attempt = Searched::default();
-        let bottoms = self.bottoms(&mut session.worker(), assumed, seed)?;
-        for bottom in bottoms.iter() {
+        for bottom in bottoms {
             self.searching.fetch_add(1, Ordering::Relaxed);
             let searched = Search::run(self, &session, bottom, judge, among, watch);
             self.searching.fetch_sub(1, Ordering::Relaxed);
@@ -296,17 +310,14 @@ impl<'a> Run<'a> {
         machine: &mut Machine,
         judge: &Judge,
         counts: Counts,
-        length: usize,
+        cost: usize,
         best: Option<Merit>,
         clause: impl Fn() -> (Clause, Vec<Var>),
     ) -> Result<Option<Found>, Diagnostic> {
-        let score = match judge.evalfn {
-            EvalFn::User => self.user_score(machine, &clause().0, counts)?,
-            _ => Some(judge.score(counts, length)),
-        };
-        let merit = score
+        let merit = self
+            .score(machine, judge, counts, cost, || clause().0)?
             .filter(|&score| judge.is_worthwhile(score, counts))
-            .map(|score| judge.merit(score, counts, length));
+            .map(|score| judge.merit(score, counts, cost));
         let Some(merit) = merit.filter(|_| merit > best) else { return Ok(None) };
         let (clause, inputs) = clause();
         if self.bias.hooks.constraints && self.violates_constraints(machine, &clause, counts)? {
@@ -314,72 +325,5 @@ impl<'a> Run<'a> {
         }
         // Proofs cut off by cancellation make a cover look other than it is.
         Ok((!self.control.cancel.is_requested()).then_some(Found { clause, counts, merit, inputs }))
-    }
-
-    /// Whether every training proof is sure to end well within its budget. Clauses that only look
-    /// up facts have a ceiling, so the resolver need only try the others.
-    fn surely_finishes(&self, theory: &Theory) -> Result<bool, Diagnostic> {
-        let (mut steps, mut others) = (0u64, Vec::new());
-        for clause in &theory.clauses {
-            match self.coverage().ceiling(clause) {
-                Some(ceiling) => steps = steps.saturating_add(ceiling),
-                None => others.push(clause.clone()),
-            }
-        }
-        let (positives, negatives) = (&self.training.positives, &self.training.negatives);
-        let least = positives
-            .iter()
-            .chain(negatives.iter())
-            .map(|e| self.coverage().budget(e))
-            .min()
-            .unwrap_or(0);
-        if self.entangled || steps > least || others.len() == theory.clauses.len() {
-            return Ok(false);
-        } else if others.is_empty() {
-            return Ok(true);
-        }
-        let examples = self.examples(&self.training).1;
-        let tally =
-            score(&self.overlay(&others)?, theory.bound, &examples, &self.control.cancel).tally;
-        Ok(tally.exhausted + tally.errors == 0 && tally.max_steps <= least - steps)
-    }
-
-    /// The theory, rearranged where the plain resolver shows the need.
-    pub fn finish(self) -> Result<Learned, LearnError> {
-        let cancel = &self.control.cancel;
-        let mut theory = Theory {
-            clauses: self.clauses().cloned().collect(),
-            bound: self.settings.bound,
-            relies_on_bound: false,
-        };
-        let stop = cancel.stop();
-        let mut notes: Vec<Diagnostic> = self.fault.iter().cloned().collect();
-        if !self.rules.is_empty() && !cancel.is_requested() && !self.surely_finishes(&theory)? {
-            let movable: Vec<Movable> = (self.given.len()..)
-                .zip(&self.rules)
-                .filter(|(_, rule)| self.nature(&rule.clause) != Nature::Stateful)
-                .map(|(position, rule)| Movable {
-                    position,
-                    inputs: rule.inputs.clone(),
-                    commutes: !self.entangled,
-                })
-                .collect();
-            let examples = self.examples(&self.training).1;
-            let repair = Repair { program: self.coverage().program(), examples: &examples, cancel };
-            let lost = repair
-                .apply(&mut theory, &movable)?
-                .fn_
-                .saturating_sub(self.remaining.positives.len() as u64);
-            if lost > 0 && !cancel.is_requested() {
-                let message = format!(
-                    "{lost} of the positives that the search counted as covered are not proved by the whole theory within its bound"
-                );
-                notes.push(
-                    Diagnostic::warning(message)
-                        .help("a larger `--bound` may prove them".to_owned()),
-                );
-            }
-        }
-        Ok(Learned { notes, ..Learned::new(theory, stop) })
     }
 }

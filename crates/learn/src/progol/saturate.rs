@@ -6,8 +6,8 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use ulearn_coverage::{Answers, Arg, Literal, Worker, number};
 use ulearn_resolver::{Program, Value};
-use ulearn_syntax::{Term, Var};
-use ulearn_task::{Diagnostic, Role};
+use ulearn_syntax::{Predicate, Term, Var};
+use ulearn_task::{Diagnostic, Place, Role};
 
 use super::bottom::{Bottom, BottomLiteral, Vars, signature};
 use super::language::{BodyMode, HeadMode, Nature};
@@ -164,6 +164,7 @@ impl Saturation<'_, '_> {
                     nature: Nature::Pure,
                     comparison: None,
                     predicate: u32::MAX,
+                    surcharge: self.run.bias.prior.cost(&Predicate::new("=", 2)) - 1,
                     recall: 1,
                 });
             }
@@ -253,11 +254,10 @@ impl Saturation<'_, '_> {
         let width = places.len() - inputs.len();
         for answer in 0..answers.count {
             let values = &answers.values[answer * width..][..width];
-            let before = self.bindings.len();
             let (literal, reused) = self.literal(mode, &given, values, false);
             let is_new = self.add(mode, literal);
             if self.run.settings.splitvars && reused && is_new {
-                let first_split = self.bindings.len().max(before);
+                let first_split = self.bindings.len();
                 let (literal, _) = self.literal(mode, &given, values, true);
                 self.add(mode, literal);
                 (first_split..self.bindings.len()).for_each(|var| self.equate(Var(var as u32)));
@@ -362,7 +362,7 @@ impl Saturation<'_, '_> {
         let comparison = mode.comparison.filter(|_| self.is_number(inputs[0]));
         let mut name = literal.clone();
         if mode.commutes {
-            let is_input = |(place, _): &(&ulearn_task::Place, &mut Arg)| place.role == Role::Input;
+            let is_input = |(place, _): &(&Place, &mut Arg)| place.role == Role::Input;
             let mut slots: Vec<&mut Arg> =
                 places.iter().zip(&mut name.args).filter(is_input).map(|(_, arg)| arg).collect();
             let mut sorted: Vec<Arg> = slots.iter().map(|arg| **arg).collect();
@@ -385,6 +385,7 @@ impl Saturation<'_, '_> {
             nature: mode.nature,
             comparison,
             predicate: mode.predicate,
+            surcharge: mode.surcharge,
             recall: mode.typed.mode.recall.limit().min(LAZY_RECALL),
         });
         true

@@ -113,7 +113,7 @@ impl Frontier {
         }
         let first = (self.families.len() as u64) << CHILD_BITS;
         for (ticket, open) in (first..first + (1 << CHILD_BITS)).zip(&family.open) {
-            self.queue.push(open.length, open.score, ticket);
+            self.queue.push(open.length, open.cost(), open.score, ticket);
         }
         self.families.push(family);
     }
@@ -152,7 +152,7 @@ impl<'a> Search<'a> {
         let search = Search { run, bottom, judge, screens_children };
         let mut frontier = Frontier {
             queue: match (settings.search, settings.openlist) {
-                (Order::Bf, None) => Queue::by_levels(),
+                (Order::Bf, None) if run.bias.prior.is_uniform() => Queue::by_levels(),
                 (order, _) => Queue::new(order),
             },
             families: Vec::new(),
@@ -223,9 +223,10 @@ impl<'a> Search<'a> {
     ) -> Result<Expanded, Box<Diagnostic>> {
         let family = &frontier.families[(ticket >> CHILD_BITS) as usize];
         let open = &family.open[(ticket % (1 << CHILD_BITS)) as usize];
+        let (best, length, surcharge) = (standing.best, open.length + 1, open.surcharge);
         let bar = match expansion.bar {
-            Some(bar) if bar.length == open.length + 1 && bar.best == standing.best => bar,
-            _ => *expansion.bar.insert(self.bar(standing.best, open.length + 1)),
+            Some(bar) if (bar.length, bar.surcharge, bar.best) == (length, surcharge, best) => bar,
+            _ => *expansion.bar.insert(self.bar(best, length, surcharge)),
         };
         if open.counts.positives < bar.to_win {
             return Ok(Expanded { tried: 0, family: None });

@@ -105,7 +105,7 @@ impl Search<'_> {
             else {
                 break;
             };
-            let score = judge.score(counts, bar.length);
+            let score = judge.score(counts, bar.cost_with(added));
             let offer = |best: &mut Best| {
                 *best = best.filter(|(best, _)| *best >= score).or(Some((score, cut)))
             };

@@ -79,7 +79,7 @@ impl Screen {
                 Symbol::Goal(p) => {
                     (Kind::Goal, *numbers.get(&Symbol::Head(p.clone())).unwrap_or(&numbers[symbol]))
                 }
-                Symbol::Function(_) => (Kind::Function, numbers[symbol]),
+                Symbol::Inner(_) | Symbol::Function(_) => (Kind::Function, numbers[symbol]),
                 Symbol::Variable(var) => (Kind::Variable, var.0),
             };
             Letter { kind, name, arity: symbol.arity() }

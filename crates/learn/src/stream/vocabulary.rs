@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use ulearn_enumerator::{Alphabet, Function, Language, LanguageError, Metric, Modes};
+use ulearn_enumerator::{Alphabet, Function, Language, LanguageError, Measure, Metric, Modes};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Predicate, Term};
-use ulearn_task::{Bias, Mode, Role};
+use ulearn_task::{Bias, Mode, Prior, Role};
 
 /// What the user has fixed about a language. The rest is read off the task.
 #[derive(Clone, Debug)]
@@ -18,14 +18,14 @@ pub struct Choices {
     pub functions: Option<Vec<Function>>,
     /// The most variables in one clause.
     pub variables: usize,
-    /// The measure of length.
-    pub metric: Metric,
+    /// The unit of length.
+    pub measure: Measure,
 }
 
 impl Default for Choices {
     fn default() -> Choices {
-        let (predicates, calls, functions, metric) = Default::default();
-        Choices { predicates, calls, functions, variables: 5, metric }
+        let (predicates, calls, functions, measure) = Default::default();
+        Choices { predicates, calls, functions, variables: 5, measure }
     }
 }
 
@@ -33,6 +33,7 @@ impl Default for Choices {
 #[derive(Clone)]
 pub struct Vocabulary<'a> {
     choices: Choices,
+    prior: &'a Prior,
     words: Words<'a>,
 }
 
@@ -52,7 +53,7 @@ impl<'a> Vocabulary<'a> {
             let constants = constants(background, bias);
             Words::Modes(Modes { bias, constants, variables: choices.variables })
         };
-        Vocabulary { choices, words }
+        Vocabulary { choices, prior: &bias.prior, words }
     }
 
     /// Takes in the symbols of an example, and says whether the language has changed.
@@ -92,7 +93,7 @@ impl<'a> Vocabulary<'a> {
 
     /// The language so far.
     pub fn language(&self) -> Result<Language, LanguageError> {
-        let metric = self.choices.metric.clone();
+        let metric = Metric { measure: self.choices.measure, prior: self.prior.clone() };
         match &self.words {
             Words::Alphabet(alphabet) => Language::of_alphabet(alphabet, metric),
             Words::Modes(modes) => Language::of_modes(modes, metric),

@@ -32,6 +32,7 @@ pub(super) fn tune(
 ) -> Result<Learned, LearnError> {
     let (examples, cancel) = (examples_at(catalogue, training), &control.cancel);
     let problem = Problem { examples: &examples, ..*catalogue.problem };
+    let prior = &problem.bias.prior;
     let local = |example: &usize| {
         training.binary_search(example).expect("inner folds divide the training set")
     };
@@ -69,7 +70,7 @@ pub(super) fn tune(
             outcomes.push(Outcome {
                 choice: choice.clone(),
                 proved,
-                length: theory.length() as f64,
+                length: theory.clauses.iter().map(|it| prior.clause_cost(it) as f64).sum(),
             });
         }
     }

@@ -12,5 +12,6 @@ mod scorecard;
 mod select;
 mod shortest;
 mod shortest_brute_force;
+mod soft_bias;
 mod stream;
 mod tune;

@@ -1,7 +1,7 @@
 //! Checks of the declared costs, against the predicates that a body may call.
 
 use indexmap::IndexSet;
-use ulearn_syntax::Predicate;
+use ulearn_syntax::{Predicate, Term};
 
 use super::{CANDIDATES_COMPARED, Checker, did_you_mean, meant};
 use crate::{Diagnostic, Mode};
@@ -12,7 +12,8 @@ impl Checker<'_> {
         if costed.is_empty() {
             return;
         }
-        let mut callable: IndexSet<Predicate> = bias.bodies.iter().map(Mode::callee).collect();
+        let goals = bias.bodies.iter().flat_map(Mode::goals);
+        let mut callable: IndexSet<Predicate> = goals.filter_map(Term::predicate).collect();
         if let Some(popper) = &bias.popper {
             callable.extend(popper.bodies.iter().chain(&popper.heads).map(|s| s.predicate.clone()));
         }

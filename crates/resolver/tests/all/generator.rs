@@ -1,10 +1,60 @@
 //! Random programs, dense in the things that compilers get wrong.
 
+use std::sync::LazyLock;
+
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use ulearn_syntax::Predicate;
+
+use crate::listing::{listed, predicates};
 
 /// `e/2` is a table of ground facts; the others have rules.
 const PREDICATES: [(&str, usize); 5] = [("e", 2), ("p", 1), ("q", 2), ("r", 3), ("s", 0)];
+
+/// `safely/2` hides the details of an error, in which Prologs may differ.
+const HELPERS: &str = "
+:- dynamic d/1.
+safely(Goal, Kind) :- catch(Goal, error(Formal, _), functor(Formal, Kind, _)).
+";
+
+/// Shapes of goals. The holes are `G` for a goal, `V` a variable, `T` a term, `K` a ground term,
+/// `I` a small integer, `N` an expression, `L` a list, `M` a ground list and `W` a word.
+#[rustfmt::skip]
+const GOALS: &[&str] = &[
+    "catch(G, ball(T), G)", "catch((G, throw(ball(T))), ball(T), G)", "catch((G ; throw(ball(T))), ball(V), G)",
+    "safely(G, V)", "forall(G, G)", "ignore(G)", "findall(T, G, V, L)", "aggregate_all(count, G, V)",
+    "bagof(V, e(V, V), V)", "setof(V-V, V^(member(A, M), member(B, M), e(C, D), E = 1), V)",
+    "(member(V, L), G)", "(between(I, 3, V), G)", "(G, !, G)", "(V is N, G)", "(N < N -> G ; G)",
+    "(assertz(d(T)), G, d(T))", "(d(V), G, asserta(d(T)))", "(retract(d(T)), G)",
+];
+
+/// The shapes that hold no goal.
+#[rustfmt::skip]
+const SIMPLE_GOALS: &[&str] = &[
+    "throw(ball(T))", "V is N", "V is N", "safely(V is N, V)", "N < N", "N =< N", "N =:= N", "N =\\= N", "succ(I, V)",
+    "member(T, L)", "memberchk(T, L)", "append(L, L, V)", "append(V, V, M)", "select(T, L, V)", "reverse(M, V)",
+    "length(L, I)", "nth0(I, M, T)", "nth1(V, M, V)", "last(M, V)", "msort(M, V)", "sort(M, V)", "permutation(M, V)",
+    "sort(0, @>=, M, V)", "subtract(M, M, V)", "delete(L, T, V)", "maplist(p, L)", "maplist(q, L, V)", "include(p, M, V)",
+    "foldl(r, M, T, V)", "functor(T, V, V)", "functor(V, f, I)", "arg(I, g(T, T), T)", "T =.. V", "copy_term(T, T)",
+    "term_variables(T, V)", "compare(V, K, K)", "K @< K", "T =@= T", "ground(T)", "is_list(T)", "call(q, T, T)",
+    "atom_length(W, V)", "atom_concat(V, V, W)", "atom_chars(W, V)", "sub_atom(W, I, V, V, V)",
+    "assertz(d(T))", "retract(d(T))", "retractall(d(T))", "d(T)",
+];
+
+/// The shapes of an argument of any built-in, where `F` is any arithmetic function.
+#[rustfmt::skip]
+const ARGUMENTS: &[&str] = &[
+    "G", "V", "V", "V", "T", "I", "N", "F", "L", "M", "W", "\"a b\"", "'é~w~a'", "[97, 0'1]", "[T-T, T-T]", "[T|V]",
+    "d(T)", "(d(T) :- e(V, V))", "p", "q", "d/1", "V^q(V, V)", "[V]>>p(V)", "count", "max(V)", "@>=", "atom(V)",
+];
+
+#[rustfmt::skip]
+const NUMBERS: &[&str] = &[
+    "0", "1", "2", "3", "7", "-5", "A", "B", "2.5", "-0.5", "1152921504606846975", "-9223372036854775808",
+    "100000000000000000000",
+];
+
+const OPERATIONS: &[&str] = &["+", "-", "*", "+", "-", "*", "/", "//", "mod", "rem", "div", "/\\"];
 
 /// The text of a program that defines every predicate it calls, and of a goal.
 pub struct Case {
@@ -18,9 +68,33 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
         .map_or(usual, |count| count.parse().expect("a number of cases"))
 }
 
+/// Which goals a program may have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Breadth {
+    /// Control, `findall/3`, unification and a little arithmetic: what the oracle can run.
+    Core,
+    /// Also exceptions, arithmetic, lists, atoms and the database, where SWI-Prolog should agree.
+    Portable,
+    /// Any built-in, with any arguments.
+    Everything,
+}
+
 pub fn case(seed: u64) -> Case {
-    let mut source = Source(Xoshiro256PlusPlus::seed_from_u64(seed));
-    let mut program = String::new();
+    seeded(seed, Breadth::Core)
+}
+
+pub fn seeded(seed: u64, breadth: Breadth) -> Case {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    chosen(&mut |limit| random.random_range(0..limit), breadth)
+}
+
+/// The case that these choices lead to. Each is below the limit that `below` is given.
+pub fn chosen(below: &mut dyn FnMut(u32) -> u32, breadth: Breadth) -> Case {
+    let mut source = Source { below, breadth };
+    let mut program = if breadth == Breadth::Core { "" } else { HELPERS }.to_owned();
+    if breadth == Breadth::Everything && source.below(4) == 0 {
+        program += source.pick(&[":- table p/1.\n", ":- table q/2, s/0.\n", ":- dynamic q/2.\n"]);
+    }
     for _ in 0..=source.below(12) {
         program += &format!("e({}, {}).\n", source.term(1, false), source.term(1, false));
     }
@@ -37,11 +111,14 @@ pub fn case(seed: u64) -> Case {
     Case { program, goal }
 }
 
-struct Source(Xoshiro256PlusPlus);
+struct Source<'a> {
+    below: &'a mut dyn FnMut(u32) -> u32,
+    breadth: Breadth,
+}
 
-impl Source {
+impl Source<'_> {
     fn below(&mut self, limit: u32) -> u32 {
-        self.0.random_range(0..limit)
+        (self.below)(limit)
     }
 
     fn pick<T: Copy>(&mut self, items: &[T]) -> T {
@@ -75,6 +152,14 @@ impl Source {
     }
 
     fn goal(&mut self, depth: u32) -> String {
+        if self.breadth == Breadth::Everything && self.below(3) == 1 {
+            return self.any_builtin(depth);
+        }
+        if self.breadth != Breadth::Core && self.below(5) >= 3 {
+            let shapes = if depth > 0 && self.below(2) == 1 { GOALS } else { SIMPLE_GOALS };
+            let shape = self.pick(shapes);
+            return self.filled(shape, depth);
+        }
         let kind = self.below(if depth == 0 { 18 } else { 30 });
         let mut part = || self.goal(depth.saturating_sub(1));
         match kind {
@@ -101,5 +186,59 @@ impl Source {
             17 => self.pick(&["!", "true", "fail"]).to_owned(),
             _ => self.call(),
         }
+    }
+
+    /// A shape with each of its [holes](GOALS) filled.
+    fn filled(&mut self, shape: &str, depth: u32) -> String {
+        let fill = |hole: char| match hole {
+            'G' => format!("({})", self.goal(depth.saturating_sub(1))),
+            'V' => self.var().to_owned(),
+            'T' => self.term(1, true),
+            'K' => self.term(1, false),
+            'I' => self.pick(&["0", "1", "2", "3", "-1", "A", "B"]).to_owned(),
+            'N' => self.expression(2),
+            'L' => self.list(true),
+            'M' => self.list(false),
+            'W' => self.pick(&["a", "ab", "abc", "a_longer_atom", "''", "12"]).to_owned(),
+            _ => hole.to_string(),
+        };
+        shape.chars().map(fill).collect()
+    }
+
+    fn list(&mut self, vars: bool) -> String {
+        if vars && self.below(4) == 0 {
+            return self.var().to_owned();
+        }
+        let items: Vec<String> = (0..self.below(5)).map(|_| self.term(1, vars)).collect();
+        format!("[{}]", items.join(", "))
+    }
+
+    fn expression(&mut self, depth: u32) -> String {
+        let kind = self.below(if depth == 0 { 1 } else { 6 });
+        let mut part = || self.expression(depth.saturating_sub(1));
+        match kind {
+            0 | 1 => self.pick(NUMBERS).to_owned(),
+            2 => format!("{1}({0})", part(), self.pick(&["-", "abs", "sign", "truncate", "float"])),
+            _ => format!("({0}) {2} ({1})", part(), part(), self.pick(OPERATIONS)),
+        }
+    }
+
+    fn any_builtin(&mut self, depth: u32) -> String {
+        static BUILTINS: LazyLock<Vec<Predicate>> = LazyLock::new(predicates);
+        let Predicate { name, arity } = &BUILTINS[self.below(BUILTINS.len() as u32) as usize];
+        let args = (0..*arity).map(|_| {
+            let shape = self.pick(if depth == 0 { &ARGUMENTS[1..] } else { ARGUMENTS });
+            if shape == "F" { self.any_function() } else { self.filled(shape, depth) }
+        });
+        let args = args.collect::<Vec<_>>().join(", ");
+        let name = name.as_str().replace('\\', "\\\\");
+        if *arity == 0 { name } else { format!("'{name}'({args})") }
+    }
+
+    fn any_function(&mut self) -> String {
+        static FUNCTIONS: LazyLock<Vec<String>> = LazyLock::new(|| listed("Arithmetic functions"));
+        let name = &FUNCTIONS[self.below(FUNCTIONS.len() as u32) as usize];
+        let args = self.pick(&["(N)", "(N, N)"]);
+        format!("{name}{}", self.filled(args, 0))
     }
 }

@@ -3,9 +3,11 @@
 mod builtins;
 mod conformance;
 mod database;
+mod fuzzed;
 mod generator;
 mod hard_inputs;
 mod interface;
+mod listing;
 mod manual;
 mod oracle;
 mod properties;

@@ -9,6 +9,7 @@ use ulearn_resolver::{Outcome, Program};
 use ulearn_syntax::{Predicate, Term};
 
 use crate::generator::seeds;
+use crate::listing::{listed, predicates};
 use crate::support::*;
 
 /// `A` and `B` are unbound, and `C` is cyclic.
@@ -18,32 +19,6 @@ const ARGUMENTS: &str = r#"[A, B, C, A, B, _, _, _, 0, 1, 2, -1, 97, 55296, 4294
     [b, a, b], [1, 2], [97, 98], [A|B], [a|b], [a-1, B-2], [[A]], f(A), f(A, B), a/1, f/A, f/300000000000,
     d(A), (d(A) :- B), true, fail, !, (A, B), (d(A) ; throw(A)), \+ A, A^d(A), m:d, [A]>>d(A), atom(A),
     user_error, count, max(A), @>=, xfx, digit(A), alpha, '$ref'(0), '$VAR'(1), quoted(true), {A}]"#;
-
-fn manual() -> String {
-    std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/built-ins.md"))
-        .unwrap()
-}
-
-/// The quoted words in the table under a heading.
-fn listed(heading: &str) -> Vec<String> {
-    let manual = manual();
-    let section = manual.split("\n## ").find(|section| section.starts_with(heading)).unwrap();
-    let rows = section.lines().filter(|line| line.starts_with('|'));
-    rows.flat_map(|row| row.split('`').skip(1).step_by(2)).map(str::to_owned).collect()
-}
-
-/// Arities are written `2`, `2,3` or `2..6`.
-fn predicates() -> Vec<Predicate> {
-    let mut predicates = Vec::new();
-    for (name, arities) in listed("Predicates").iter().filter_map(|word| word.rsplit_once('/')) {
-        for range in arities.split(',') {
-            let (low, high) = range.split_once("..").unwrap_or((range, range));
-            let arities = low.parse().unwrap()..=high.parse().unwrap();
-            predicates.extend(arities.map(|arity| Predicate::new(name, arity)));
-        }
-    }
-    predicates
-}
 
 #[test]
 fn every_listed_predicate_and_function_exists() {

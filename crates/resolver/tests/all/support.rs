@@ -7,6 +7,9 @@ use ulearn_syntax::{Cancel, Clause, Operators, Reader, Term, read_term};
 
 pub const AMPLE: u64 = 1_000_000;
 
+/// What a [`Run`] has in place of a value that cannot leave the machine.
+pub const CYCLIC: &str = "$cyclic";
+
 pub fn term(text: &str) -> Term {
     read_term(text, Operators::standard()).unwrap_or_else(|e| panic!("{text}: {e:?}")).term
 }
@@ -84,7 +87,7 @@ impl Run {
     pub fn of(goal: &Term, search: impl FnOnce(Visitor) -> Proof) -> Run {
         let mut answers = Vec::new();
         let proof = search(&mut |answer| {
-            let instance = goal.substitute(|var| answer.term(var).unwrap());
+            let instance = goal.substitute(|var| answer.term(var).unwrap_or(Term::atom(CYCLIC)));
             answers.push((renumbered(&instance), answer.steps()));
             ControlFlow::Continue(())
         });

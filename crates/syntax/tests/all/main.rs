@@ -1,5 +1,6 @@
 //! Tests of the reader and the writer.
 
+mod fuzzed;
 mod reading;
 mod round_trip;
 mod writing;

@@ -5,7 +5,7 @@ use dashu_int::IBig;
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{RngSeed, TestRunner};
-use ulearn_syntax::{Atom, Clause, OpKind, Operators, Reader, Term, WriteOptions, read_term};
+use ulearn_syntax::{Atom, Clause, OpKind, Operators, Term, WriteOptions, read_term};
 
 /// A large `ULEARN_CASES` makes a fuzzer of these tests.
 fn config() -> ProptestConfig {
@@ -71,11 +71,7 @@ proptest! {
 
     #[test]
     fn any_text_is_read_to_its_end(text in "[a-cX0-2 \n\r.,|()\\[\\]{}'\"`\\\\%/*+=:é→-]{0,30}") {
-        let mut reader = Reader::new(&text);
-        let results = std::iter::from_fn(|| reader.next(Operators::standard()));
-        let spans: Vec<_> = results.take(99).map(|result| result.map_or_else(|error| error.span, |read| read.span)).collect();
-        prop_assert!(spans.len() <= text.len());
-        prop_assert!(spans.iter().all(|span| text.get(span.start..span.end).is_some()));
+        crate::fuzzed::check(&text);
     }
 }
 

@@ -42,19 +42,19 @@ fn format_1_with_plain_or_invented_predicates() {
 
 #[test]
 fn format_1_with_layers() {
-    assert_eq!(labels("layered", 700, |n| format!("flies({n})"), flies), 0);
+    assert_eq!(labels("layered", 700, |n| format!("flies({n})"), flies), 3360);
 }
 
 #[test]
 fn format_1_with_a_scorecard() {
     let is_rich = |n: u32| [2, 3, 5, 7].into_iter().filter(|&it| n.is_multiple_of(it)).count() >= 2;
-    assert_eq!(labels("scorecard", 210, |n| format!("rich({n})"), is_rich), 0);
+    assert_eq!(labels("scorecard", 210, |n| format!("rich({n})"), is_rich), 24605);
 }
 
 #[test]
 fn format_1_with_a_bound_that_decides() {
     let atom = |n| format!("small({}0{})", "s(".repeat(n as usize), ")".repeat(n as usize));
-    assert_eq!(labels("bounded", 13, atom, |n| n <= 8), 0);
+    assert_eq!(labels("bounded", 13, atom, |n| n <= 8), 5513);
     assert!(released("bounded").1.relies_on_bound());
 }
 

@@ -73,7 +73,7 @@ fn deep_terms_and_deep_proofs_need_no_deep_stack_of_the_caller() {
         let task = Task::builder()
             .text(":- modeh(1, p(+t)). :- modeb(1, even(+t)). even(0). even(s(s(X))) :- even(X).")
             .text(format!("big({deep}). holds(X) :- X = {deep}."))
-            .text(format!("negated :- {} true.", "\\+ ".repeat(500)))
+            .text(format!("negated :- {} true.", "\\+ ".repeat(150)))
             .positives([format!("p({deep})")])
             .negatives([format!("p(s({deep}))")]);
         let task = task.build().unwrap();

@@ -18,7 +18,9 @@ pub fn check(bytes: &[u8]) {
     };
     let breadth = [Breadth::Core, Breadth::Portable, Breadth::Everything][below(3) as usize];
     let Case { program: text, goal: goal_text } = chosen(&mut below, breadth);
-    let (program, goal) = (program(&text), term(&goal_text));
+    // A built-in may have been given a string or a number for a goal.
+    let Ok(program) = try_program(&text) else { return };
+    let goal = term(&goal_text);
     let shown = format_args!("{text}?- {goal_text}.");
 
     let mut reused = machine();

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use ulearn_resolver::{Machine, Outcome, Program, ProgramBuilder, Proof};
+use ulearn_resolver::{ClauseError, Machine, Outcome, Program, ProgramBuilder, Proof};
 use ulearn_syntax::{Cancel, Clause, Operators, Reader, Term, read_term};
 
 pub const AMPLE: u64 = 1_000_000;
@@ -25,6 +25,10 @@ pub fn clauses(text: &str) -> Vec<Clause> {
 
 /// Loads clauses, and runs directives, which must succeed.
 pub fn program(text: &str) -> Program {
+    try_program(text).unwrap()
+}
+
+pub fn try_program(text: &str) -> Result<Program, ClauseError> {
     let mut builder = ProgramBuilder::new();
     for term in terms(text) {
         match term.parts() {
@@ -40,10 +44,10 @@ pub fn program(text: &str) -> Program {
                 let proof = builder.run_directive(goal, AMPLE, &Cancel::default());
                 assert_eq!(proof.outcome, Outcome::Proved, "{goal}: {proof:?}");
             }
-            _ => builder.add(&term).unwrap(),
+            _ => builder.add(&term)?,
         }
     }
-    builder.finish()
+    Ok(builder.finish())
 }
 
 pub fn machine() -> Machine {

@@ -2,6 +2,9 @@
 //!
 //! A subset of the rows is a bitset: a slice of words with a bit for each row.
 
+use std::hash::{BuildHasher, Hasher};
+
+use hashbrown::{DefaultHashBuilder, HashTable};
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
@@ -205,6 +208,35 @@ impl Bindings {
     /// Whether two variables have the same value in every row.
     pub fn always_equal(&self, left: usize, right: usize) -> bool {
         self.cells.chunks_exact(self.width).all(|row| row[left] == row[right])
+    }
+
+    /// Adds to the bitset `examples` those with a row in `subset` that differs, in one of `vars`,
+    /// from every row in the subset of `others`.
+    pub fn mark_unmatched(
+        &self,
+        subset: &[u64],
+        (others, their_subset): (&Bindings, &[u64]),
+        vars: u32,
+        examples: &mut [u64],
+    ) {
+        let columns: SmallVec<[usize; 8]> = rows_in(&[u64::from(vars)]).collect();
+        let builder = DefaultHashBuilder::default();
+        let hash = |row: &[Id]| {
+            let mut hasher = builder.build_hasher();
+            columns.iter().for_each(|&column| hasher.write_u32(row[column]));
+            hasher.finish()
+        };
+        let agree = |left: &[Id], right: &[Id]| columns.iter().all(|&c| left[c] == right[c]);
+        let mut seen: HashTable<&[Id]> = HashTable::new();
+        for row in rows_in(their_subset).map(|row| others.row(row)) {
+            seen.entry(hash(row), |known| agree(known, row), |known| hash(known)).or_insert(row);
+        }
+        for (example, row) in rows_in(subset).map(|row| self.get(row)) {
+            let (word, bit) = (&mut examples[example / 64], 1 << (example % 64));
+            if *word & bit == 0 && seen.find(hash(row), |known| agree(known, row)).is_none() {
+                *word |= bit;
+            }
+        }
     }
 
     /// Whether the literal is true in every row of `subset`.

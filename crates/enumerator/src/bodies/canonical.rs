@@ -35,14 +35,25 @@ impl Naming {
     }
 }
 
-/// Tests come first, then literals that bind from what is bound, then those that start afresh.
-#[inline]
-fn rank(literal: &Literal, bound: VarSet) -> (u8, usize) {
-    let vars = literal.vars();
-    (u8::from(vars & !bound != 0) + u8::from(vars != 0 && vars & bound == 0), literal.relation())
-}
-
 impl Draft<'_> {
+    /// Where a literal stands among those that could run once `bound` is. Tests come first, then
+    /// literals that give few answers, then those that give many, then those that start afresh.
+    #[inline]
+    pub fn rank(&self, literal: &Literal, bound: VarSet) -> (u8, usize) {
+        let (vars, relation) = (literal.vars(), literal.relation());
+        let selective = self.vocabulary.shapes[relation].selective;
+        let class = if vars & !bound == 0 {
+            0
+        } else if vars & bound == 0 {
+            3
+        } else if selective == VarSet::MAX || literal.places_of(bound) & selective != 0 {
+            1
+        } else {
+            2
+        };
+        (class, relation)
+    }
+
     /// Whether no other order of the body is spelt earlier.
     pub fn is_canonical(&self) -> bool {
         let naming = Naming::keeping(self.stages[0].vars);
@@ -57,7 +68,7 @@ impl Draft<'_> {
             if before.bound == stages[1].bound {
                 return true;
             }
-            let order = rank(literal, before.bound).cmp(&rank(placed, before.bound));
+            let order = self.rank(literal, before.bound).cmp(&self.rank(placed, before.bound));
             if order.is_gt() || !self.could_run(literal, self.bound(), before.bound) {
                 return true;
             }
@@ -71,9 +82,9 @@ impl Draft<'_> {
     /// those in it, under `naming`, spell `body[..step]`.
     fn has_earlier_spelling(&self, step: usize, used: u64, bound: VarSet, naming: &Naming) -> bool {
         let Some(placed) = self.body.get(step) else { return false };
-        let placed_rank = rank(placed, self.stages[step].bound);
+        let placed_rank = self.rank(placed, self.stages[step].bound);
         self.body.iter().enumerate().any(|(index, literal)| {
-            let order = rank(literal, bound).cmp(&placed_rank);
+            let order = self.rank(literal, bound).cmp(&placed_rank);
             if used >> index & 1 != 0 || order.is_gt() || !self.is_ready(index, bound) {
                 return false;
             }

@@ -6,6 +6,7 @@ use super::{Head, Kind, Literal, MAX_VARS, VarSet, Vocabulary};
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stage {
     pub vars: u8,
+    length: u32,
     pub bound: VarSet,
     /// The variables in at least one, two and three body literals. Those of the head start ahead,
     /// so that a variable is open exactly while it is not in `twice`.
@@ -29,6 +30,8 @@ pub struct Draft<'a> {
     pub(super) stages: Vec<Stage>,
     kinds: [Kind; MAX_VARS],
     widest: u32,
+    /// Whether the body may use a sensitive relation.
+    pub(super) has_sensitive: bool,
 }
 
 impl<'a> Draft<'a> {
@@ -39,6 +42,7 @@ impl<'a> Draft<'a> {
         let optional = head.vars() & !head.required;
         let start = Stage {
             vars: head.kinds.len() as u8,
+            length: 1,
             bound: head.inputs,
             once: head.vars(),
             twice: optional,
@@ -49,7 +53,9 @@ impl<'a> Draft<'a> {
         };
         let arities = head.relations.iter().map(|&r| vocabulary.shapes[r].kinds.len() as u32);
         let widest = arities.max().unwrap_or(0).max(1);
-        Draft { vocabulary, head, body: Vec::new(), stages: vec![start], kinds, widest }
+        let has_sensitive = head.relations.iter().any(|&r| vocabulary.shapes[r].sensitive);
+        let (body, stages) = (Vec::new(), vec![start]);
+        Draft { vocabulary, head, body, stages, kinds, widest, has_sensitive }
     }
 
     /// The head with this body, whose variables are numbered by first appearance.
@@ -70,16 +76,34 @@ impl<'a> Draft<'a> {
         &self.body
     }
 
-    /// The number of literals, head included.
+    /// The summed cost of its literals, the head counting as 1.
     #[inline]
     pub fn length(&self) -> usize {
-        1 + self.body.len()
+        self.stage().length as usize
+    }
+
+    /// How many more literals the body may have.
+    #[inline]
+    pub fn room(&self) -> usize {
+        self.vocabulary.limits.max_body.saturating_sub(self.body.len())
+    }
+
+    /// What a literal adds to the length.
+    #[inline]
+    pub fn cost_of(&self, literal: &Literal) -> usize {
+        self.vocabulary.shapes[literal.relation()].cost
     }
 
     /// The type of each variable so far.
     #[inline]
     pub fn kinds(&self) -> &[Kind] {
         &self.kinds[..self.stage().vars as usize]
+    }
+
+    /// Every variable so far.
+    #[inline]
+    pub fn vars(&self) -> VarSet {
+        ((1u64 << self.stage().vars) - 1) as VarSet
     }
 
     /// The variables that may fill an input place.
@@ -101,6 +125,7 @@ impl<'a> Draft<'a> {
                 }
             }
         }
+        next.length += shape.cost as u32;
         next.thrice |= next.twice & vars;
         next.twice |= next.once & vars;
         next.once |= vars;
@@ -149,11 +174,14 @@ impl<'a> Draft<'a> {
         literal.vars() & !self.stage().thrice == 0 && !self.stage().floated
     }
 
-    /// The fewest literals that could make this a clause of the language.
+    /// The fewest literals that could make this a clause of the language, or more than any length if
+    /// the body has no room for them.
     #[inline]
     pub fn owed(&self) -> usize {
         let unfinished = usize::from(self.is_lacking() || self.adrift() != 0);
-        (self.open().count_ones().div_ceil(self.widest) as usize).max(unfinished)
+        let owed = (self.open().count_ones().div_ceil(self.widest) as usize).max(unfinished);
+        let fits = self.body.len() + owed <= self.vocabulary.limits.max_body;
+        if fits { owed } else { u32::MAX as usize }
     }
 
     /// Whether it still needs a body, or a variable of some type.

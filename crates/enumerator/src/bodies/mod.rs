@@ -9,6 +9,7 @@ mod canonical;
 mod draft;
 mod literal;
 mod menu;
+mod reach;
 mod vocabulary;
 
 pub use draft::Draft;

@@ -1,6 +1,6 @@
 //! What clauses may be made of.
 
-use super::VarSet;
+use super::{Literal, VarSet};
 
 /// A type, by number.
 pub type Kind = u32;
@@ -19,6 +19,11 @@ pub struct Shape {
     pub sensitive: bool,
     /// Whether it calls a predicate that is being learned.
     pub learned: bool,
+    /// The places that, once bound, leave it few answers. Calls that have none of them bound stand
+    /// late in a canonical body, where little can follow them.
+    pub selective: VarSet,
+    /// What it adds to the length of a clause: at least 1.
+    pub cost: usize,
 }
 
 /// The limits on one clause.
@@ -46,6 +51,18 @@ pub struct Vocabulary {
     pub shapes: Vec<Shape>,
     /// The limits.
     pub limits: Limits,
+}
+
+impl Vocabulary {
+    /// A length that no clause exceeds.
+    pub fn longest(&self) -> usize {
+        1 + self.limits.max_body * self.shapes.iter().map(|shape| shape.cost).max().unwrap_or(1)
+    }
+
+    /// The length of a clause with this body.
+    pub fn length(&self, body: &[Literal]) -> usize {
+        1 + body.iter().map(|literal| self.shapes[literal.relation()].cost).sum::<usize>()
+    }
 }
 
 /// A clause's head, whose variables are numbered from zero.

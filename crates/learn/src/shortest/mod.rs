@@ -96,10 +96,11 @@ fn learn(
         prover,
         effort: Effort { spent: 0, limit, cancel: control.cancel.clone() },
         pruning,
+        prior: &problem.bias.prior,
         noisy: settings.noisy,
         max_literals: settings.max_literals,
         unavoidable: mistakes - positives.len(),
-        best: Best { clauses: Vec::new(), score: Score { mistakes, ..Score::default() } },
+        best: Best { score: Score { mistakes, ..Score::default() }, ..Best::default() },
         observer: control.observer,
         doubts: Default::default(),
     };

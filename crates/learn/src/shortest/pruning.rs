@@ -21,6 +21,8 @@ pub enum Rule {
     Duplicates,
     /// A clause is dropped if all the tests left to it would not rid it of the negatives.
     Inseparable,
+    /// A positive is given up if it looks like a negative in every variable that later literals can use.
+    Indistinct,
     /// A clause is dropped if known clauses cover its positives in no more literals.
     Dominance,
     /// A clause is dropped if the positives that it misses would make the program too long.
@@ -39,7 +41,7 @@ pub enum Rule {
 
 impl Rule {
     /// Every rule.
-    pub const ALL: [Rule; 16] = [
+    pub const ALL: [Rule; 17] = [
         Rule::Symmetry,
         Rule::NoPositives,
         Rule::NoNegatives,
@@ -49,6 +51,7 @@ impl Rule {
         Rule::Twins,
         Rule::Duplicates,
         Rule::Inseparable,
+        Rule::Indistinct,
         Rule::Dominance,
         Rule::Remainder,
         Rule::Bindings,

@@ -102,7 +102,9 @@ fn unproved(search: &Search, floors: Floors) -> Diagnostic {
     let floor = floors.without_calls.min(floors.with_calls).min(search.ceiling());
     let ruled_out = |floor: usize| match floor {
         UNBOUNDED => "every length is ruled out".to_owned(),
-        _ if search.noisy => format!("costs below {floor} are ruled out"),
+        _ if search.noisy || !search.prior.is_uniform() => {
+            format!("costs below {floor} are ruled out")
+        }
         _ => format!("lengths below {floor} are ruled out"),
     };
     let mut message = String::from("not proved shortest");

@@ -2,6 +2,7 @@
 
 use ulearn_coverage::relational::Database;
 use ulearn_syntax::Clause;
+use ulearn_task::Prior;
 
 use super::Pruning;
 use super::data::Data;
@@ -14,13 +15,9 @@ use crate::{Event, Observer};
 #[derive(Clone, Debug, Default)]
 pub(super) struct Best {
     pub clauses: Vec<Clause>,
+    /// Its literals, each counted at its cost.
+    pub length: usize,
     pub score: Score,
-}
-
-impl Best {
-    pub fn length(&self) -> usize {
-        self.clauses.iter().map(Clause::length).sum()
-    }
 }
 
 /// A cost greater than any program's.
@@ -33,6 +30,7 @@ pub(super) struct Search<'a> {
     pub prover: Prover<'a>,
     pub effort: Effort,
     pub pruning: Pruning,
+    pub prior: &'a Prior,
     pub noisy: bool,
     /// The greatest length of a program with calls.
     pub max_literals: usize,
@@ -48,8 +46,8 @@ impl Search<'_> {
     /// The cost that a program has to beat: its literals, and with noise its avoidable mistakes.
     pub fn ceiling(&self) -> usize {
         match self.best.score.mistakes.saturating_sub(self.unavoidable) {
-            0 => self.best.length(),
-            mistakes if self.noisy => self.best.length() + mistakes,
+            0 => self.best.length,
+            mistakes if self.noisy => self.best.length + mistakes,
             _ => UNBOUNDED,
         }
     }
@@ -58,10 +56,11 @@ impl Search<'_> {
     pub fn propose(&mut self, clauses: Vec<Clause>, score: Score) -> bool {
         let rank = |best: &Best| {
             let Score { mistakes, unfinished, steps } = best.score;
-            let cost = if self.noisy { mistakes + best.length() } else { mistakes };
-            (cost, best.length(), unfinished, steps)
+            let cost = if self.noisy { mistakes + best.length } else { mistakes };
+            (cost, best.length, unfinished, steps)
         };
-        let candidate = Best { clauses, score };
+        let length = clauses.iter().map(|clause| self.prior.clause_cost(clause)).sum();
+        let candidate = Best { clauses, length, score };
         let (new, old) = (rank(&candidate), rank(&self.best));
         if new < old {
             self.best = candidate;

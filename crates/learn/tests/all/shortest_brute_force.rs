@@ -22,6 +22,7 @@ struct Relation {
     /// The places that are inputs, if there are directions.
     inputs: u32,
     holds: Extension,
+    cost: usize,
 }
 
 /// A relation's number, and its variables.
@@ -70,6 +71,7 @@ impl World {
                     arity,
                     inputs: rng.random_range(0..1 << arity),
                     holds: subset(rng, arity, share),
+                    cost: 1,
                 }
             })
             .into();
@@ -97,7 +99,14 @@ impl World {
         let truth = world.entailed(&program) ^ subset(rng, target, if noisy { 0.15 } else { 0.0 });
         world.relations[3].holds = truth & subset(rng, target, 0.9);
         world.negatives = !truth & subset(rng, target, 0.9);
+        if rng.random_bool(0.3) {
+            world.relations.iter_mut().for_each(|relation| relation.cost = rng.random_range(1..=3));
+        }
         world
+    }
+
+    fn length(&self, body: &[Literal]) -> usize {
+        1 + body.iter().map(|literal| self.relations[literal.0].cost).sum::<usize>()
     }
 
     fn calls(&self, body: &[Literal]) -> bool {
@@ -201,7 +210,7 @@ impl World {
         let labelled = self.relations[3].holds | self.negatives;
         for clause in self.clauses().iter().filter(|clause| !self.calls(&clause.1)) {
             let length = covers.entry(self.entailed(&[clause]) & labelled).or_insert(usize::MAX);
-            *length = (*length).min(1 + clause.1.len());
+            *length = (*length).min(self.length(&clause.1));
         }
         covers.retain(|cover, length| match self.noisy {
             true => (cover & !self.negatives).count_ones() as usize > *length,
@@ -229,7 +238,7 @@ impl World {
         let (calling, bases): (Vec<_>, Vec<_>) =
             clauses.iter().partition(|clause| self.calls(&clause.1));
         let length = |program: &[&(Vec<usize>, Vec<Literal>)]| {
-            program.iter().map(|c| 1 + c.1.len()).sum::<usize>()
+            program.iter().map(|c| self.length(&c.1)).sum::<usize>()
         };
         let thirds = || [None].into_iter().chain(clauses.iter().map(Some));
         let mut best = limit;
@@ -287,7 +296,7 @@ impl World {
 
     fn task(&self) -> Task {
         let (mut bias, mut text) = (String::new(), String::new());
-        for (number, Relation { arity, inputs, holds }) in self.relations.iter().enumerate() {
+        for (number, Relation { arity, inputs, holds, cost }) in self.relations.iter().enumerate() {
             let roles = |names: [&str; 2]| {
                 (0..*arity)
                     .map(|at| names[*inputs as usize >> at & 1])
@@ -295,6 +304,7 @@ impl World {
                     .join(",")
             };
             let is_head = number == 3;
+            text += &format!(":- predicate_cost(r{number}/{arity}, {cost}).\n");
             bias +=
                 &format!("{}_pred(r{number},{arity}).\n", if is_head { "head" } else { "body" });
             if self.modes {
@@ -363,7 +373,12 @@ fn agree(worlds: u64, recursion: bool, noisy: bool) -> u64 {
         let some = prunings().into_iter().skip(1 + seed as usize % stride).step_by(stride);
         for pruning in [Pruning::default()].into_iter().chain(some) {
             let learned = try_learn(&pruning, &task).unwrap();
-            let length: usize = learned.theory.clauses.iter().map(|clause| clause.length()).sum();
+            let length: usize = learned
+                .theory
+                .clauses
+                .iter()
+                .map(|clause| task.bias.prior.clause_cost(clause))
+                .sum();
             let mistakes = certificate(&task, &learned).tally.mistakes() as usize;
             let cost = (noisy || mistakes == 0).then_some(length + mistakes);
             let shown = || {

@@ -78,11 +78,11 @@ impl<R: Receiver> Assembler<'_, '_, '_, R> {
     /// Completes the chosen clauses in every way, with clauses from position `from` of the list of
     /// length `shortest` onwards.
     pub fn choose(&mut self, shortest: usize, from: usize) {
-        let left = self.length - self.chosen.iter().map(|member| member.length()).sum::<usize>();
-        let longest = self.space.language.vocabulary.limits.max_body + 1;
+        let left = self.length - self.chosen.iter().map(|member| member.length).sum::<usize>();
+        let longest = self.space.language.vocabulary.longest();
         if left <= longest {
             let tied =
-                self.chosen.last().is_some_and(|last| last.length() == left && last.calls != 0);
+                self.chosen.last().is_some_and(|last| last.length == left && last.calls != 0);
             self.complete(left, tied);
         }
         let room = self.most_clauses.saturating_sub(self.chosen.len() + 1);

@@ -107,7 +107,7 @@ impl Receiver for Examiner {
     fn take(&mut self, search: &mut Search, space: &Space, program: &[Rc<Member>], tally: Tally) {
         let mut members: Vec<&Member> = program.iter().map(|member| &**member).collect();
         members.sort_by_key(|member| (member.rule.predicate, member.calls != 0));
-        let length = members.iter().map(|member| member.length()).sum();
+        let length = members.iter().map(|member| member.length).sum();
         let clauses: Vec<Clause> =
             members.iter().map(|m| space.language.clause(m.form, &m.body)).collect();
         let group = |member: &Member| (member.rule.predicate, member.calls != 0);

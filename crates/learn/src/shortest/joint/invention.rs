@@ -67,6 +67,8 @@ fn with(language: &Language, (kinds, inputs): &Signature, program: &Program) -> 
         floats: *inputs == Some(0),
         sensitive: false,
         learned: true,
+        selective: VarSet::MAX,
+        cost: 1,
     });
     wider.forms.iter_mut().for_each(|form| form.head.relations.push(relation));
     let all = (1 << kinds.len()) - 1;

@@ -78,7 +78,7 @@ impl<'l> Joint<'l> {
 
     fn reach(&self, search: &Search) -> usize {
         let clauses = self.most_clauses(search, self.spaces.last().map_or(0, |space| space.1));
-        let longest = clauses.saturating_mul(search.language.vocabulary.limits.max_body + 1);
+        let longest = clauses.saturating_mul(search.language.vocabulary.longest());
         if self.length > longest.min(search.max_literals) { UNBOUNDED } else { self.length }
     }
 
@@ -123,7 +123,7 @@ impl<'l> Joint<'l> {
             && space.is_flat
             && space.language.background() < space.language.relations.len()
             && self.most_clauses(search, 0) > 2
-            && self.scouted <= 2 * space.language.vocabulary.limits.max_body
+            && self.scouted <= 2 * (space.language.vocabulary.longest() - 1)
             && self.length + 1 < search.ceiling()
             && !self.is_finished(search)
     }
@@ -132,7 +132,7 @@ impl<'l> Joint<'l> {
     pub fn scout(&mut self, search: &mut Search) {
         self.scouted += 1;
         let most_clauses = self.most_clauses(search, 0);
-        let longest = (self.scouted - 2).min(search.language.vocabulary.limits.max_body + 1);
+        let longest = (self.scouted - 2).min(search.language.vocabulary.longest());
         let (space, screen) = (&mut self.narrow, &mut self.screen);
         let missed = search.data.positives.len().saturating_sub(1);
         let mut scout =

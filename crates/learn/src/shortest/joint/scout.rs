@@ -50,7 +50,7 @@ impl Receiver for Scout<'_> {
         if tally.wrong == 0 {
             return self.examiner.take(search, space, program, tally);
         }
-        let length = program.iter().map(|member| member.length()).sum();
+        let length = program.iter().map(|member| member.length).sum();
         self.footholds.push(Foothold {
             clauses: program.to_vec(),
             missed: tally.wrong,

@@ -20,15 +20,10 @@ pub(super) struct Member {
     pub form: usize,
     /// The body, in the order in which it runs.
     pub body: Vec<Literal>,
+    pub length: usize,
     pub rule: Rule,
     /// The learned predicates that it calls.
     pub calls: u64,
-}
-
-impl Member {
-    pub fn length(&self) -> usize {
-        1 + self.body.len()
-    }
 }
 
 /// A literal that extends a body, and its own place in the tree if it has one.
@@ -170,7 +165,7 @@ impl<'a> Space<'a> {
         let callees =
             body.iter().filter_map(|literal| self.language.relations[literal.relation()].calls);
         let calls = callees.fold(0, |calls, callee| calls | 1 << callee.min(63));
-        Member { form, rule: self.rule(form, &body, false), body, calls }
+        Member { form, length: draft.length(), rule: self.rule(form, &body, false), body, calls }
     }
 
     /// Every clause of this length, those without calls first, unless they are too many.

@@ -3,12 +3,10 @@
 mod constants;
 mod declared;
 mod inferred;
+mod shapes;
 
 use indexmap::IndexSet;
-use ulearn_coverage::relational::Database;
-use ulearn_enumerator::bodies::{
-    Head, Kind, Limits, Literal, MAX_ARITY, Shape, VarSet, Vocabulary,
-};
+use ulearn_enumerator::bodies::{Head, Kind, Limits, Literal, MAX_ARITY, VarSet, Vocabulary};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Example};
@@ -124,11 +122,13 @@ impl Language {
         let singletons =
             settings.allow_singletons.unwrap_or(source == Source::Popper || has_negatives);
         if singletons && bias.determinations.is_empty() && pruning.has(Rule::Duplicates) {
-            declared.drop_copies(program, &predicates);
+            declared.drop_copies(problem, &predicates);
         }
 
         let size = |s: &Scheme| program.facts(&s.predicate()).map_or(0, |table| table.len());
-        declared.bodies.sort_by_cached_key(|body| (calls_target(body), size(body)));
+        // A literal may stand in for a later one, so the cheaper must come first.
+        let cost = |s: &Scheme| bias.prior.literal_cost(&s.goal);
+        declared.bodies.sort_by_cached_key(|body| (calls_target(body), cost(body), size(body)));
         let relations: Vec<Relation> = (declared.bodies.iter())
             .map(|body| Relation {
                 goal: body.goal.clone(),
@@ -167,7 +167,7 @@ impl Language {
             let merges = source == Source::Modes;
             forms.extend(scheme.forms(predicate, &relations, datalog, merges, &limits));
         }
-        let shapes = shapes(&declared.bodies, &relations, program);
+        let shapes = shapes::shapes(&declared.bodies, &relations, problem);
         Language {
             vocabulary: Vocabulary { shapes, limits },
             relations,
@@ -226,14 +226,15 @@ impl Declared {
     }
 
     /// Keeps one of each set of tables that differ in nothing but their names.
-    fn drop_copies(&mut self, program: &Program, targets: &IndexSet<Predicate>) {
+    fn drop_copies(&mut self, problem: &Problem, targets: &IndexSet<Predicate>) {
+        let Problem { program, bias, .. } = *problem;
         let mut seen = hashbrown::HashSet::new();
         self.bodies.retain(|body| {
             let predicate = body.predicate();
             let table = program.facts(&predicate).filter(|_| body.goal == plain_goal(&predicate));
             table.filter(|_| !targets.contains(&predicate)).is_none_or(|table| {
                 let rows: Vec<_> = (0..table.len() as u32).map(|row| table.row(row)).collect();
-                seen.insert((body.kinds.clone(), body.inputs, rows))
+                seen.insert((body.kinds.clone(), body.inputs, bias.prior.cost(&predicate), rows))
             })
         });
     }
@@ -316,55 +317,6 @@ const MOST_NAMINGS: usize = 4140;
 /// The predicate with `Var(k)` as argument `k`.
 pub(super) fn plain_goal(predicate: &Predicate) -> Term {
     Term::compound(predicate.name.clone(), (0..predicate.arity as u32).map(Term::var))
-}
-
-fn shapes(bodies: &[Scheme], relations: &[Relation], program: &Program) -> Vec<Shape> {
-    let is_table = |body: &Scheme| Database::reads_table(program, &body.goal);
-    let learned = relations.iter().map(|relation| relation.calls.is_some());
-    let background: Vec<&Scheme> =
-        bodies.iter().zip(learned).filter(|b| !b.1).map(|b| b.0).collect();
-    // A constant may have to be made before the literal that joins it to the clause can be called.
-    let has_inputs = background.iter().any(|b| b.kinds.len() > 1 && !is_table(b));
-    let shape = |(body, relation): (&Scheme, &Relation)| {
-        let (places, learned) = (body.kinds.len(), relation.calls.is_some());
-        let sensitive = match body.inputs {
-            _ if learned || is_table(body) => false,
-            None => true,
-            Some(inputs) => inputs.count_ones() as usize != places && !is_pure(program, &body.goal),
-        };
-        let floats =
-            body.inputs.map_or(has_inputs && places == 1 && !learned, |inputs| inputs == 0);
-        Shape {
-            kinds: body.kinds.clone(),
-            inputs: body.inputs.unwrap_or(0),
-            floats,
-            sensitive,
-            learned,
-        }
-    };
-    bodies.iter().zip(relations).map(shape).collect()
-}
-
-/// Whether binding an output before the call does no more than select among the answers.
-fn is_pure(program: &Program, goal: &Term) -> bool {
-    const LOGICAL: [&str; 22] = [
-        "=", "is", "<", ">", "=<", ">=", "=:=", "=\\=", "succ", "plus", "append", "member",
-        "length", "between", "select", "nth0", "nth1", "#=", "#<", "#>", "#=<", "#>=",
-    ];
-    let has_control = |goal: &Term| {
-        let mut parts = goal.subterms().filter_map(Term::parts);
-        parts.any(|part| matches!(part, ("!", []) | ("->" | "*->", [_, _]) | ("\\+", [_])))
-    };
-    let reach = program.reach(goal);
-    let is_logical = |predicate: &Predicate| match program.clause_count(predicate) {
-        0 => LOGICAL.contains(&predicate.name.as_str()),
-        _ if program.facts(predicate).is_some() => true,
-        _ => !program.clauses(predicate).any(|clause| clause.body.iter().any(has_control)),
-    };
-    !reach.opaque
-        && !reach.stateful
-        && !has_control(goal)
-        && reach.predicates.iter().all(is_logical)
 }
 
 /// Every way to take one item from each list, the last list varying fastest.

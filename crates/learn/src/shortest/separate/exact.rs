@@ -56,7 +56,8 @@ impl Exact {
     }
 
     fn ceiling(&self, search: &Search) -> usize {
-        let own = self.program.as_ref().map(|program| program.iter().map(Found::length).sum());
+        let own =
+            self.program.as_ref().map(|program| program.iter().map(|found| found.length).sum());
         own.unwrap_or(UNBOUNDED).min(search.ceiling())
     }
 
@@ -191,7 +192,7 @@ impl Separate for Exact {
         let terms = Terms {
             positives: self.sample.positives.len(),
             ceiling: self.ceiling(search),
-            longest: search.language.vocabulary.limits.max_body + 1,
+            longest: search.language.vocabulary.longest(),
             complete: pass.complete,
             unlimited: search.language.max_clauses.is_none(),
             pruning: search.pruning,

@@ -49,7 +49,7 @@ fn arrange(search: &mut Search, clause: &Found, examples: &[usize]) -> (Clause, 
 pub(super) fn propose(search: &mut Search, program: &[Found], mistakes: usize) {
     let mistakes = mistakes + search.unavoidable;
     let mut program: Vec<&Found> = program.iter().collect();
-    program.sort_by_key(|clause| (usize::MAX - bits::count(&clause.positives), clause.length()));
+    program.sort_by_key(|clause| (usize::MAX - bits::count(&clause.positives), clause.length));
     if !search.noisy && mistakes > search.unavoidable {
         let clauses = program.iter().map(|c| search.language.clause(c.form, &c.body)).collect();
         search.propose(clauses, Score { mistakes, ..Score::default() });
@@ -87,9 +87,9 @@ impl Collector for Rivals {
         if wanted { self.length } else { 0 }
     }
 
-    fn take(&mut self, body: &[Literal], positives: &[u64], _: &[u64]) {
-        if body.len() < self.longest_useful(positives) {
-            self.bodies.push(body.to_vec());
+    fn take(&mut self, draft: &Draft, positives: &[u64], _: &[u64]) {
+        if draft.length() == self.longest_useful(positives) {
+            self.bodies.push(draft.body().to_vec());
         }
     }
 }
@@ -110,7 +110,7 @@ pub(super) fn polish(
             let tester = Tester::new(search, &program[other]);
             share.retain(|&example| !tester.covers(search, example));
         }
-        let (form, length) = (program[at].form, program[at].length());
+        let (form, length) = (program[at].form, program[at].length);
         let first = share.iter().copied().take(TIMED).collect();
         let sample = Sample { positives: first, negatives: sample.negatives.clone() };
         let mut rivals = Rivals { length, positives: sample.positives.len(), bodies: Vec::new() };

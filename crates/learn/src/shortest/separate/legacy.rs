@@ -3,28 +3,31 @@
 use smallvec::SmallVec;
 use ulearn_enumerator::bodies::{Draft, Literal, VarSet, Vocabulary};
 
+use super::anchor::Anchor;
 use crate::shortest::{Pruning, Rule};
 
 #[derive(Clone)]
-pub(super) struct Legacy {
+pub(super) struct Legacy<'a> {
     /// The greatest length at which they could be wanted.
     pub limit: usize,
     /// The new variables of each literal that has done nothing so far. One of each set must be used.
     pub idle: SmallVec<[VarSet; 4]>,
     /// Pairs of variables that are always equal: the later one, and the earlier.
     twins: SmallVec<[(u8, u8); 2]>,
+    /// The bindings before the last literal that bound a variable, or the last that were held.
+    pub anchor: Option<&'a Anchor<'a>>,
 }
 
-impl Legacy {
-    pub fn new(limit: usize) -> Legacy {
-        Legacy { limit, idle: SmallVec::new(), twins: SmallVec::new() }
+impl<'a> Legacy<'a> {
+    pub fn new(limit: usize) -> Legacy<'a> {
+        Legacy { limit, idle: SmallVec::new(), twins: SmallVec::new(), anchor: None }
     }
 
     /// What is handed on once `literal` has been added.
     #[inline]
-    pub fn after(&self, literal: &Literal) -> Legacy {
+    pub fn after(&self, literal: &Literal) -> Legacy<'a> {
         let idle = self.idle.iter().copied().filter(|vars| vars & literal.vars() == 0).collect();
-        Legacy { limit: self.limit, idle, twins: SmallVec::from_slice(&self.twins) }
+        Legacy { idle, twins: SmallVec::from_slice(&self.twins), ..*self }
     }
 
     #[inline]

@@ -111,3 +111,13 @@ pub(super) struct Level {
     pub positives: Side,
     pub negatives: Side,
 }
+
+impl Level {
+    /// Its bindings, with these rows of each left.
+    pub fn sides<'a>(&'a self, positives: &'a [u64], negatives: &'a [u64]) -> Sides<'a> {
+        ((&self.positives.rows, positives), (&self.negatives.rows, negatives))
+    }
+}
+
+/// The bindings of the positives and of the negatives, each with the rows that are left.
+pub(super) type Sides<'a> = ((&'a Bindings, &'a [u64]), (&'a Bindings, &'a [u64]));

@@ -1,6 +1,7 @@
 //! The search for programs in which no clause calls another, whose cover is the union of their
 //! clauses' covers. Clauses are collected in passes of growing depth, and combined after each.
 
+mod anchor;
 mod cover;
 mod exact;
 mod finish;
@@ -112,7 +113,7 @@ impl Tester {
 
 fn offers(found: &[Found]) -> Vec<Offer<'_>> {
     let each = found.iter();
-    each.map(|f| Offer { length: f.length(), positives: &f.positives, negatives: &f.negatives })
+    each.map(|f| Offer { length: f.length, positives: &f.positives, negatives: &f.negatives })
         .collect()
 }
 

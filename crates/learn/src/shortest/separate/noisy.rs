@@ -1,7 +1,7 @@
 //! The program without calls that has the fewest literals and mistakes together.
 
 use hashbrown::HashMap;
-use ulearn_enumerator::bodies::Literal;
+use ulearn_enumerator::bodies::Draft;
 
 use super::pool::Found;
 use super::refine::Collector;
@@ -44,7 +44,7 @@ impl Candidates<'_> {
         loop {
             let price = |clause: &Found| {
                 let new = negatives.map(|paid| bits::count_minus(&clause.negatives, paid));
-                clause.length() + new.unwrap_or_else(|| bits::count(&clause.negatives))
+                clause.length + new.unwrap_or_else(|| bits::count(&clause.negatives))
             };
             let gain = |clause: &&Found| {
                 bits::count_and(&left, &clause.positives).saturating_sub(price(clause))
@@ -67,10 +67,10 @@ impl Collector for Candidates<'_> {
         worth.min(self.ceiling).saturating_sub(1)
     }
 
-    fn take(&mut self, body: &[Literal], positives: &[u64], negatives: &[u64]) {
-        let clause = Found::new(self.form, body, positives, negatives);
-        let is_dominated = || clause.length() >= self.replacement(positives, Some(negatives));
-        if clause.length() + bits::count(negatives) >= self.ceiling
+    fn take(&mut self, draft: &Draft, positives: &[u64], negatives: &[u64]) {
+        let clause = Found::new(self.form, draft, positives, negatives);
+        let is_dominated = || clause.length >= self.replacement(positives, Some(negatives));
+        if clause.length + bits::count(negatives) >= self.ceiling
             || self.pruning.has(Rule::Dominance) && is_dominated()
         {
             return;
@@ -78,7 +78,7 @@ impl Collector for Candidates<'_> {
         let cover = (clause.positives.clone(), clause.negatives.clone());
         let bytes = 400 + 16 * (positives.len() + negatives.len());
         match self.by_cover.get(&cover) {
-            Some(&known) if self.found[known].length() <= clause.length() => {}
+            Some(&known) if self.found[known].length <= clause.length => {}
             Some(&known) => self.found[known] = clause,
             None if self.found.len() * bytes > MEMORY => self.overflow = true,
             None => {
@@ -111,7 +111,7 @@ impl Noisy {
         if let Some((chosen, cost)) = solve(&offers, examples, limits, &mut search.effort) {
             self.program = chosen.iter().map(|&at| self.found[at].clone()).collect();
             self.cost = cost;
-            let length: usize = self.program.iter().map(Found::length).sum();
+            let length: usize = self.program.iter().map(|found| found.length).sum();
             finish::propose(search, &self.program, cost - length);
         }
     }

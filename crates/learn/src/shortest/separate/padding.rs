@@ -3,13 +3,13 @@
 use ulearn_coverage::relational::{Database, Probe};
 use ulearn_enumerator::bodies::{Draft, Literal, VarSet};
 
-use super::refine::Sides;
+use super::level::Sides;
 
-/// The shortest body that is the draft's with some of `tests` added, keeps all its bindings, and is
-/// in the language.
+/// The cheapest of `tests` that between them close the draft's open variables and keep all its
+/// bindings. The tests come in order of cost.
 pub(super) fn shortest(
     database: &mut Database,
-    draft: &mut Draft,
+    draft: &Draft,
     tests: &[Literal],
     (positives, negatives): Sides,
 ) -> Option<Vec<Literal>> {
@@ -26,22 +26,29 @@ pub(super) fn shortest(
             harmless.push(*test);
         }
     }
-    let added = (1..=open.count_ones()).find_map(|most| close(open, &harmless, most))?;
-    added.iter().for_each(|test| draft.push(*test));
-    let body = draft.is_valid().then(|| draft.body().to_vec());
-    added.iter().for_each(|_| draft.pop());
-    body
+    let mut best = None;
+    close(draft, &harmless, open, &mut Vec::new(), &mut best);
+    best.map(|(_, added)| added)
 }
 
-/// At most `most` of `tests` that between them have every variable in `open`.
-fn close(open: VarSet, tests: &[Literal], most: u32) -> Option<Vec<Literal>> {
-    if open == 0 {
-        return Some(Vec::new());
+/// Adds tests to `added` until it has every variable in `open`, and keeps the cheapest way.
+fn close(
+    draft: &Draft,
+    tests: &[Literal],
+    open: VarSet,
+    added: &mut Vec<Literal>,
+    best: &mut Option<(usize, Vec<Literal>)>,
+) {
+    let cost: usize = added.iter().map(|test| draft.cost_of(test)).sum();
+    if added.len() > draft.room() || best.as_ref().is_some_and(|best| best.0 <= cost) {
+        return;
+    } else if open == 0 {
+        *best = Some((cost, added.clone()));
+        return;
     }
-    let (first, fewer) = (open.trailing_zeros(), most.checked_sub(1)?);
-    tests.iter().filter(|test| test.vars() >> first & 1 != 0).find_map(|test| {
-        let mut others = close(open & !test.vars(), tests, fewer)?;
-        others.push(*test);
-        Some(others)
-    })
+    for test in tests.iter().filter(|test| test.vars() >> open.trailing_zeros() & 1 != 0) {
+        added.push(*test);
+        close(draft, tests, open & !test.vars(), added, best);
+        added.pop();
+    }
 }

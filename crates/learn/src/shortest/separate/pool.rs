@@ -1,7 +1,7 @@
 //! The clauses found so far, and what they say about those still to be found.
 
 use hashbrown::HashMap;
-use ulearn_enumerator::bodies::Literal;
+use ulearn_enumerator::bodies::{Draft, Literal};
 
 use super::refine::Collector;
 use crate::shortest::bits::{self, Bits};
@@ -13,6 +13,7 @@ use crate::shortest::{Pruning, Rule};
 pub(super) struct Found {
     pub form: usize,
     pub body: Vec<Literal>,
+    pub length: usize,
     pub positives: Bits,
     pub negatives: Bits,
     /// Whether it is known to cover no negative at all, in the sample or out of it.
@@ -20,13 +21,10 @@ pub(super) struct Found {
 }
 
 impl Found {
-    pub fn new(form: usize, body: &[Literal], positives: &[u64], negatives: &[u64]) -> Found {
+    pub fn new(form: usize, draft: &Draft, positives: &[u64], negatives: &[u64]) -> Found {
+        let (body, length) = (draft.body().to_vec(), draft.length());
         let (positives, negatives) = (positives.into(), negatives.into());
-        Found { form, body: body.to_vec(), positives, negatives, verified: false }
-    }
-
-    pub fn length(&self) -> usize {
-        1 + self.body.len()
+        Found { form, body, length, positives, negatives, verified: false }
     }
 }
 
@@ -74,7 +72,7 @@ impl<'a> Pool<'a> {
 
     fn index(&mut self, clause: usize) {
         let Found { positives, .. } = &self.found[clause];
-        let length = self.found[clause].length();
+        let length = self.found[clause].length;
         for example in bits::members(positives) {
             let holders = &mut self.holders[example];
             holders.insert(holders.partition_point(|held| held.0 < length), (length, clause));
@@ -145,7 +143,7 @@ impl Collector for Pool<'_> {
             if self.terms.pruning.has(Rule::Dominance) {
                 let newer = self.found[*seen as usize..].iter();
                 for clause in newer.filter(|clause| bits::is_subset(positives, &clause.positives)) {
-                    *limit = (*limit).min(clause.body.len() as u32);
+                    *limit = (*limit).min(clause.length as u32 - 1);
                 }
             }
             *seen = count;
@@ -159,9 +157,9 @@ impl Collector for Pool<'_> {
         limit
     }
 
-    fn take(&mut self, body: &[Literal], positives: &[u64], _: &[u64]) {
-        if !bits::is_empty(positives) && body.len() < self.longest_useful(positives) {
-            self.found.push(Found::new(self.form, body, positives, &[]));
+    fn take(&mut self, draft: &Draft, positives: &[u64], _: &[u64]) {
+        if !bits::is_empty(positives) && draft.length() <= self.longest_useful(positives) {
+            self.found.push(Found::new(self.form, draft, positives, &[]));
             self.index(self.found.len() - 1);
         }
     }

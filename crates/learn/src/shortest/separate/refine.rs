@@ -9,8 +9,9 @@ use smallvec::SmallVec;
 use ulearn_coverage::relational::{Bindings, Database};
 use ulearn_enumerator::bodies::{Draft, Literal, VarSet, Vocabulary};
 
+use super::anchor::Anchor;
 use super::legacy::Legacy;
-use super::level::{Level, Plans, Side};
+use super::level::{Level, Plans, Side, Sides};
 use super::padding;
 use crate::shortest::bits::{self, Bits};
 use crate::shortest::effort::Effort;
@@ -30,7 +31,7 @@ pub(super) trait Collector {
     fn longest_useful(&mut self, positives: &[u64]) -> usize;
 
     /// Takes a clause of the language.
-    fn take(&mut self, body: &[Literal], positives: &[u64], negatives: &[u64]);
+    fn take(&mut self, draft: &Draft, positives: &[u64], negatives: &[u64]);
 }
 
 /// A search of all clauses of up to `depth` literals.
@@ -54,14 +55,14 @@ pub(super) struct Refiner<'a, C> {
 }
 
 /// A body within a level.
-struct Node {
+struct Node<'a> {
     positives: Bits,
     negatives: Bits,
     /// The negative rows that just one of `tests` rejects.
     narrowly: Bits,
     /// The tests that were added in this level.
     tests: SmallVec<[u32; 8]>,
-    legacy: Legacy,
+    legacy: Legacy<'a>,
 }
 
 /// A literal that may still be added, and the limit that its cover sets.
@@ -72,8 +73,8 @@ struct Choice {
 }
 
 /// The levels that the binding literals after one body have opened, each with that literal's
-/// variables.
-type Siblings = Vec<(VarSet, Level)>;
+/// variables and its rank.
+type Siblings = Vec<(VarSet, (u8, usize), Level)>;
 
 /// How the search goes on after a literal.
 enum Next<'a> {
@@ -97,7 +98,7 @@ impl<C: Collector> Refiner<'_, C> {
     pub fn run(&mut self, mut draft: Draft, positives: Bindings, negatives: Bindings) {
         let (all_positives, all_negatives) = (positives.all(), negatives.all());
         let covered = self.cover(&positives, &all_positives, &all_positives);
-        let limit = self.limit(&covered).min(self.vocabulary.limits.max_body + 1);
+        let limit = self.limit(&covered).min(self.vocabulary.longest());
         let mut legacy = Legacy::new(limit);
         let sides = ((&positives, &all_positives[..]), (&negatives, &all_negatives[..]));
         if limit > 0 && self.offer(&draft, sides, &mut legacy) {
@@ -124,21 +125,24 @@ impl<C: Collector> Refiner<'_, C> {
     fn offer(&mut self, draft: &Draft, sides: Sides, legacy: &mut Legacy) -> bool {
         let consistent = bits::is_empty(sides.1.1);
         if (consistent || self.noisy) && draft.is_valid() && legacy.idle.is_empty() {
-            let mistakes = self.take(draft.body(), sides);
+            let mistakes = self.take(draft, sides);
             if self.pruning.has(Rule::NoNegatives) {
                 legacy.limit = legacy.limit.min(draft.length() + mistakes - 1);
             }
+        }
+        if draft.room() == 0 {
+            return false;
         }
         self.longer |= legacy.limit > self.depth && draft.length() == self.depth;
         draft.length() < legacy.limit.min(self.depth)
     }
 
     /// Returns the number of negatives covered.
-    fn take(&mut self, body: &[Literal], (positives, negatives): Sides) -> usize {
+    fn take(&mut self, draft: &Draft, (positives, negatives): Sides) -> usize {
         let covered = self.cover(positives.0, positives.1, positives.1);
         let mut wrong = bits::empty(if self.noisy { self.examples.1 } else { 0 });
         negatives.0.mark_examples(negatives.1.iter().copied(), &mut wrong);
-        self.collector.take(body, &covered, &wrong);
+        self.collector.take(draft, &covered, &wrong);
         bits::count(&wrong)
     }
 
@@ -225,6 +229,8 @@ impl<C: Collector> Refiner<'_, C> {
             viable = choices.iter().rposition(rids).map_or(0, |last| last + 1);
         }
         let mut siblings = Siblings::new();
+        let anchor =
+            Anchor::new(draft, level.sides(&node.positives, &node.negatives), node.legacy.anchor);
         for (at, choice) in choices[..viable].iter().enumerate() {
             let number = choice.literal as usize;
             let literal = level.plan.literals[number];
@@ -238,6 +244,9 @@ impl<C: Collector> Refiner<'_, C> {
                 literal.vars() & if draft.may_need(&literal) { VarSet::MAX } else { draft.open() };
             if at >= tests && !rejects && !closes && self.pruning.has(Rule::Idle) {
                 legacy.idle.push(fresh);
+            }
+            if at >= tests {
+                legacy.anchor = Some(&anchor);
             }
             draft.push(literal);
             let unfinished = !legacy.idle.is_empty() || !consistent && !self.noisy;
@@ -267,9 +276,7 @@ impl<C: Collector> Refiner<'_, C> {
     ) {
         let positives = bits::and(&parent.positives, level.positives.kept(number));
         let negatives = bits::and(&parent.negatives, level.negatives.kept(number));
-        let sides =
-            ((&level.positives.rows, &positives[..]), (&level.negatives.rows, &negatives[..]));
-        if !self.offer(draft, sides, &mut legacy)
+        if !self.offer(draft, level.sides(&positives, &negatives), &mut legacy)
             || self.pruning.has(Rule::Symmetry) && !draft.is_canonical()
         {
             return;
@@ -298,7 +305,9 @@ impl<C: Collector> Refiner<'_, C> {
             }
             Next::Widen(widening) => {
                 let (fresh, subsets) = (widening.fresh, (&positives[..], &negatives[..]));
-                if self.widen(draft, level, number, subsets, widening, legacy.clone()).is_err()
+                self.confine(draft, fresh, legacy.anchor, &mut legacy.limit);
+                if legacy.limit > draft.length()
+                    && self.widen(draft, level, number, subsets, widening, legacy.clone()).is_err()
                     && self.narrow.is_none()
                 {
                     let probe = &level.plan.probes[number - level.plan.test_count];
@@ -329,8 +338,10 @@ impl<C: Collector> Refiner<'_, C> {
         let others = |database: &mut Database| {
             level.negatives.rows.extend(database, probe, subsets.1, most.1)
         };
-        for (vars, sibling) in siblings.iter() {
+        let rank = draft.rank(&level.plan.literals[number], draft.bound() & !fresh);
+        for (vars, their_rank, sibling) in siblings.iter() {
             if duty & !vars == 0
+                && *their_rank <= rank
                 && sibling.positives.rows == rows
                 && Rc::ptr_eq(&sibling.plan, &self.plans.get(self.database, draft, Some(fresh)))
                 && others(self.database).is_some_and(|rows| sibling.negatives.rows == rows)
@@ -343,7 +354,7 @@ impl<C: Collector> Refiner<'_, C> {
             let rows = level.positives.rows.len() + level.negatives.rows.len();
             self.pruning.has(Rule::Duplicates) && vars != fresh && rows <= COMPARED_ROWS
         });
-        siblings.extend(opened.map(|level| (vars, level)));
+        siblings.extend(opened.map(|level| (vars, rank, level)));
         Ok(())
     }
 
@@ -402,18 +413,14 @@ impl<C: Collector> Refiner<'_, C> {
         if draft.open() == 0 || !skips_tests || !self.noisy && !bits::is_empty(&node.negatives) {
             return;
         }
-        let sides = (
-            (&level.positives.rows, &node.positives[..]),
-            (&level.negatives.rows, &node.negatives[..]),
-        );
+        let sides = level.sides(&node.positives, &node.negatives);
         let plan = self.plans.get(self.database, draft, Some(draft.open()));
         let tests = &plan.literals[..plan.test_count];
-        match padding::shortest(self.database, draft, tests, sides) {
-            Some(body) if body.len() < node.legacy.limit => drop(self.take(&body, sides)),
-            _ => {}
+        let Some(added) = padding::shortest(self.database, draft, tests, sides) else { return };
+        added.iter().for_each(|test| draft.push(*test));
+        if draft.is_valid() && draft.length() <= node.legacy.limit {
+            self.take(draft, sides);
         }
+        added.iter().for_each(|_| draft.pop());
     }
 }
-
-/// The bindings of the positives and of the negatives, each with the rows that are left.
-pub(super) type Sides<'a> = ((&'a Bindings, &'a [u64]), (&'a Bindings, &'a [u64]));

@@ -130,14 +130,19 @@ impl<C: Collector> Refiner<'_, C> {
         }
         let steps: Vec<Step> = kept.iter().map(|kept| kept.0).collect();
         for (at, (step, child)) in kept.into_iter().enumerate() {
-            let Some((child, legacy)) = child else { continue };
+            let Some((child, mut legacy)) = child else { continue };
             let fresh = step.literal.vars() & !draft.bound();
             draft.push(step.literal);
             join.push(step.probe);
             if !self.pruning.has(Rule::Symmetry) || draft.is_canonical() {
                 match fresh {
                     0 => self.roam(draft, join, child, &steps[at + 1..], &legacy),
-                    _ => self.roam_level(draft, join, child, fresh, legacy),
+                    _ => {
+                        self.confine(draft, fresh, legacy.anchor, &mut legacy.limit);
+                        if legacy.limit > draft.length() {
+                            self.roam_level(draft, join, child, fresh, legacy);
+                        }
+                    }
                 }
             }
             join.pop();
@@ -194,7 +199,7 @@ impl<C: Collector> Refiner<'_, C> {
         }
         if draft.is_valid() && !legacy.is_idle() && (self.noisy || negatives.is_empty()) {
             let wrong = examples(if self.noisy { self.examples.1 } else { 0 }, &negatives);
-            self.collector.take(draft.body(), &covered, &wrong);
+            self.collector.take(draft, &covered, &wrong);
             if self.pruning.has(Rule::NoNegatives) && negatives.is_empty() {
                 return None;
             } else if self.pruning.has(Rule::NoNegatives) {

@@ -45,7 +45,7 @@ impl Track {
     fn next_depth(&self, search: &Search) -> usize {
         let (last, before) = self.efforts;
         let leaps = before > 10_000 && last < 3 * before && search.ceiling() != UNBOUNDED;
-        (self.depth + 1).max(if leaps { search.language.vocabulary.limits.max_body + 1 } else { 0 })
+        (self.depth + 1).max(if leaps { search.language.vocabulary.longest() } else { 0 })
     }
 }
 

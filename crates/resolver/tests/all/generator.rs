@@ -14,37 +14,38 @@ const PREDICATES: [(&str, usize); 5] = [("e", 2), ("p", 1), ("q", 2), ("r", 3), 
 /// `safely/2` hides the details of an error, in which Prologs may differ.
 const HELPERS: &str = "
 :- dynamic d/1.
-safely(Goal, Kind) :- catch(Goal, error(Formal, _), functor(Formal, Kind, _)).
+safely(Goal, Ending) :- catch(Goal, error(_, _), Ending = error).
 ";
 
 /// Shapes of goals. The holes are `G` for a goal, `V` a variable, `T` a term, `K` a ground term,
-/// `I` a small integer, `N` an expression, `L` a list, `M` a ground list and `W` a word.
+/// `I` a small natural number, `N` an expression, `L` a list, `M` a ground list and `W` a word. `R` is
+/// a result that is unified with a variable afterwards, since Prologs differ on ill-typed results.
 #[rustfmt::skip]
 const GOALS: &[&str] = &[
-    "catch(G, ball(T), G)", "catch((G, throw(ball(T))), ball(T), G)", "catch((G ; throw(ball(T))), ball(V), G)",
-    "safely(G, V)", "forall(G, G)", "ignore(G)", "findall(T, G, V, L)", "aggregate_all(count, G, V)",
-    "bagof(V, e(V, V), V)", "setof(V-V, V^(member(A, M), member(B, M), e(C, D), E = 1), V)",
-    "(member(V, L), G)", "(between(I, 3, V), G)", "(G, !, G)", "(V is N, G)", "(N < N -> G ; G)",
+    "catch(G, ball(K), G)", "catch((G, throw(ball(T))), ball(_), G)", "catch((G ; throw(ball(T))), ball(R), G)",
+    "safely(G, R)", "forall(G, G)", "ignore(G)", "findall(T, G, R, L)", "aggregate_all(count, G, R)",
+    "bagof(V, e(V, V), R)", "setof(X-Y, Z^(member(X, M), member(Y, M), e(V, Z)), R)",
+    "(member(V, L), G)", "(between(I, 3, R), G)", "(G, !, G)", "(V is N, G)", "(N < N -> G ; G)",
     "(assertz(d(T)), G, d(T))", "(d(V), G, asserta(d(T)))", "(retract(d(T)), G)",
 ];
 
 /// The shapes that hold no goal.
 #[rustfmt::skip]
 const SIMPLE_GOALS: &[&str] = &[
-    "throw(ball(T))", "V is N", "V is N", "safely(V is N, V)", "N < N", "N =< N", "N =:= N", "N =\\= N", "succ(I, V)",
-    "member(T, L)", "memberchk(T, L)", "append(L, L, V)", "append(V, V, M)", "select(T, L, V)", "reverse(M, V)",
-    "length(L, I)", "nth0(I, M, T)", "nth1(V, M, V)", "last(M, V)", "msort(M, V)", "sort(M, V)", "permutation(M, V)",
-    "sort(0, @>=, M, V)", "subtract(M, M, V)", "delete(L, T, V)", "maplist(p, L)", "maplist(q, L, V)", "include(p, M, V)",
-    "foldl(r, M, T, V)", "functor(T, V, V)", "functor(V, f, I)", "arg(I, g(T, T), T)", "T =.. V", "copy_term(T, T)",
-    "term_variables(T, V)", "compare(V, K, K)", "K @< K", "T =@= T", "ground(T)", "is_list(T)", "call(q, T, T)",
-    "atom_length(W, V)", "atom_concat(V, V, W)", "atom_chars(W, V)", "sub_atom(W, I, V, V, V)",
+    "throw(ball(T))", "V is N", "V is N", "safely(V is N, R)", "N < N", "N =< N", "N =:= N", "N =\\= N", "succ(I, R)",
+    "member(T, L)", "memberchk(T, M)", "append(L, L, V)", "append(V, V, M)", "select(T, L, V)", "reverse(M, V)",
+    "length(L, I)", "nth0(I, M, T)", "nth1(R, M, V)", "last(M, V)", "msort(M, R)", "sort(M, R)", "permutation(M, R)",
+    "sort(0, @>=, M, R)", "subtract(M, M, V)", "delete(M, T, V)", "maplist(p, L)", "maplist(q, L, V)", "include(p, M, V)",
+    "foldl(r, M, T, V)", "functor(T, R, R)", "functor(V, f, I)", "arg(I, g(T, T), T)", "T =.. R", "copy_term(T, T)",
+    "term_variables(T, R)", "compare(R, K, K)", "K @< K", "T =@= T", "ground(T)", "is_list(T)", "call(q, T, T)",
+    "atom_length(W, R)", "atom_concat(R, R, W)", "atom_chars(W, R)", "sub_atom(W, I, R, R, R)",
     "assertz(d(T))", "retract(d(T))", "retractall(d(T))", "d(T)",
 ];
 
 /// The shapes of an argument of any built-in, where `F` is any arithmetic function.
 #[rustfmt::skip]
 const ARGUMENTS: &[&str] = &[
-    "G", "V", "V", "V", "T", "I", "N", "F", "L", "M", "W", "\"a b\"", "'é~w~a'", "[97, 0'1]", "[T-T, T-T]", "[T|V]",
+    "G", "V", "V", "V", "T", "I", "-1", "N", "F", "L", "M", "W", "\"a b\"", "'é~w~a'", "[97, 0'1]", "[T-T, T-T]", "[T|V]",
     "d(T)", "(d(T) :- e(V, V))", "p", "q", "d/1", "V^q(V, V)", "[V]>>p(V)", "count", "max(V)", "@>=", "atom(V)",
 ];
 
@@ -90,7 +91,7 @@ pub fn seeded(seed: u64, breadth: Breadth) -> Case {
 
 /// The case that these choices lead to. Each is below the limit that `below` is given.
 pub fn chosen(below: &mut dyn FnMut(u32) -> u32, breadth: Breadth) -> Case {
-    let mut source = Source { below, breadth };
+    let mut source = Source { below, breadth, results: 0 };
     let mut program = if breadth == Breadth::Core { "" } else { HELPERS }.to_owned();
     if breadth == Breadth::Everything && source.below(4) == 0 {
         program += source.pick(&[":- table p/1.\n", ":- table q/2, s/0.\n", ":- dynamic q/2.\n"]);
@@ -114,6 +115,8 @@ pub fn chosen(below: &mut dyn FnMut(u32) -> u32, breadth: Breadth) -> Case {
 struct Source<'a> {
     below: &'a mut dyn FnMut(u32) -> u32,
     breadth: Breadth,
+    /// How many results have been named.
+    results: u32,
 }
 
 impl Source<'_> {
@@ -161,6 +164,9 @@ impl Source<'_> {
             return self.filled(shape, depth);
         }
         let kind = self.below(if depth == 0 { 18 } else { 30 });
+        if kind == 29 && self.breadth == Breadth::Portable {
+            return self.filled("findall(V, G, R)", depth);
+        }
         let mut part = || self.goal(depth.saturating_sub(1));
         match kind {
             18..=20 => format!("({}, {})", part(), part()),
@@ -190,19 +196,27 @@ impl Source<'_> {
 
     /// A shape with each of its [holes](GOALS) filled.
     fn filled(&mut self, shape: &str, depth: u32) -> String {
+        let mut afterwards = String::new();
         let fill = |hole: char| match hole {
+            'R' => {
+                self.results += 1;
+                let result = format!("R{}", self.results);
+                afterwards += &format!(", {result} = {}", self.var());
+                result
+            }
             'G' => format!("({})", self.goal(depth.saturating_sub(1))),
             'V' => self.var().to_owned(),
             'T' => self.term(1, true),
             'K' => self.term(1, false),
-            'I' => self.pick(&["0", "1", "2", "3", "-1", "A", "B"]).to_owned(),
+            'I' => self.pick(&["0", "1", "2", "3"]).to_owned(),
             'N' => self.expression(2),
             'L' => self.list(true),
             'M' => self.list(false),
             'W' => self.pick(&["a", "ab", "abc", "a_longer_atom", "''", "12"]).to_owned(),
             _ => hole.to_string(),
         };
-        shape.chars().map(fill).collect()
+        let filled: String = shape.chars().map(fill).collect();
+        if afterwards.is_empty() { filled } else { format!("({filled}{afterwards})") }
     }
 
     fn list(&mut self, vars: bool) -> String {

@@ -5,8 +5,7 @@ use std::process::Command;
 use ulearn_resolver::Outcome;
 use ulearn_syntax::{Operators, Term, read_term};
 
-use crate::generator::{case, seeds};
-use crate::oracle;
+use crate::generator::{Breadth, Case, seeded, seeds};
 use crate::support::*;
 
 /// `result(Template, Goal, Result)` gives all the answers, or the kind of error, in either system.
@@ -32,29 +31,83 @@ pub fn reports(program: &str) -> Vec<Option<Term>> {
     lines.map(|line| Some(renumbered(&read_term(line, Operators::standard()).ok()?.term))).collect()
 }
 
-#[test]
-#[ignore = "needs SWI-Prolog"]
-fn generated_programs_have_the_same_answers() {
-    let (mut script, mut expected) = (String::new(), Vec::new());
-    for seed in seeds(5000) {
-        let case = case(seed);
-        let goal = term(&case.goal);
-        // SWI-Prolog has no bound, and has cyclic terms.
-        let verdict = oracle::run(&clauses(&case.program), &goal, 200);
-        if verdict.is_none_or(|run| run.outcome != Outcome::Failed) {
-            continue;
-        }
-        let run = Run::solving(&mut machine(), &program(&case.program), &goal, AMPLE);
-        let instances = run.answers.into_iter().map(|(instance, _)| Some(instance));
-        expected.push((seed, instances.chain([Some(Term::atom("end"))]).collect::<Vec<_>>()));
-        script.extend(terms(&case.program).iter().map(|clause| format!("m{seed}:({clause}).\n")));
-        script += &format!("goal(m{seed}, ({})).\n", case.goal);
+/// Reports each answer to a goal, then the exception if one ends it. Errors are not told apart,
+/// since a goal may have two faults and Prologs differ in which they meet first.
+const DRIVER: &str = "
+    ending(error(_, _), error) :- !.
+    ending(Ball, Ball).
+    answers(M:G) :- catch(forall(M:G, report(G)), Ball, (ending(Ball, End), report(End))).
+    main :- forall(goal(M, G), (call_with_inference_limit(answers(M:G), 100000, _), report(end))).
+";
+
+/// What [`DRIVER`] should report, unless the goal runs long, or the two are known to differ.
+fn expected_reports(case: &Case) -> Option<Vec<Option<Term>>> {
+    let (program, goal) = (program(&case.program), term(&case.goal));
+    let mut ball = None;
+    let run = Run::of(&goal, |visit| {
+        let proof = machine().solve(&program, &goal, 300, visit);
+        ball = proof.fault.as_ref().and_then(|fault| fault.ball.clone());
+        proof
+    });
+    // As the standard asks, `findall/3` and its kin refuse a result that is no list. SWI-Prolog fails.
+    let is_strict = |part: &Term| {
+        part.parts()
+            .is_some_and(|(name, args)| name == "type_error" && args[0] == Term::atom("list"))
+    };
+    let is_cyclic = ball == Some(Term::atom("too large to show"));
+    if is_cyclic || ball.iter().flat_map(Term::subterms).any(is_strict) {
+        return None;
     }
-    script += "main :- forall(goal(M, G), (catch(forall(M:G, report(G)), _, true), report(end))).";
+    let ending = ball.map(|ball| match ball.parts() {
+        Some(("error", [_, _])) => Term::atom("error"),
+        _ => renumbered(&ball),
+    });
+    let answers = run.answers.into_iter().map(|(instance, _)| instance);
+    let reports: Vec<Term> = answers.chain(ending).chain([Term::atom("end")]).collect();
+    let is_cyclic = reports.iter().flat_map(Term::subterms).any(|it| *it == Term::atom(CYCLIC));
+    (run.outcome != Outcome::Exhausted && !is_cyclic)
+        .then(|| reports.into_iter().map(Some).collect())
+}
+
+fn compare(breadth: Breadth, count: u64) {
+    let (mut script, mut expected) = (DRIVER.to_owned(), Vec::new());
+    for seed in seeds(count) {
+        let case = seeded(seed, breadth);
+        let Some(reports) = expected_reports(&case) else { continue };
+        script.extend(terms(&case.program).iter().map(|clause| match clause.parts() {
+            Some((":-", [directive])) => format!(":- m{seed}:({directive}).\n"),
+            _ => format!("m{seed}:({clause}).\n"),
+        }));
+        script += &format!("goal(m{seed}, ({})).\n", case.goal);
+        expected.push((seed, case, reports));
+    }
     let reports = reports(&script);
     let groups: Vec<_> =
         reports.split_inclusive(|report| *report == Some(Term::atom("end"))).collect();
-    assert!(expected.len() > 2000 && groups.len() == expected.len());
-    let differing = expected.iter().zip(groups).filter(|((_, ours), theirs)| ours != theirs);
-    assert_eq!(differing.map(|((seed, _), _)| *seed).collect::<Vec<_>>(), []);
+    assert!(expected.len() as u64 > count / 2 && groups.len() == expected.len());
+    let shown = |reports: &[Option<Term>]| Term::list(reports.iter().flatten().cloned());
+    let differing = expected.iter().zip(groups).filter(|((.., ours), theirs)| ours != theirs);
+    let differences = differing.map(|((seed, Case { program, goal }, ours), theirs)| {
+        format!(
+            "seed {seed}:{program}?- {goal}.\nhere {}\nthere {}\n\n",
+            shown(ours),
+            shown(theirs)
+        )
+    });
+    let differences: Vec<String> = differences.collect();
+    assert!(differences.is_empty(), "of {}:\n{}", expected.len(), differences.concat());
+    let answered = expected.iter().filter(|(.., reports)| reports.len() > 1).count();
+    assert!(answered as u64 > count / 4, "only {answered} have an answer or an exception");
+}
+
+#[test]
+#[ignore = "needs SWI-Prolog"]
+fn generated_programs_have_the_same_answers() {
+    compare(Breadth::Core, 3000);
+}
+
+#[test]
+#[ignore = "needs SWI-Prolog"]
+fn so_do_those_with_exceptions_arithmetic_lists_and_a_database() {
+    compare(Breadth::Portable, 4000);
 }

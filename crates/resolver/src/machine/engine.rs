@@ -4,6 +4,7 @@
 //! called predicate's slots start above those of the frame that it will return to, and above those
 //! of the newest choice point; a last call thus reuses its caller's.
 
+use std::cell::OnceCell;
 use std::io::Write;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -13,6 +14,7 @@ use super::database::Database;
 use super::heap::Heap;
 use super::meter::Meter;
 use super::repeats::{FIRST_SAMPLE, Watches};
+use super::turns::Turn;
 use super::window::Window;
 use super::{Goal, Packed};
 use crate::FactTable;
@@ -168,6 +170,8 @@ pub(crate) struct Engine<'p> {
     /// Those, and the theory's: the predicates whose calls cannot go straight to the base.
     pub(super) replaced: u64,
     pub scratch: &'p mut Scratch,
+    /// Taken once the proof outgrows a modest size.
+    pub(super) turn: OnceCell<Turn<'p>>,
 }
 
 static YIELD: [Op; 1] = [Op::Yield];
@@ -217,6 +221,7 @@ impl<'p> Engine<'p> {
             diverted: base.tabled,
             replaced: base.tabled | overlay.map_or(0, |overlay| overlay.bits),
             scratch,
+            turn: OnceCell::new(),
         }
     }
 

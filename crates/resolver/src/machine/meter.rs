@@ -1,6 +1,7 @@
 //! Counting steps, and the checks that happen every so many.
 
 use super::engine::{Choice, Frame};
+use super::turns::MODEST_BYTES;
 use super::{Engine, Halt};
 use crate::cost::{ALLOWANCE, MEMORY_CAP, UNITS_PER_STEP};
 use crate::store::Cell;
@@ -74,7 +75,19 @@ impl Engine<'_> {
 
     /// Checks that so many more bytes would fit under the memory cap.
     pub fn ensure_room(&self, bytes: usize) -> Result<(), Halt> {
-        if self.bytes().saturating_add(bytes) > MEMORY_CAP { Err(Halt::Memory) } else { Ok(()) }
+        let needed = self.bytes().saturating_add(bytes);
+        if needed > MODEST_BYTES { self.ensure_much_room(needed) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn ensure_much_room(&self, needed: usize) -> Result<(), Halt> {
+        if needed > MEMORY_CAP {
+            return Err(Halt::Memory);
+        } else if self.turn.get().is_none() {
+            let turn = self.base.turns.take(&self.scratch.cancel).ok_or(Halt::Exhausted)?;
+            self.turn.get_or_init(|| turn);
+        }
+        Ok(())
     }
 
     /// Disjunctions are free, but a run of them with no step between must not be.

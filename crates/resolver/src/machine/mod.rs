@@ -16,6 +16,7 @@ mod query;
 mod repeats;
 mod resolve;
 mod run;
+mod turns;
 mod unify;
 mod window;
 
@@ -32,6 +33,7 @@ pub(crate) use engine::{Alternative, Engine, Halt, Solved};
 pub(crate) use heap::View;
 pub(crate) use meta::Connective;
 pub use query::Query;
+pub(crate) use turns::Turns;
 
 use crate::program::Base;
 use crate::{Outcome, Program, Proof, Value, Values};

@@ -8,6 +8,7 @@ use ulearn_syntax::{Clause, Operators, Predicate, Term};
 
 use crate::FactTable;
 use crate::compile::{Rules, Scope, Target};
+use crate::machine::Turns;
 use crate::store::{Cell, Nodes, Symbols, Tag};
 use crate::system::{Directory, Functor, SYSTEM, System};
 
@@ -25,6 +26,7 @@ pub(crate) struct Base {
     pub tabled: u64,
     /// The table by which built-ins read and write terms, if it is not the default.
     pub operators: Option<Operators>,
+    pub turns: Turns,
 }
 
 pub(crate) struct Procedure {
@@ -57,9 +59,19 @@ impl Procedure {
 
 impl Base {
     pub fn new() -> Base {
-        let (nodes, procedures, directory, order, tabled, operators) = Default::default();
+        let (nodes, procedures, directory, order, tabled, operators, turns) = Default::default();
         let symbols = SYSTEM.symbols.fork();
-        Base { system: &SYSTEM, symbols, nodes, procedures, directory, order, tabled, operators }
+        Base {
+            system: &SYSTEM,
+            symbols,
+            nodes,
+            procedures,
+            directory,
+            order,
+            tabled,
+            operators,
+            turns,
+        }
     }
 
     /// Nothing, if the name has never been met.

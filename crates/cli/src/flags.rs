@@ -86,8 +86,13 @@ impl TaskFlags {
     }
 
     /// Reads a theory file. A bound given by a flag overrides the one in the file.
-    pub fn read_theory(&self, task: &Task, path: &Path) -> Result<Theory, Failure> {
-        let mut theory = task.read_theory(path)?;
+    pub fn read_theory(
+        &self,
+        task: &Task,
+        path: &Path,
+        context: &Context,
+    ) -> Result<Theory, Failure> {
+        let mut theory = context.reading(|| task.read_theory(path))?;
         if self.bound.is_some() || self.set.iter().any(|(key, _)| key == "bound") {
             theory.bound = task.settings.bound;
         }
@@ -97,7 +102,8 @@ impl TaskFlags {
 
 /// Loads a task and shows its warnings. It is never freed: that would only delay the exit.
 pub fn load(loader: Loader, context: &Context) -> Result<&'static Task, Failure> {
-    let task = Box::leak(Box::new(loader.load().map_err(|error| context.blame(error))?));
+    let task = context.reading(|| loader.load()).map_err(|error| context.blame(error))?;
+    let task = Box::leak(Box::new(task));
     if !task.output.is_empty() {
         context.inform(task.output.trim_end());
     }

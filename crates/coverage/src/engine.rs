@@ -57,6 +57,8 @@ pub struct Coverage<'a> {
     /// In symbols. An example that is not ground counts as endless.
     pub(crate) largest_example: u64,
     pub(crate) cancel: Cancel,
+    /// Each thread's memo of calls may take one in this many of the cache's bytes.
+    pub(crate) memo_share: usize,
     pub(crate) shortcuts: Shortcuts,
     pub(crate) values: Values,
     pub(crate) tables: IndexMap<Predicate, &'a FactTable>,
@@ -87,6 +89,7 @@ impl<'a> Coverage<'a> {
             budgets: examples.iter().map(budget).collect(),
             largest_example,
             cancel: cancel.clone(),
+            memo_share: 2 * rayon::current_num_threads().max(2),
             shortcuts: Shortcuts::default(),
             values: Values::new(program),
             tables: program

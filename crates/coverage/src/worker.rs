@@ -217,6 +217,9 @@ impl<'a> Worker<'a> {
 
     #[inline]
     fn verdict(&mut self, part: &Part, plan: &mut Plan<'a>, word: u32, bit: u32) -> Verdict {
+        if self.coverage.cancel.is_requested() {
+            return Verdict::Failed;
+        }
         let example = word as usize * 64 + bit as usize;
         let group = self.cache.projections[part.projection].group_of[example];
         part.for_group(group, || {
@@ -232,7 +235,7 @@ impl<'a> Worker<'a> {
     /// Must not be called during a join, which holds positions in the memo.
     fn keep_within_memory(&mut self) {
         let limit = self.coverage.shortcuts.cache_bytes;
-        if self.scratch.memo.bytes() > limit / 4 {
+        if self.scratch.memo.bytes() > limit / self.coverage.memo_share {
             self.scratch.memo = Memo::default();
             self.scratch.values_are_full = self.coverage.values.bytes() > limit;
         }
@@ -291,6 +294,7 @@ impl<'s> Sweep<'s> {
         if word.bits == 0 {
             self.part.record(word.index, std::mem::take(&mut self.fresh));
             self.pending.pop();
+            worker.keep_within_memory();
         }
         self.open -= 1;
         self.covered += usize::from(covered);

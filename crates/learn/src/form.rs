@@ -91,7 +91,7 @@ impl Model {
                 }
             };
             let message = format!(
-                "none of the {} distinct conditions mends enough mistakes to be worth its length",
+                "no condition mends enough mistakes to be worth its length, of the {} tried",
                 pool.len()
             );
             Some(Diagnostic::warning(message).help(help.to_owned()))

@@ -188,6 +188,16 @@ impl Term {
         goals
     }
 
+    /// The chain `A ; B ; ...` with each of its branches changed, from left to right.
+    pub fn map_branches(&self, mut change: impl FnMut(&Term) -> Term) -> Term {
+        let (mut branches, mut rest) = (Vec::new(), self);
+        while let Some((";", [first, others])) = rest.parts() {
+            branches.push(change(first));
+            rest = others;
+        }
+        branches.into_iter().rfold(change(rest), |rest, first| Term::compound(";", [first, rest]))
+    }
+
     /// This term and every term inside it, in the order in which they are written.
     #[inline]
     pub fn subterms(&self) -> impl Iterator<Item = &Term> {

@@ -105,7 +105,8 @@ fn noting(body: &Term, fresh: &mut u32, notes: &mut Vec<Term>) -> Term {
             let goals = body.conjuncts().into_iter().map(|goal| noting(goal, fresh, notes));
             Term::conjunction(goals.collect::<Vec<_>>())
         }
-        Some((name @ (";" | "->" | "*->"), args @ [_, _]) | (name @ "once", args @ [_])) => {
+        Some((";", [_, _])) => body.map_branches(|branch| noting(branch, fresh, notes)),
+        Some((name @ ("->" | "*->"), args @ [_, _]) | (name @ "once", args @ [_])) => {
             Term::compound(name, args.iter().map(|goal| noting(goal, fresh, notes)))
         }
         Some(("!" | "true", [])) => body.clone(),

@@ -46,8 +46,11 @@ pub struct Explain {
 impl Explain {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
-        let theory =
-            self.theory.as_ref().map(|path| self.task.read_theory(task, path)).transpose()?;
+        let theory = self
+            .theory
+            .as_ref()
+            .map(|path| self.task.read_theory(task, path, context))
+            .transpose()?;
         let example =
             self.example.as_ref().map(|text| read_flag("--example", text, task)).transpose()?;
         let example = example.map(|read| read.term);

@@ -29,7 +29,7 @@ pub struct Export {
 impl Export {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
-        let theory = self.task.read_theory(task, &self.theory)?;
+        let theory = self.task.read_theory(task, &self.theory, context)?;
         program_with(task, &theory)?;
         let export = |out: &mut dyn Write| task.export(&theory, out);
         match (&self.output, context.json) {

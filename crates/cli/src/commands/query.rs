@@ -47,7 +47,8 @@ impl Query {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
         let goal = read_flag("--goal", &self.goal, task)?;
-        let theory = self.theory.as_ref().map(|it| self.task.read_theory(task, it)).transpose()?;
+        let theory =
+            self.theory.as_ref().map(|it| self.task.read_theory(task, it, context)).transpose()?;
         let (program, bound) = match &theory {
             Some(theory) => (program_with(task, theory)?, theory.bound),
             None => (task.program.clone(), task.settings.bound),

@@ -31,7 +31,7 @@ pub struct Test {
 impl Test {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
-        let theory = self.task.read_theory(task, &self.theory)?;
+        let theory = self.task.read_theory(task, &self.theory, context)?;
         let examples = match &task.test_examples {
             _ if !self.held_out => &task.examples,
             Some(examples) => examples,

@@ -4,6 +4,7 @@ mod check;
 mod cv;
 mod explain;
 mod frame;
+mod hard_inputs;
 mod layered;
 mod learn;
 mod library;

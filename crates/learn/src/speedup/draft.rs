@@ -130,7 +130,7 @@ fn redirected(goal: &Term, names: &IndexMap<Predicate, Predicate>) -> Term {
         Some((",", [_, _])) => {
             Term::conjunction(goal.conjuncts().into_iter().map(inner).collect::<Vec<_>>())
         }
-        Some((";", [left, right])) => Term::compound(";", [inner(left), inner(right)]),
+        Some((";", [_, _])) => goal.map_branches(|branch| redirected(branch, names)),
         Some(("->", [test, then])) => Term::compound("->", [test.clone(), inner(then)]),
         _ => renamed(goal, names),
     }

@@ -13,6 +13,8 @@ use crate::logic::{Mismatch, Unifier, subsumes, without_goal};
 /// The longest body that is rearranged, and the most whole orders tried for one.
 const LONGEST_BODY: usize = 24;
 const MOST_JOINS: usize = 120;
+/// The most symbols in a clause that is rewritten or unfolded. Each variant is a copy of it.
+const LARGEST_CLAUSE: usize = 10_000;
 /// The most clauses that one call is unfolded into, and that are put in other orders.
 const MOST_UNFOLDED: usize = 4;
 const MOST_REORDERED: usize = 16;
@@ -63,6 +65,10 @@ pub(crate) fn resolve(
     Ok((joined.map_literals(|term| unifier.apply(term)), bound))
 }
 
+fn is_too_large(clause: &Clause) -> bool {
+    clause.literals().flat_map(Term::subterms).nth(LARGEST_CLAUSE).is_some()
+}
+
 pub(crate) struct Rewriter<'a> {
     draft: &'a Draft,
     copies: &'a Copies<'a>,
@@ -89,6 +95,9 @@ impl<'a> Rewriter<'a> {
     pub fn edits(&mut self) -> Vec<Edit> {
         let mut edits = Vec::new();
         for (predicate, clauses) in &self.draft.definitions {
+            if clauses.iter().any(is_too_large) {
+                continue;
+            }
             let mut seen = HashSet::new();
             let mut offer = |replaced: std::ops::Range<usize>, new: Vec<Clause>, rewrites| {
                 let new: Vec<Clause> = new.iter().map(Clause::renumbered).collect();
@@ -270,7 +279,11 @@ impl<'a> Rewriter<'a> {
         };
         let guard = guard_length(clause);
         let cuts = callees.iter().any(|callee| guard_length(callee) > 0);
-        if cuts || position < guard || callees.len() > if guard > 0 { 1 } else { MOST_UNFOLDED } {
+        if cuts
+            || callees.iter().any(is_too_large)
+            || position < guard
+            || callees.len() > if guard > 0 { 1 } else { MOST_UNFOLDED }
+        {
             return None;
         }
         // Unfolding binds variables from the start of the clause, where such goals would see it.

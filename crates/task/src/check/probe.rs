@@ -163,6 +163,10 @@ impl Checker<'_> {
         let rule = rule.or_else(|| landmarks.rules.get(&mode.callee()));
         let place = rule.or(mode.origin.as_ref()).cloned();
         let goal = show(goal);
+        let endless = match proof.fault.as_ref().is_some_and(|fault| fault.ball.is_some()) {
+            true => format!("the call `{goal}` runs out of memory"),
+            false => format!("the call `{goal}` does not end within {budget} steps"),
+        };
         let (message, help) = match &proof.fault {
             Some(fault) if proof.outcome == Outcome::Error => {
                 let help = match mode.places.iter().any(|place| place.role != Role::Input) {
@@ -180,7 +184,7 @@ impl Checker<'_> {
                 let help = format!(
                     "`{callee}` has both facts and a rule; if `{file}` only computed the facts, leave that file out"
                 );
-                (format!("the call `{goal}` does not end within {budget} steps"), help)
+                (endless, help)
             }
             _ => {
                 let looping = culprit.filter(|culprit| landmarks.rules.contains_key(*culprit));
@@ -188,7 +192,7 @@ impl Checker<'_> {
                 let help = format!(
                     "if `{looping}` loops, put its recursive call last or declare `:- table {looping}.`; if it is only slow, raise `--bound`"
                 );
-                (format!("the call `{goal}` does not end within {budget} steps"), help)
+                (endless, help)
             }
         };
         Some(Diagnostic::warning(message).at(place).help(help))

@@ -118,7 +118,7 @@ impl Kind for Bound {
     }
 
     fn expected(_: Range) -> String {
-        "`C*n^K`, `C*n` or `C`".to_owned()
+        "`C*n^K`, `C*n` or `C`, with C below 2^64 and K below 64".to_owned()
     }
 
     fn value(&self) -> SettingValue {

@@ -12,6 +12,9 @@ use crate::Problem;
 /// dropped instead, which allows no fewer clauses.
 const MOST_TYPINGS: usize = 1024;
 
+/// The most places in a mode, those of constants included.
+const MOST_PLACES: usize = VarSet::BITS as usize - 1;
+
 pub(super) fn from_popper(bias: &PopperBias) -> Declared {
     let all = || bias.heads.iter().chain(&bias.bodies);
     let mut labels: IndexSet<&Term> = all().flat_map(|s| s.types.iter().flatten()).collect();
@@ -64,7 +67,12 @@ pub(super) fn from_modes(
     let mut usable = |modes: &'_ [Mode]| -> Vec<Mode> {
         let variables = |mode: &Mode| mode.places.len() - mode.kinds(Role::Constant).count();
         let fits = |mode: &&Mode| {
-            mode.places.len() < 32 && declared.has_room(&mode.predicate(), variables(mode))
+            if mode.places.len() > MOST_PLACES {
+                let reason = format!("its mode has more than {MOST_PLACES} places");
+                declared.leave_out(&mode.predicate(), &reason);
+            }
+            mode.places.len() <= MOST_PLACES
+                && declared.has_room(&mode.predicate(), variables(mode))
         };
         modes.iter().filter(fits).cloned().collect()
     };

@@ -1,6 +1,7 @@
 //! Terms into the machine and out of it.
 
 use dashu_int::ops::{BitTest, UnsignedAbs};
+use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 use ulearn_syntax::{Atom, Term};
 
@@ -19,6 +20,9 @@ pub(crate) fn words(term: &Term) -> usize {
         _ => 0,
     }
 }
+
+/// So many symbols are quicker to count one by one than with a table.
+const SMALL_TERM: usize = 256;
 
 impl Engine<'_> {
     /// The cell of an atomic term. A symbol that the program lacks lasts as long as the proof.
@@ -113,19 +117,44 @@ impl Engine<'_> {
     }
 
     /// The number of symbols in a term, unless it is too large to export, as a cyclic term is.
-    pub fn size(&self, term: Cell) -> Option<usize> {
-        let (mut size, mut pending): (usize, SmallVec<[Cell; 16]>) = (1, smallvec![term]);
+    pub fn size(&self, root: Cell) -> Option<usize> {
+        let (mut size, mut pending): (usize, SmallVec<[Cell; 16]>) = (1, smallvec![root]);
         while let Some(term) = pending.pop() {
             let term = self.heap.deref(term);
             if term.is_compound() {
                 size += term.arity();
-                if size > MAX_EXPORT {
-                    return None;
+                if size > self.heap.cells.len() + SMALL_TERM {
+                    return self.size_with_sharing(root);
                 }
                 pending.extend(self.heap.args(term).iter().rev().copied());
             }
         }
-        Some(size)
+        (size <= MAX_EXPORT).then_some(size)
+    }
+
+    /// The size of a term that has more symbols than the heap has cells, so that parts must recur in
+    /// it. Each part is visited once, since no steps are charged for showing an answer.
+    #[cold]
+    fn size_with_sharing(&self, root: Cell) -> Option<usize> {
+        // A part has no size yet while its own arguments are being counted.
+        let mut sizes: HashMap<Cell, Option<usize>> = HashMap::new();
+        let mut pending = vec![(self.heap.deref(root), false)];
+        while let Some((term, is_counted)) = pending.pop() {
+            let args = self.heap.args(term).iter().map(|&arg| self.heap.deref(arg));
+            if is_counted {
+                let size = 1 + args
+                    .map(|arg| sizes.get(&arg).copied().flatten().unwrap_or(1))
+                    .sum::<usize>();
+                sizes.insert(term, Some((size <= MAX_EXPORT).then_some(size)?));
+            } else if let Some(known) = sizes.get(&term) {
+                (*known)?;
+            } else {
+                sizes.insert(term, None);
+                pending.push((term, true));
+                pending.extend(args.filter(|arg| arg.is_compound()).map(|arg| (arg, false)));
+            }
+        }
+        sizes[&self.heap.deref(root)]
     }
 
     /// Reduces a term from the leaves up. Gives nothing if `leaf` does, or if it is too large.

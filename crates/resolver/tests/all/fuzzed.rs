@@ -1,5 +1,6 @@
 //! What the `resolver` target in `fuzz/` checks of the program that some bytes stand for.
 
+use std::io::Write;
 use std::ops::ControlFlow;
 
 use ulearn_resolver::{Outcome, Query, Values};
@@ -9,7 +10,9 @@ use crate::oracle;
 use crate::support::*;
 
 const BUDGET: u64 = 120;
+const LARGEST_ANSWER: u64 = 2000;
 
+/// With `ULEARN_SHOW` set, it first prints the program.
 pub fn check(bytes: &[u8]) {
     let mut bytes = bytes.iter().copied().map(u32::from);
     let mut below = |limit: u32| {
@@ -18,12 +21,24 @@ pub fn check(bytes: &[u8]) {
     };
     let breadth = [Breadth::Core, Breadth::Portable, Breadth::Everything][below(3) as usize];
     let Case { program: text, goal: goal_text } = chosen(&mut below, breadth);
+    if std::env::var_os("ULEARN_SHOW").is_some() {
+        writeln!(std::io::stderr(), "{text}?- {goal_text}.").expect("standard error is open");
+    }
     // A built-in may have been given a string or a number for a goal.
     let Ok(program) = try_program(&text) else { return };
     let goal = term(&goal_text);
     let shown = format_args!("{text}?- {goal_text}.");
 
     let mut reused = machine();
+    // The checks copy each answer several times, and an answer can double with each step.
+    let huge = reused.solve(&program, &goal, BUDGET, |answer| {
+        let mut values = goal.vars().filter_map(|var| answer.term(var));
+        let is_huge = values.any(|value| value.size() > LARGEST_ANSWER);
+        if is_huge { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    if huge.outcome == Outcome::Proved {
+        return;
+    }
     let run = Run::solving(&mut reused, &program, &goal, BUDGET);
     if breadth == Breadth::Core {
         let expected = oracle::run(&clauses(&text), &goal, BUDGET);

@@ -148,3 +148,21 @@ fn cancellation_is_noticed_in_loops_and_in_scans_that_take_no_step() {
         assert_eq!(proof.outcome, Outcome::Exhausted, "{goal}");
     }
 }
+
+/// Found by the fuzzer. Counting each answer up to the limit on its size would take hours here.
+#[test]
+fn cyclic_and_shared_answers_are_measured_by_their_parts() {
+    let program =
+        program("share(0, X, X) :- !. share(N, X, Y) :- M is N - 1, share(M, f(X, X), Y).");
+    let sizes = |goal: &str| {
+        let mut sizes = Vec::new();
+        machine().solve(&program, &term(goal), AMPLE, |answer| {
+            sizes.push(answer.term(Var(0)).map(|term| term.size()));
+            ControlFlow::Continue(())
+        });
+        sizes
+    };
+    assert_eq!(sizes("X = [X|_], between(1, 100000, _)"), [None; 100_000]);
+    assert_eq!(sizes("share(30, a, X), between(1, 1000, _)"), [None; 1000]);
+    assert_eq!(sizes("share(12, a, X)"), [Some(8191)]);
+}

@@ -15,7 +15,7 @@ const ENOUGH_VERDICTS: usize = 1000;
 const MOST_ROUNDS: usize = 3;
 
 /// A difference in score is noise up to this many of its standard errors.
-const NOISE: f64 = 0.5;
+const NOISE: f64 = 0.25;
 
 /// What one choice gave on one inner fold.
 pub(super) struct Outcome {

@@ -171,5 +171,5 @@ settings! {
     /// Under `--form scorecard`, how strongly points are drawn towards zero: the precision of a normal prior on log-odds.
     shrinkage: f64 = 1.0, Range(0.01, 1000.0);
     /// The folds into which `--tune` divides the training examples.
-    innerfolds: usize = 5, Range(2.0, 100.0);
+    innerfolds: usize = 10, Range(2.0, 100.0);
 }

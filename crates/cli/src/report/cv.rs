@@ -6,6 +6,7 @@ use ulearn_task::{Example, Task};
 
 use super::parts::{bar, code, mistakes, scores};
 use super::steps::steps;
+use super::tuning::tuning;
 use crate::context::Context;
 use crate::exit::Failure;
 use crate::figures::counted;
@@ -38,7 +39,7 @@ pub fn cv_page(
             }
         }
         h2 { "Held-out examples" }
-        (scores(validation.pooled()))
+        (scores(validation.pooled(), validation.roc_area()))
         (mistakes(&all))
         h2 { "Folds" }
         (fold_table(validation))
@@ -48,6 +49,7 @@ pub fn cv_page(
                 .inner {
                     @for clause in &fold.learned.theory.clauses { (code(clause)) }
                     (mistakes(verdicts))
+                    @if let Some(tried) = &fold.learned.tuning { (tuning(tried)) }
                 }
             }
         }

@@ -4,12 +4,13 @@ use std::ops::ControlFlow;
 
 use maud::{Markup, html};
 use ulearn_analysis::{Verdict, verdicts};
-use ulearn_learn::Certificate;
+use ulearn_learn::{Certificate, roc_area};
 use ulearn_task::{Example, ExampleSource};
 
 use super::layers::layers;
 use super::parts::{bar, code, examples, mistakes, scores};
 use super::steps::steps;
+use super::tuning::tuning;
 use crate::context::Context;
 use crate::exit::Failure;
 use crate::summary::Summary;
@@ -23,12 +24,14 @@ pub fn learn_page(summary: &Summary, context: &Context) -> Result<Markup, Failur
         Some(Err(error)) if !context.cancel.is_requested() => return Err(error),
         sample => sample.and_then(Result::ok).unwrap_or_default(),
     };
+    let area = roc_area(&task.program, theory, &sample, &context.grace)?;
+    let area = area.filter(|_| !context.grace.is_requested());
     let verdicts = verdicts(&task.program, theory, sample, &context.grace)?;
     let sections = html! {
         p { (summary.size()) " " (summary.totals()) }
         @if let Some(train) = train {
             h2 { "Training examples" }
-            (scores(train.tally))
+            (scores(train.tally, area))
             @if (verdicts.len() as u64) < train.tally.total() {
                 p.note { "Lists and charts are of " (verdicts.len()) " of the examples; the other figures are of all." }
             }
@@ -36,7 +39,7 @@ pub fn learn_page(summary: &Summary, context: &Context) -> Result<Markup, Failur
         }
         @if let Some(test) = summary.test {
             h2 { "Test examples" }
-            (scores(test))
+            (scores(test, None))
         }
         @if !theory.clauses.is_empty() { h2 { "Clauses" } }
         @for (position, clause) in theory.clauses.iter().enumerate() {
@@ -46,6 +49,7 @@ pub fn learn_page(summary: &Summary, context: &Context) -> Result<Markup, Failur
                 @if let Some(train) = train { (cover(position, train, &verdicts)) }
             }
         }
+        @if let Some(tried) = &summary.learned.tuning { h2 { "Tuning" } (tuning(tried)) }
         @if let Some(layering) = &summary.learned.layering { (layers(layering)) }
         (steps(&verdicts, theory.bound))
     };

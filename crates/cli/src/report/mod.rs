@@ -6,6 +6,7 @@ mod layers;
 mod learn;
 mod parts;
 mod steps;
+mod tuning;
 
 use std::path::PathBuf;
 

@@ -14,7 +14,7 @@ use crate::scores::{named_measures, percent};
 const MOST_LISTED: usize = 300;
 
 /// The confusion matrix beside the measures.
-pub fn scores(tally: Tally) -> Markup {
+pub fn scores(tally: Tally, roc_area: Option<f64>) -> Markup {
     html! {
         .columns {
             table.matrix {
@@ -26,6 +26,7 @@ pub fn scores(tally: Tally) -> Markup {
                 @for (name, share) in named_measures(Measures::from(tally)) {
                     tr { th { (name) } td { (percent(share)) } }
                 }
+                @if let Some(area) = roc_area { tr { th { "ROC area" } td { (format!("{area:.3}")) } } }
             }
         }
     }

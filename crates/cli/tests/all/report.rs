@@ -48,6 +48,16 @@ fn a_layered_theory_has_its_curves() {
 }
 
 #[test]
+fn a_scorecard_has_its_roc_area_and_tuning_its_choices() {
+    for command in ["learn", "cv"] {
+        let page = page(&[command, "examples/trains", "--tune", "--form", "scorecard"]);
+        for text in ["<th>ROC area</th>", "Every choice (12)", "<tr class=\"chosen\">"] {
+            assert!(page.contains(text), "{command}: {text}");
+        }
+    }
+}
+
+#[test]
 fn a_clause_that_every_fold_finds_is_shown_once() {
     let page = page(&["cv", "examples/family", "--folds", "3"]);
     assert!(page.contains("1 different clause.") && page.contains("3 of 3 folds"));

@@ -10,7 +10,7 @@ use ulearn_analysis::samples::Delay;
 use ulearn_analysis::teacher::{Curve, Population, Protocol, Teacher, TeacherError, checkpoints};
 use ulearn_learn::stream::{Enumerative, Horizon, Relearner, Space, Vocabulary};
 use ulearn_learn::{Control, Problem, Progol};
-use ulearn_task::{ExampleSource, Task};
+use ulearn_task::{Diagnostic, EvalFn, ExampleSource, Task};
 
 use self::report::Report;
 use crate::context::Context;
@@ -84,6 +84,10 @@ impl Simulate {
         // The theorems are about the figures, shown both kinds of example.
         let is_figure = self.design.learner == OnlineName::Figure;
         let applies = is_figure && !self.positives_only;
+        if self.positives_only && !is_figure && task.settings.evalfn != EvalFn::PosOnly {
+            let note = Diagnostic::note("with no negatives, this score calls everything positive");
+            context.warn(&note.help("`--set evalfn=posonly` is made for that".to_owned()));
+        }
         let delay = Delay::new(&prior).examples as usize;
         let theorem_3 = guarantee.average_case(&prior) as usize;
         let default = if is_figure { delay.saturating_mul(2) } else { PROGOL_EXAMPLES };

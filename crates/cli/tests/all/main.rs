@@ -8,6 +8,8 @@ mod hard_inputs;
 mod layered;
 mod learn;
 mod library;
+mod list_programs;
+mod manual;
 mod paper;
 mod query;
 mod report;

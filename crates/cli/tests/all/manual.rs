@@ -1,0 +1,76 @@
+//! The tutorial's commands print what it shows, and the manual's links lead somewhere.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{ROOT, Scratch};
+
+/// The text of each fenced block of this language.
+fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
+    let inside = page.split("```").skip(1).step_by(2);
+    inside.filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).collect()
+}
+
+/// Whether the lines are those shown, where a line of `...` stands for any number of others.
+fn fits(shown: &[&str], lines: &[&str]) -> bool {
+    match shown.split_first() {
+        None => lines.is_empty(),
+        Some((&"...", rest)) => (0..=lines.len()).any(|skipped| fits(rest, &lines[skipped..])),
+        Some((first, rest)) => lines.first() == Some(first) && fits(rest, &lines[1..]),
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn the_tutorial_shows_what_its_commands_print() {
+    let (scratch, page) = (Scratch::new(), include_str!("../../../../docs/tutorial.md"));
+    std::os::unix::fs::symlink(format!("{ROOT}/examples"), scratch.path("examples")).unwrap();
+    for file in blocks(page, "prolog") {
+        let name = file.lines().next().and_then(|line| line.strip_prefix("% ")).unwrap();
+        scratch.file(name, file);
+    }
+    let binaries = Path::new(env!("CARGO_BIN_EXE_ulearn")).parent().unwrap();
+    let path = format!("{}:{}", binaries.display(), std::env::var("PATH").unwrap());
+    let transcript = format!("\n{}", blocks(page, "console").concat());
+    let steps: Vec<&str> = transcript.split("\n$ ").skip(1).collect();
+    assert!(steps.len() >= 10);
+    for step in steps {
+        let (command, shown) = step.split_once('\n').unwrap_or((step, ""));
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!("{command} 2>&1")]).env("PATH", &path);
+        let output = shell.current_dir(scratch.path("")).output().unwrap().stdout;
+        let output = String::from_utf8(output).unwrap();
+        let [shown, lines] = [shown, &output].map(|text| Vec::from_iter(text.trim_end().lines()));
+        assert!(fits(&shown, &lines), "$ {command}\n{output}");
+    }
+}
+
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter_map(|line| line.strip_prefix('#'));
+    let kept = |c: char| c.is_alphanumeric() || "-_ ".contains(c);
+    let anchor = |heading: &str| heading.replace(|c| !kept(c), "").trim().replace(' ', "-");
+    headings.map(|heading| anchor(heading).to_lowercase()).collect()
+}
+
+#[test]
+fn every_link_leads_somewhere_and_every_page_is_in_the_index() {
+    let (root, read) = (Path::new(ROOT), |path: &Path| fs::read_to_string(path).unwrap());
+    let files = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages: Vec<PathBuf> = files.filter(|it| it.extension() == Some("md".as_ref())).collect();
+    let readme = root.join("README.md");
+    for page in &pages {
+        let name = page.file_name().unwrap().to_str().unwrap();
+        assert!(read(&readme).contains(&format!("(docs/{name})")), "{name} is not in the index");
+    }
+    for page in pages.iter().chain([&readme]) {
+        let text = read(page);
+        let prose: String = text.split('`').step_by(2).collect();
+        let links = prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_anchor = || anchors(&read(&target)).iter().any(|it| it == anchor);
+            assert!(target.exists() && (anchor.is_empty() || has_anchor()), "{page:?}: {link}");
+        }
+    }
+}

@@ -2,8 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -15,7 +14,7 @@ use ulearn_task::Diagnostic;
 use crate::exit::Failure;
 use crate::flags::GlobalFlags;
 use crate::output::{to_stderr, to_stdout};
-use crate::stopping;
+use crate::stopping::{self, Stake};
 
 /// The version of the JSON output. It changes only when a key is removed or changes its meaning.
 const JSON_FORMAT: u32 = 1;
@@ -28,7 +27,8 @@ pub struct Context {
     pub cancel: Cancel,
     /// Raised a moment after `cancel`. The best result so far is checked under this one.
     pub grace: Cancel,
-    reading: Arc<AtomicBool>,
+    /// Raised once there is a result that a late stop must not throw away.
+    pub stake: Stake,
     quiet: bool,
     started: Instant,
     warnings: Mutex<Vec<String>>,
@@ -38,28 +38,19 @@ impl Context {
     /// Starts the clock and the pool of threads, of which the caller is one.
     pub fn start(flags: GlobalFlags) -> Result<Context, Failure> {
         let started = Instant::now();
-        let reading = Arc::<AtomicBool>::default();
-        let (cancel, grace) = stopping::watch(flags.timeout, reading.clone())?;
+        let stake = Stake::default();
+        let (cancel, grace) = stopping::watch(flags.timeout, stake.clone())?;
         threads::pool(flags.threads.map_or(0, usize::from))
             .use_current_thread()
             .build_global()
             .map_err(|error| Failure::System(format!("cannot start the threads: {error}")))?;
         let (json, quiet) = (flags.json, flags.quiet);
-        Ok(Context { json, cancel, grace, reading, quiet, started, warnings: Mutex::default() })
+        Ok(Context { json, cancel, grace, stake, quiet, started, warnings: Mutex::default() })
     }
 
     /// The time since the start.
     pub fn seconds(&self) -> f64 {
         self.started.elapsed().as_micros() as f64 / 1e6
-    }
-
-    /// Reads input, before there is any result. If the timeout or Ctrl-C finds `read` waiting, the
-    /// process ends.
-    pub fn reading<T>(&self, read: impl FnOnce() -> T) -> T {
-        self.reading.store(true, Ordering::Relaxed);
-        let input = read();
-        self.reading.store(false, Ordering::Relaxed);
-        input
     }
 
     /// Fails if the timeout or Ctrl-C has come, for work that is worth nothing unless it is whole.
@@ -95,6 +86,7 @@ impl Context {
 
     /// Writes text to standard output.
     pub fn print(&self, text: impl Display) -> Result<(), Failure> {
+        self.stake.raise();
         to_stdout(|out| write!(out, "{text}"))
     }
 

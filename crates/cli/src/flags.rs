@@ -8,7 +8,7 @@ use ulearn_learn::LearnError;
 use ulearn_learn::threads::MOST_THREADS;
 use ulearn_resolver::{Bound, Program};
 use ulearn_syntax::Read;
-use ulearn_task::{Loader, Task, Theory};
+use ulearn_task::{Diagnostic, Loader, Task, Theory};
 
 use crate::context::Context;
 use crate::exit::Failure;
@@ -92,7 +92,11 @@ impl TaskFlags {
         path: &Path,
         context: &Context,
     ) -> Result<Theory, Failure> {
-        let mut theory = context.reading(|| task.read_theory(path))?;
+        let mut theory = task.read_theory(path)?;
+        if theory.clauses.is_empty() {
+            let message = format!("the theory `{}` has no clauses", path.display());
+            context.warn(&Diagnostic::warning(message));
+        }
         if self.bound.is_some() || self.set.iter().any(|(key, _)| key == "bound") {
             theory.bound = task.settings.bound;
         }
@@ -102,7 +106,7 @@ impl TaskFlags {
 
 /// Loads a task and shows its warnings. It is never freed: that would only delay the exit.
 pub fn load(loader: Loader, context: &Context) -> Result<&'static Task, Failure> {
-    let task = context.reading(|| loader.load()).map_err(|error| context.blame(error))?;
+    let task = loader.load().map_err(|error| context.blame(error))?;
     let task = Box::leak(Box::new(task));
     if !task.output.is_empty() {
         context.inform(task.output.trim_end());

@@ -5,12 +5,15 @@ use ulearn_learn::{Control, Event, Observer};
 
 use crate::context::Context;
 use crate::figures::counted;
+use crate::stopping::Stake;
 
-struct Watcher(ProgressBar);
+struct Watcher(ProgressBar, Stake);
 
 impl Observer for Watcher {
     fn observe(&self, event: &Event) {
-        let bar = &self.0;
+        let Watcher(bar, stake) = self;
+        // A learner that has begun to report may have a theory to give.
+        stake.raise();
         match *event {
             _ if bar.is_hidden() => {}
             Event::Progress { done, total, unit } => {
@@ -33,5 +36,8 @@ impl Observer for Watcher {
 
 /// Runs a learner under the timeout and Ctrl-C, with a bar that is wiped when it ends.
 pub fn watched<T>(context: &Context, work: impl FnOnce(&Control) -> T) -> T {
-    work(&Control { cancel: context.cancel.clone(), observer: &Watcher(context.progress()) })
+    let watcher = Watcher(context.progress(), context.stake.clone());
+    let result = work(&Control { cancel: context.cancel.clone(), observer: &watcher });
+    context.stake.raise();
+    result
 }

@@ -1,8 +1,7 @@
 //! The timeout and Ctrl-C: the only places where the clock or a signal can affect a run.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -11,15 +10,28 @@ use ulearn_syntax::{Cancel, Stop};
 
 use crate::exit::{Exit, Failure};
 
-/// How often a stopped run is looked at, to see whether it is reading.
-const GLANCE: Duration = Duration::from_millis(100);
+/// Whether the run has anything to lose.
+#[derive(Clone, Default)]
+pub struct Stake(Arc<Mutex<bool>>);
 
-/// Gives the flag that stops a search, and the one raised [`GRACE`] later. After that, a run that is
-/// `reading` is ended, since a pipe may keep it waiting where it cannot see the flags.
-pub fn watch(
-    timeout: Option<Duration>,
-    reading: Arc<AtomicBool>,
-) -> Result<(Cancel, Cancel), Failure> {
+impl Stake {
+    /// Notes that there is a result, or part of one, to be delivered.
+    pub fn raise(&self) {
+        *self.0.lock().expect("a panic ends the process") = true;
+    }
+
+    /// Ends the process unless there is something to lose. No result can begin meanwhile.
+    fn exit_unless_raised(&self, stop: Stop) {
+        let is_raised = self.0.lock().expect("a panic ends the process");
+        if !*is_raised {
+            std::process::exit(Failure::Stopped(stop).report() as i32);
+        }
+    }
+}
+
+/// Gives the flag that stops a search, and the one raised [`GRACE`] later. A run that has nothing at
+/// `stake` by then is ended, wherever it is: it may be waiting on a pipe, or preparing a large task.
+pub fn watch(timeout: Option<Duration>, stake: Stake) -> Result<(Cancel, Cancel), Failure> {
     let flags = (Cancel::default(), Cancel::default());
     let (interrupt, interrupts) = mpsc::channel();
     let search = flags.0.clone();
@@ -39,11 +51,8 @@ pub fn watch(
             Ok(()) => {}
         }
         thread::sleep(GRACE);
+        stake.exit_unless_raised(search.stop());
         grace.request(search.stop());
-        while !reading.load(Ordering::Relaxed) {
-            thread::sleep(GLANCE);
-        }
-        std::process::exit(Failure::Stopped(search.stop()).report() as i32);
     };
     ctrlc::set_handler(on_interrupt)
         .map_err(|error| Failure::System(format!("cannot watch for Ctrl-C: {error}")))?;

@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
-use ulearn_resolver::{Bound, Fault, Machine, Outcome, Program};
+use ulearn_resolver::{Bound, Fault, Machine, Outcome, Program, Proof};
 use ulearn_syntax::{Cancel, Predicate};
 use ulearn_task::{Diagnostic, Example, counted};
 
@@ -135,8 +135,10 @@ pub fn score(program: &Program, bound: Bound, examples: &[Example], cancel: &Can
     let job = |machine: &mut Machine, examples: &[Example]| {
         let mut scored = Scored::default();
         for example in examples {
-            let budget = if cancel.is_requested() { 0 } else { bound.budget(example.atom.size()) };
-            let proof = machine.prove(program, &example.atom, budget);
+            let proof = match cancel.is_requested() {
+                true => Proof { outcome: Outcome::Exhausted, steps: 0, fault: None },
+                false => machine.prove(program, &example.atom, bound.budget(example.atom.size())),
+            };
             scored.tally.add(example.positive, proof.outcome, proof.steps);
             scored.outcomes.push(proof.outcome);
             scored.steps.push(proof.steps);

@@ -33,7 +33,7 @@ impl<'a> Worker<'a> {
     /// Columns belong to paths, not to heads, so `mesh(A,1)` and `mesh(A,2)` share all their parts.
     pub(crate) fn head(&self, head: &Term) -> &'a Head {
         let heads = &self.cache.heads;
-        &heads[heads.intern(head, || self.match_head(head))]
+        &heads[heads.intern_in_turn(head, || self.match_head(head))]
     }
 
     fn match_head(&self, head: &Term) -> Head {

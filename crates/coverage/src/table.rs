@@ -12,11 +12,12 @@ use hashbrown::HashMap;
 pub(crate) struct Table<K, T> {
     numbers: Mutex<HashMap<K, u32>>,
     items: boxcar::Vec<T>,
+    maker: Mutex<()>,
 }
 
 impl<K, T> Default for Table<K, T> {
     fn default() -> Self {
-        Table { numbers: Mutex::default(), items: boxcar::Vec::new() }
+        Table { numbers: Mutex::default(), items: boxcar::Vec::new(), maker: Mutex::default() }
     }
 }
 
@@ -30,6 +31,13 @@ impl<K: Hash + Eq + Clone, T> Table<K, T> {
         }
         let item = make();
         *numbers().entry(key.clone()).or_insert_with(|| self.items.push(item) as u32)
+    }
+
+    /// As [`Table::intern`], for items so large that threads had better wait than race. `make` must
+    /// not use this table.
+    pub fn intern_in_turn(&self, key: &K, make: impl FnOnce() -> T) -> u32 {
+        let _turn = self.maker.lock().expect("a panic in `make` ends the learning");
+        self.intern(key, make)
     }
 
     /// Adds an item that no key leads to.

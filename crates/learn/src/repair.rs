@@ -57,7 +57,7 @@ impl Repair<'_> {
     /// its totals.
     pub fn apply(&self, theory: &mut Theory, movable: &[Movable]) -> Result<Tally, LearnError> {
         let (mut tally, mut relies) = self.score(theory)?;
-        if badness(&tally).1 > 0 {
+        if badness(&tally).1 > 0 && !self.cancel.is_requested() {
             let mut keep_if_better =
                 |theory: &mut Theory, trial: Theory| -> Result<(), LearnError> {
                     let (new_tally, new_relies) = self.score(&trial)?;
@@ -69,7 +69,7 @@ impl Repair<'_> {
             // Several clauses may thrash on the same examples, so no single cure need show a gain.
             let mut trial = theory.clone();
             let mut faults = Vec::new();
-            for clause in movable {
+            for clause in movable.iter().take_while(|_| !self.cancel.is_requested()) {
                 let (rearranged, left) = self.rearranged(theory, clause)?;
                 trial.clauses[clause.position] = rearranged;
                 faults.extend(clause.commutes.then_some((left, clause.position)));

@@ -59,9 +59,20 @@ pub struct Diagnostic {
     pub help: Option<String>,
 }
 
+/// How many bytes are kept at each end of a message that quotes a huge term.
+const KEPT_BYTES: usize = 1000;
+
+fn abridged(mut message: String) -> String {
+    if message.len() > 4 * KEPT_BYTES {
+        let end = message.floor_char_boundary(message.len() - KEPT_BYTES);
+        message.replace_range(message.floor_char_boundary(KEPT_BYTES)..end, " ... ");
+    }
+    message
+}
+
 impl Diagnostic {
     fn new(severity: Severity, message: String) -> Self {
-        Diagnostic { severity, message, place: None, help: None }
+        Diagnostic { severity, message: abridged(message), place: None, help: None }
     }
 
     /// An error with no place yet.

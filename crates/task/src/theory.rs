@@ -174,7 +174,7 @@ impl Task {
 
     fn theory_in(&self, source: &Source) -> Result<Theory, Diagnostics> {
         let opening = source.opening()?;
-        let mut lines = opening.lines();
+        let mut lines = opening.split(['\r', '\n']).filter(|line| !line.is_empty());
         let (bound, syntax) = match lines.next().and_then(|line| line.strip_prefix(THEORY_MARK)) {
             None => (self.settings.bound, self.syntax.clone()),
             Some(line) => {

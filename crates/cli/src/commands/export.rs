@@ -31,6 +31,7 @@ impl Export {
         let task = self.task.load(context)?;
         let theory = self.task.read_theory(task, &self.theory, context)?;
         program_with(task, &theory)?;
+        context.stake.raise();
         let export = |out: &mut dyn Write| task.export(&theory, out);
         match (&self.output, context.json) {
             (Some(path), json) => {

@@ -45,7 +45,7 @@ impl Predict {
         let theory = self.task.read_theory(task, &self.theory, context)?;
         let predictor =
             Predictor::new(&task.program, &theory, self.all).map_err(LearnError::from)?;
-        let atoms = self.atoms(task, context).map_err(|error| context.blame(error))?;
+        let atoms = self.atoms(task).map_err(|error| context.blame(error))?;
         let predictions = predictor.predict(&atoms, &context.cancel);
         context.check_running()?;
 
@@ -69,7 +69,7 @@ impl Predict {
         Ok(Exit::Done)
     }
 
-    fn atoms(&self, task: &Task, context: &Context) -> Result<Vec<Term>, Failure> {
+    fn atoms(&self, task: &Task) -> Result<Vec<Term>, Failure> {
         let examples = match (&self.examples[..], &self.example[..]) {
             ([], []) if task.examples.is_empty() => {
                 return Err(Failure::usage(
@@ -77,7 +77,7 @@ impl Predict {
                 ));
             }
             ([], []) => task.examples.to_vec()?,
-            (files, _) => context.reading(|| task.read_examples(files))?,
+            (files, _) => task.read_examples(files)?,
         };
         let given = self.example.iter().map(|text| Ok(read_flag("--example", text, task)?.term));
         examples.into_iter().map(|example| Ok(example.atom)).chain(given).collect()

@@ -123,6 +123,14 @@ fn a_bottom_clause_that_explodes_names_its_mode() {
 }
 
 #[test]
+fn a_message_does_not_spell_out_a_huge_example() {
+    let list = joined(50_000, ",", |number| number.to_string());
+    let run =
+        with_background(&format!("q(a). q(c). pos(p([{list}]))."), &["learn"]).says("9,10,11");
+    assert!(run.stderr.len() < 5000);
+}
+
+#[test]
 fn a_timeout_ends_the_wait_for_a_silent_pipe() {
     let mut learn = command(&["learn", "/dev/stdin", "--timeout", "0.1"]);
     let mut child = learn.stdin(Stdio::piped()).spawn().unwrap();

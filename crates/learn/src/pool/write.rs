@@ -191,7 +191,8 @@ impl Pool<'_> {
     ) -> Result<Learned, LearnError> {
         let (problem, coverage) = (self.catalogue.problem, self.catalogue.coverage);
         let (bound, stop) = (problem.settings.bound, self.cancel.stop());
-        let training: Vec<usize> = self.training().ones().collect();
+        let is_running = |_: &usize| !self.cancel.is_requested();
+        let training: Vec<usize> = self.training().ones().take_while(is_running).collect();
         let examples: Vec<Example> =
             training.iter().map(|&e| coverage.examples()[e].clone()).collect();
         let attempt = |style| -> Result<_, LearnError> {

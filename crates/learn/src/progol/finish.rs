@@ -45,7 +45,6 @@ impl Run<'_> {
             bound: self.settings.bound,
             relies_on_bound: false,
         };
-        let stop = cancel.stop();
         let mut notes: Vec<Diagnostic> = self.fault.iter().cloned().collect();
         if !self.rules.is_empty() && !cancel.is_requested() && !self.surely_finishes(&theory)? {
             let movable: Vec<Movable> = (self.given.len()..)
@@ -73,6 +72,6 @@ impl Run<'_> {
                 );
             }
         }
-        Ok(Learned { notes, ..Learned::new(theory, stop) })
+        Ok(Learned { notes, ..Learned::new(theory, cancel.stop()) })
     }
 }

@@ -80,7 +80,7 @@ pub(super) fn random_instances(
     };
     let mut instances = Vec::new();
     for models in models.values() {
-        for _ in 0..problem.settings.gsamplesize {
+        for _ in (0..problem.settings.gsamplesize).take_while(|_| !cancel.is_requested()) {
             let (mode, fillers) =
                 models.choose(&mut random).expect("a target is listed for its positives");
             let atom = mode.template.substitute(|place| {

@@ -242,7 +242,9 @@ impl Saturation<'_, '_> {
             Nature::Recursive if self.repeats_the_head(mode, &given) => return Ok(()),
             Nature::Recursive | Nature::Stateful => self.resolve(mode, &places, limit),
         };
-        if let Some(fault) = answers.fault.filter(|_| mode.nature != Nature::Recursive) {
+        let is_telling =
+            mode.nature != Nature::Recursive && !self.run.control.cancel.is_requested();
+        if let Some(fault) = answers.fault.filter(|_| is_telling) {
             let (seed, mode) =
                 (&self.run.coverage().examples()[self.bottom.seed].atom, mode.typed.mode);
             self.bottom.fault.get_or_insert_with(|| {

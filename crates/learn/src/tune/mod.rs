@@ -63,6 +63,9 @@ impl Tuned {
     ) -> Result<Vec<Vec<Outcome>>, LearnError> {
         let (finished, total) = (AtomicU64::new(0), validation.training.len() as u64);
         let on_fold = |training: &Vec<usize>| {
+            if control.cancel.is_requested() {
+                return Ok(Vec::new());
+            }
             let pool = Pool::new(catalogue, training, control)?;
             let outcome = |(choice, model): (Choice, Model)| Outcome {
                 choice,
@@ -114,7 +117,12 @@ impl Pooling for Tuned {
             self.form.unwrap_or(Form::Scorecard),
             &Settings { exceptions: 0, ..settings.clone() },
         );
-        let tuning = validation.choose(self.outcomes(catalogue, &validation, control)?);
+        let stopped = || Ok(untuned(reserve.learned(&pool)?, OUT_OF_TIME));
+        let outcomes = self.outcomes(catalogue, &validation, control)?;
+        if cancel.is_requested() {
+            return stopped();
+        }
+        let tuning = validation.choose(outcomes);
         let choice = &tuning.chosen().choice;
         let model = Model::fit(
             &pool,
@@ -122,7 +130,7 @@ impl Pooling for Tuned {
             &choice.applied_to(settings)?,
         );
         if cancel.is_requested() {
-            return Ok(untuned(reserve.learned(&pool)?, OUT_OF_TIME));
+            return stopped();
         }
         let mut learned = model.learned(&pool)?;
         learned.notes.extend(obstacle.map(unhonoured));

@@ -117,7 +117,7 @@ settings! {
     /// The weight of the prior in `mestimate`. Without it, the square root of the clause's cover.
     m: Option<f64> = None, FROM_ZERO;
     /// The random instances of each target by which `posonly` measures how general a clause is.
-    gsamplesize: usize = 1000, FROM_ONE;
+    gsamplesize: usize = 1000, Range(1.0, 1e6);
     /// For how many clauses of each search, best first, a numeric threshold is chosen from all the examples. After those it is the seed's own value, as in Aleph.
     sweeps: usize = 200, FROM_ZERO;
     /// How clauses are gathered: scored on the positives still uncovered (`induce`), scored on all of them (`induce_cover`), or the best for every positive (`induce_max`).

@@ -59,6 +59,14 @@ fn format_1_with_a_bound_that_decides() {
 }
 
 #[test]
+fn any_line_endings_will_do() {
+    let (task, theory) = released("bounded");
+    for ending in ["\r\n", "\r"] {
+        assert_eq!(task.parse_theory(&theory.to_string().replace('\n', ending)).unwrap(), theory);
+    }
+}
+
+#[test]
 fn a_later_format_is_refused() {
     let text = "% ulearn theory: format 2, cost table 1, bound 9*n\np(1).";
     let error = Task::parse("").unwrap().parse_theory(text).unwrap_err();

@@ -115,6 +115,17 @@ pub struct Answers {
     pub fault: Option<Box<Fault>>,
 }
 
+impl Answers {
+    /// Takes in one answer of a proof, or passes over it if it is not ground. `left` counts down the
+    /// answers that are still to be looked at.
+    pub fn gather(&mut self, values: Option<Vec<Value>>, left: &mut usize) -> ControlFlow<()> {
+        self.count += usize::from(values.is_some());
+        self.values.extend(values.into_iter().flatten());
+        *left = left.saturating_sub(1);
+        if *left > 0 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}
+
 impl Worker<'_> {
     /// A call's entry, with at least `wanted` answers if `budget` reaches that many.
     #[inline]
@@ -239,17 +250,12 @@ impl Worker<'_> {
         }
 
         // The memo keeps neither faults nor what follows an open answer.
-        let (mut answers, mut seen) = (Answers::default(), 0);
+        let (mut answers, mut left) = (Answers::default(), limit);
         let machine = &mut self.scratch.machine;
         let proof =
             machine.run(coverage.program, &coverage.values, query, &key, budget, |answer| {
                 let values = (inputs..inputs + outputs).map(|output| answer.value(Var(output)));
-                if let Some(values) = values.collect::<Option<Vec<_>>>() {
-                    answers.count += 1;
-                    answers.values.extend(values);
-                }
-                seen += 1;
-                if seen < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                answers.gather(values.collect(), &mut left)
             });
         Answers { fault: proof.fault, ..answers }
     }

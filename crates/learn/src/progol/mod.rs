@@ -21,6 +21,7 @@ mod run;
 mod saturate;
 mod search;
 mod threshold;
+mod weigh;
 mod whole;
 
 use ulearn_coverage::Coverage;

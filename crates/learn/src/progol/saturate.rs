@@ -1,7 +1,5 @@
 //! Saturation: from an example to its bottom clause, one layer of literals at a time.
 
-use std::ops::ControlFlow;
-
 use hashbrown::HashMap;
 use smallvec::SmallVec;
 use ulearn_coverage::{Answers, Arg, Literal, Worker, number};
@@ -307,15 +305,10 @@ impl Saturation<'_, '_> {
             Nature::Recursive => probe_budget(self.budget, &goal),
             _ => self.budget,
         };
-        let (mut answers, mut seen) = (Answers::default(), 0);
+        let (mut answers, mut left) = (Answers::default(), limit);
         let proof = self.worker.machine().solve(self.assumed, &goal, budget, |answer| {
             let free = goal.vars().map(|var| values.intern(&answer.term(var)?));
-            if let Some(free) = free.collect::<Option<Vec<Value>>>() {
-                answers.count += 1;
-                answers.values.extend(free);
-            }
-            seen += 1;
-            if seen < limit { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            answers.gather(free.collect(), &mut left)
         });
         Answers { fault: proof.fault, ..answers }
     }

@@ -1,11 +1,11 @@
 //! Directives: those of Prolog itself, Aleph's framing, and goals that are simply run.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use ulearn_resolver::Outcome;
 use ulearn_syntax::{Predicate, Read, Term};
 
+use super::include::file_name;
 use super::inputs::resolve;
 use super::reading::{Kind, Reading};
 use crate::dialect::show;
@@ -15,8 +15,6 @@ use crate::{Diagnostic, Location};
 
 /// The steps that each directive may take.
 const DIRECTIVE_BUDGET: u64 = 100_000_000;
-/// How deeply files may include one another.
-const DEEPEST_INCLUDE: usize = 64;
 
 /// An `if` directive whose `endif` is still to come.
 pub(super) struct Branch {
@@ -279,49 +277,6 @@ impl Reading {
         Ok(())
     }
 
-    /// The folder of the file being read, from which the paths that it names start.
-    pub(super) fn folder_here(&self) -> &Path {
-        let path = self.open.last().and_then(|open| open.source.path());
-        path.and_then(Path::parent).unwrap_or(Path::new(""))
-    }
-
-    fn include(&mut self, file: &Term, once: bool, place: &Location) -> Result<(), Diagnostic> {
-        if let Some(("library", [library])) = file.parts() {
-            match library.parts() {
-                Some(("clpfd", [])) => {
-                    Arc::make_mut(&mut self.syntax).use_clpfd();
-                    self.declared.clpfd = true;
-                }
-                Some((name @ ("clpr" | "clpq" | "clpb" | "chr"), [])) => {
-                    self.declared.lacks("constraint solving", name, Some(place));
-                }
-                _ => {}
-            }
-            return Ok(());
-        }
-        let name = file_name(file)?;
-        let stem = Path::new(&name).file_stem().unwrap_or_default();
-        if ["aleph", "aleph_orig", "gilps"].iter().any(|system| stem == *system) {
-            return Ok(());
-        }
-        let path = resolve(self.folder_here(), &name)?;
-        let open = self.open.iter().filter_map(|open| open.source.path());
-        let canonical = path.canonicalize().ok();
-        let cycle: Vec<&Path> =
-            open.skip_while(|open| open.canonicalize().ok() != canonical).collect();
-        if !cycle.is_empty() && !once {
-            let chain: Vec<_> =
-                cycle.iter().chain(&cycle[..1]).map(|p| p.to_string_lossy()).collect();
-            let message = format!("files include one another in a cycle: {}", chain.join(" -> "));
-            return Err(Diagnostic::error(message));
-        }
-        if self.open.len() >= DEEPEST_INCLUDE {
-            let message = format!("files are included more than {DEEPEST_INCLUDE} deep");
-            return Err(Diagnostic::error(message));
-        }
-        self.file(&path, self.kind())
-    }
-
     fn run(&mut self, goal: &Term, asked: bool, place: &Location) -> Result<(), Diagnostic> {
         if !asked && self.kind() == Kind::Mixed {
             // These may be Progol's negatives, read before their head mode. Looking up facts has
@@ -363,16 +318,4 @@ fn advice(name: &str, arity: usize) -> Option<String> {
             Some(format!("did you mean `{near}`?"))
         }
     }
-}
-
-/// The path that a term such as `'data.pl'` or `data/atoms` names.
-pub(super) fn file_name(term: &Term) -> Result<String, Diagnostic> {
-    let parts = term.subterms().filter(|part| !matches!(part.parts(), Some(("/", [_, _]))));
-    let parts = parts.map(|part| match part {
-        Term::Atom(name) => Ok(name.as_str()),
-        Term::Str(name) => Ok(&**name),
-        _ => Err(Diagnostic::error(format!("`{}` is not the name of a file", show(term)))
-            .help("put the name in single quotes".to_owned())),
-    });
-    Ok(parts.collect::<Result<Vec<_>, _>>()?.join("/"))
 }

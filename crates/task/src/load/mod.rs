@@ -4,6 +4,7 @@ mod declare;
 mod directive;
 mod favour;
 mod finish;
+mod include;
 mod inputs;
 mod output;
 mod popper;

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use ulearn_syntax::Term;
 
-use super::directive::{file_name, items};
+use super::directive::items;
+use super::include::file_name;
 use super::inputs::resolve;
 use super::reading::Reading;
 use crate::dialect::show;

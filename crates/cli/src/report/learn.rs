@@ -4,9 +4,12 @@ use std::ops::ControlFlow;
 
 use maud::{Markup, html};
 use ulearn_analysis::{Verdict, verdicts};
-use ulearn_learn::{Certificate, roc_area};
+use ulearn_coverage::Counts;
+use ulearn_coverage::certify::Tally;
+use ulearn_learn::roc_area;
 use ulearn_task::{Example, ExampleSource};
 
+use super::conditions::Conditions;
 use super::layers::layers;
 use super::parts::{bar, code, examples, mistakes, scores};
 use super::steps::steps;
@@ -26,6 +29,7 @@ pub fn learn_page(summary: &Summary, context: &Context) -> Result<Markup, Failur
     };
     let area = roc_area(&task.program, theory, &sample, &context.grace)?;
     let area = area.filter(|_| !context.grace.is_requested());
+    let conditions = Conditions::new(summary, &sample, context)?;
     let verdicts = verdicts(&task.program, theory, sample, &context.grace)?;
     let sections = html! {
         p { (summary.size()) " " (summary.totals()) }
@@ -46,7 +50,13 @@ pub fn learn_page(summary: &Summary, context: &Context) -> Result<Markup, Failur
             article {
                 h3 { (position + 1) }
                 (code(clause))
-                @if let Some(train) = train { (cover(position, train, &verdicts)) }
+                @if let Some((Some(counts), tally)) = train.map(|it| (it.clauses[position], it.tally)) {
+                    (cover(position, counts, tally, &verdicts))
+                } @else if let Some(meeting) = conditions.meeting(position) {
+                    (meeting)
+                } @else if train.is_some() {
+                    p.note { "Other clauses call this one; it has no examples of its own." }
+                }
             }
         }
         @if let Some(tried) = &summary.learned.tuning { h2 { "Tuning" } (tuning(tried)) }
@@ -69,16 +79,12 @@ fn sample(source: &dyn ExampleSource) -> Result<Vec<Example>, Failure> {
     Ok(sample)
 }
 
-fn cover(position: usize, train: &Certificate, verdicts: &[Verdict]) -> Markup {
-    let Some(counts) = train.clauses[position] else {
-        return html! { p.note { "Other clauses call this one; it has no examples of its own." } };
-    };
+fn cover(position: usize, counts: Counts, tally: Tally, verdicts: &[Verdict]) -> Markup {
     let covered = |positive: bool| {
         verdicts
             .iter()
             .filter(move |it| it.example.positive == positive && it.clauses.contains(&position))
     };
-    let tally = train.tally;
     html! {
         div {
             (bar("right", counts.positives as u64, tally.tp + tally.fn_, "positives"))

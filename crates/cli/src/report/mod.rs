@@ -1,6 +1,7 @@
 //! `--report`: one HTML page that needs no other file and runs no script. `maud` escapes all that
 //! is put into the page, so users' atoms stay text.
 
+mod conditions;
 mod cv;
 mod layers;
 mod learn;

@@ -58,6 +58,12 @@ fn a_scorecard_has_its_roc_area_and_tuning_its_choices() {
 }
 
 #[test]
+fn each_item_of_a_scorecard_shows_who_meets_it() {
+    let page = page(&["learn", "examples/trains", "--form", "scorecard", "--set", "items=1"]);
+    assert!(page.contains("that meet it (") && !page.contains("no examples of its own"), "{page}");
+}
+
+#[test]
 fn a_clause_that_every_fold_finds_is_shown_once() {
     let page = page(&["cv", "examples/family", "--folds", "3"]);
     assert!(page.contains("1 different clause.") && page.contains("3 of 3 folds"));

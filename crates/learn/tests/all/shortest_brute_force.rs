@@ -416,3 +416,10 @@ fn recursive_programs_are_as_short_as_brute_force_finds() {
 fn noisy_recursive_programs_cost_what_brute_force_finds() {
     assert!(agree(6, true, true) >= 3);
 }
+
+/// In this world the shortest program loops unless its two calls are swapped, and its two bases.
+#[test]
+fn the_orders_of_calls_and_of_bases_are_all_tried() {
+    let task = World::random(100, true, false).task();
+    assert_eq!(try_learn(&Pruning::default(), &task).unwrap().theory.length(), 8);
+}

@@ -7,6 +7,7 @@ use ulearn_syntax::Clause;
 use super::assemble::{Allowance, Receiver};
 use super::screen::Tally;
 use super::space::{Member, Space};
+use crate::shortest::language::product;
 use crate::shortest::prover::{MOST_ORDERS, Ration, Verdict, orders};
 use crate::shortest::search::{Search, UNBOUNDED};
 
@@ -103,22 +104,21 @@ impl Receiver for Examiner {
         Some(Allowance { missed: mistakes, in_all: mistakes, negatives: search.noisy })
     }
 
-    /// Clauses without calls come first, and those with calls are tried in each order.
+    /// Clauses without calls come before those with calls, and each sort is tried in every order.
     fn take(&mut self, search: &mut Search, space: &Space, program: &[Rc<Member>], tally: Tally) {
         let mut members: Vec<&Member> = program.iter().map(|member| &**member).collect();
         members.sort_by_key(|member| (member.rule.predicate, member.calls != 0));
         let length = members.iter().map(|member| member.length).sum();
-        let clauses: Vec<Clause> =
-            members.iter().map(|m| space.language.clause(m.form, &m.body)).collect();
+        let variants: Vec<_> = members.iter().map(|member| space.runnable(member)).collect();
         let group = |member: &Member| (member.rule.predicate, member.calls != 0);
         let is_fair = |order: &Vec<usize>| {
-            let stays = |(to, &from): (usize, &usize)| {
-                to == from || members[to].calls != 0 && group(members[to]) == group(members[from])
-            };
-            order.iter().enumerate().all(stays)
+            order.iter().zip(&members).all(|(&from, to)| group(members[from]) == group(to))
         };
-        for order in orders(members.len()).take(5040).filter(is_fair).take(MOST_ORDERS) {
-            let clauses: Vec<Clause> = order.iter().map(|&at| clauses[at].clone()).collect();
+        let arranged = |clauses: Vec<Clause>| {
+            let fair = orders(members.len()).take(5040).filter(&is_fair).take(MOST_ORDERS);
+            fair.map(move |order| Vec::from_iter(order.iter().map(|&at| clauses[at].clone())))
+        };
+        for clauses in product(&variants).take(MOST_ORDERS).flat_map(arranged) {
             if self.run(search, &clauses, length, FIRST) != Verdict::Undecided {
                 continue;
             }

@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use ulearn_coverage::relational::{Callee, Database, Entailed, Goal, Model, Rule};
 use ulearn_enumerator::bodies::{Draft, Literal, Menus, VarSet};
-use ulearn_syntax::Term;
+use ulearn_syntax::{Clause, Term};
 
 use crate::shortest::effort::Effort;
 use crate::shortest::language::Language;
+use crate::shortest::prover::{MOST_ORDERS, orders};
 
 /// The most nodes that the tree keeps, and the most clauses listed.
 const MOST_NODES: usize = 1 << 22;
@@ -142,6 +143,28 @@ impl<'a> Space<'a> {
             }),
             false => draft.body().to_vec(),
         }
+    }
+
+    /// The member's clause, then its variants with the calls that end it in other orders. They mean
+    /// the same, but one may be proved where another loops.
+    pub fn runnable(&self, member: &Member) -> Vec<Clause> {
+        let (language, shapes) = (self.language, &self.language.vocabulary.shapes);
+        let is_call = |literal: &&Literal| shapes[literal.relation()].learned;
+        let calls = member.body.iter().rev().take_while(is_call).count();
+        let (start, calls) = member.body.split_at(member.body.len() - calls);
+        let inputs = language.forms[member.form].head.inputs;
+        let variant = |order: Vec<usize>| {
+            let mut bound = start.iter().fold(inputs, |bound, literal| bound | literal.vars());
+            let mut body = start.to_vec();
+            for call in order.iter().map(|&at| calls[at]) {
+                let can_run = shapes[call.relation()].inputs & !call.places_of(bound) == 0;
+                body.push(can_run.then_some(call)?);
+                bound |= call.vars();
+            }
+            Some(language.clause(member.form, &body))
+        };
+        let others = orders(calls.len()).take(MOST_ORDERS).skip(1).filter_map(variant);
+        [language.clause(member.form, &member.body)].into_iter().chain(others).collect()
     }
 
     pub fn rule(&self, form: usize, body: &[Literal], open: bool) -> Rule {

@@ -1,6 +1,6 @@
 //! What the enumerator has to know of each literal: how it may be called, and at what cost.
 
-use hashbrown::HashSet;
+use hashbrown::{HashMap, HashSet};
 use ulearn_coverage::relational::Database;
 use ulearn_enumerator::bodies::{Shape, VarSet};
 use ulearn_resolver::Program;
@@ -15,6 +15,9 @@ const SPREAD: usize = 4;
 /// The rows of a table from which that is judged.
 const SAMPLED_ROWS: usize = 1 << 16;
 
+/// The rows for each value in a column of a table. A mode with constants asks once for each of them.
+type FanOuts = HashMap<(Predicate, usize), usize>;
+
 pub(super) fn shapes(bodies: &[Scheme], relations: &[Relation], problem: &Problem) -> Vec<Shape> {
     let program = problem.program;
     let is_table = |body: &Scheme| Database::reads_table(program, &body.goal);
@@ -23,6 +26,7 @@ pub(super) fn shapes(bodies: &[Scheme], relations: &[Relation], problem: &Proble
         bodies.iter().zip(learned).filter(|b| !b.1).map(|b| b.0).collect();
     // A constant may have to be made before the literal that joins it to the clause can be called.
     let has_inputs = background.iter().any(|b| b.kinds.len() > 1 && !is_table(b));
+    let mut fan_outs = FanOuts::new();
     let shape = |(body, relation): (&Scheme, &Relation)| {
         let (places, learned) = (body.kinds.len(), relation.calls.is_some());
         let sensitive = match body.inputs {
@@ -38,7 +42,11 @@ pub(super) fn shapes(bodies: &[Scheme], relations: &[Relation], problem: &Proble
             floats,
             sensitive,
             learned,
-            selective: if is_table(body) { selective(program, &body.goal) } else { VarSet::MAX },
+            selective: if is_table(body) {
+                selective(program, &body.goal, &mut fan_outs)
+            } else {
+                VarSet::MAX
+            },
             cost: problem.bias.prior.literal_cost(&body.goal) as usize,
         }
     };
@@ -68,15 +76,17 @@ fn is_pure(program: &Program, goal: &Term) -> bool {
 }
 
 /// The places of a table's goal whose values are each in few rows.
-fn selective(program: &Program, goal: &Term) -> VarSet {
-    let Some(table) = goal.predicate().and_then(|predicate| program.facts(&predicate)) else {
-        return VarSet::MAX;
-    };
+fn selective(program: &Program, goal: &Term, fan_outs: &mut FanOuts) -> VarSet {
+    let Some(predicate) = goal.predicate() else { return VarSet::MAX };
+    let Some(table) = program.facts(&predicate) else { return VarSet::MAX };
     let rows = table.len().min(SAMPLED_ROWS);
     let rows_each = |(column, arg): (usize, &Term)| {
         let Term::Var(place) = arg else { return None };
-        let values: HashSet<_> = (0..rows as u32).map(|row| table.row(row)[column]).collect();
-        Some((place.index(), rows / values.len().max(1)))
+        let fan_out = fan_outs.entry((predicate.clone(), column)).or_insert_with(|| {
+            let values: HashSet<_> = (0..rows as u32).map(|row| table.row(row)[column]).collect();
+            rows / values.len().max(1)
+        });
+        Some((place.index(), *fan_out))
     };
     let places: Vec<_> = goal.args().iter().enumerate().filter_map(rows_each).collect();
     let few = places.iter().map(|place| SPREAD * place.1).min().unwrap_or(0).max(FEW_ROWS);

@@ -1,6 +1,6 @@
 //! What clauses may be made of.
 
-use super::{Literal, VarSet};
+use super::VarSet;
 
 /// A type, by number.
 pub type Kind = u32;
@@ -57,11 +57,6 @@ impl Vocabulary {
     /// A length that no clause exceeds.
     pub fn longest(&self) -> usize {
         1 + self.limits.max_body * self.shapes.iter().map(|shape| shape.cost).max().unwrap_or(1)
-    }
-
-    /// The length of a clause with this body.
-    pub fn length(&self, body: &[Literal]) -> usize {
-        1 + body.iter().map(|literal| self.shapes[literal.relation()].cost).sum::<usize>()
     }
 }
 

@@ -5,7 +5,7 @@ use ulearn_enumerator::bodies::{Head, Kind, Shape, VarSet};
 use ulearn_resolver::Program;
 use ulearn_syntax::Predicate;
 
-use crate::shortest::language::{Form, Language, Relation, plain_goal};
+use crate::shortest::language::{Form, Language, Relation};
 
 /// The most languages that one step of invention may give.
 const MOST_LANGUAGES: usize = 2_000;
@@ -54,7 +54,7 @@ fn with(language: &Language, (kinds, inputs): &Signature, program: &Program) -> 
         (1..).map(|number| Predicate::new(format!("inv{number}").as_str(), kinds.len()));
     let name = names.find(is_free).expect("some name is free");
     let (predicate, relation) = (language.predicates.len(), language.relations.len());
-    let goal = plain_goal(&name);
+    let goal = name.open_goal();
     wider.predicates.push(name);
     wider.relations.push(Relation {
         goal: goal.clone(),

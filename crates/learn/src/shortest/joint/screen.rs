@@ -2,7 +2,6 @@
 
 use ulearn_coverage::relational::{Callee, Entailed, Goal, Model, Rule};
 
-use crate::shortest::language::plain_goal;
 use crate::shortest::search::Search;
 
 /// The goals and the depth of calls allowed for one example, beyond a share for its size.
@@ -44,7 +43,7 @@ impl Screen {
         let mut given = Vec::new();
         for (number, predicate) in search.language.predicates.iter().enumerate() {
             if search.prover.given.iter().any(|clause| clause.predicate() == *predicate) {
-                let relation = search.database.add(&plain_goal(predicate), predicate.arity);
+                let relation = search.database.add(&predicate.open_goal(), predicate.arity);
                 let callee = Callee::Background { relation, inputs: 0, sensitive: true };
                 let args = 0..predicate.arity as u8;
                 let body = vec![Goal { callee, args: args.clone().collect() }];

@@ -12,7 +12,7 @@ use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Predicate, Term, Var};
 use ulearn_task::Example;
 
-use super::{Declared, Scheme, plain_goal, product};
+use super::{Declared, Scheme, product};
 use crate::Problem;
 
 /// How many terms of a type, calls of one typing, answers of one call and typings of one choice of
@@ -119,7 +119,7 @@ pub(super) fn from_task(problem: &Problem, examples: &[Example], cancel: &Cancel
         if program.facts(predicate).is_some() {
             declared.bodies.push(Scheme::plain(predicate, prober.types.of_places(predicate), None));
         } else if !program
-            .reach(&plain_goal(predicate))
+            .reach(&predicate.open_goal())
             .predicates
             .iter()
             .any(|p| targets.contains(p))
@@ -181,7 +181,7 @@ impl Prober<'_> {
         let total = lists.iter().fold(1usize, |total, list| total.saturating_mul(list.len()));
         let mut typings = IndexSet::new();
         for call in 0..total.min(CALLS) {
-            let mut args = plain_goal(predicate).args().to_vec();
+            let mut args = predicate.open_goal().args().to_vec();
             let mut number = if total <= CALLS { call } else { call.wrapping_mul(2_654_435_761) };
             for (place, list) in members(inputs).zip(&lists) {
                 args[place as usize] = list[number % list.len()].clone();

@@ -231,7 +231,7 @@ impl Declared {
         let mut seen = hashbrown::HashSet::new();
         self.bodies.retain(|body| {
             let predicate = body.predicate();
-            let table = program.facts(&predicate).filter(|_| body.goal == plain_goal(&predicate));
+            let table = program.facts(&predicate).filter(|_| body.goal == predicate.open_goal());
             table.filter(|_| !targets.contains(&predicate)).is_none_or(|table| {
                 let rows: Vec<_> = (0..table.len() as u32).map(|row| table.row(row)).collect();
                 seen.insert((body.kinds.clone(), body.inputs, bias.prior.cost(&predicate), rows))
@@ -257,7 +257,7 @@ impl Declared {
 impl Scheme {
     /// The predicate with a variable in each argument.
     fn plain(predicate: &Predicate, kinds: Vec<Kind>, inputs: Option<VarSet>) -> Scheme {
-        Scheme { goal: plain_goal(predicate), kinds, inputs }
+        Scheme { goal: predicate.open_goal(), kinds, inputs }
     }
 
     fn predicate(&self) -> Predicate {
@@ -313,11 +313,6 @@ impl Scheme {
 
 /// The most ways of sharing variables that one head is given, which is all those of eight places.
 const MOST_NAMINGS: usize = 4140;
-
-/// The predicate with `Var(k)` as argument `k`.
-pub(super) fn plain_goal(predicate: &Predicate) -> Term {
-    Term::compound(predicate.name.clone(), (0..predicate.arity as u32).map(Term::var))
-}
 
 /// Every way to take one item from each list, the last list varying fastest.
 pub(super) fn product<T: Clone>(lists: &[Vec<T>]) -> impl Iterator<Item = Vec<T>> {

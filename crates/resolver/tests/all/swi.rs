@@ -103,7 +103,7 @@ fn compare(breadth: Breadth, count: u64) {
 #[test]
 #[ignore = "needs SWI-Prolog"]
 fn generated_programs_have_the_same_answers() {
-    compare(Breadth::Core, 3000);
+    compare(Breadth::Core, 5000);
 }
 
 #[test]

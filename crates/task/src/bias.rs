@@ -1,6 +1,6 @@
 //! The declared bias: which clauses a learner may consider.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use ulearn_syntax::Predicate;
 
 use crate::{Location, Mode, PopperBias, Prior};
@@ -59,8 +59,9 @@ pub struct Bias {
     pub popper: Option<PopperBias>,
     /// The cost of each predicate: the declared one, or else that which `favour` gives.
     pub prior: Prior,
-    /// Whether `clauselength` was set, rather than left at its default.
-    pub states_length: bool,
+    /// The settings that a file or an override gave, under ulearn's names, each with its place if it
+    /// stood in a file. A dialect's own defaults are not among them.
+    pub stated: IndexMap<&'static str, Option<Location>>,
 }
 
 impl Bias {

@@ -99,7 +99,8 @@ impl Reading {
         value: &str,
         place: Option<&Location>,
     ) -> Result<(), Diagnostic> {
-        self.declared.bias.states_length |= matches!(name, "clauselength" | "c");
+        let stated = foreign::own_name(name).map(|ours| (ours, place.cloned()));
+        self.declared.bias.stated.extend(stated);
         if is_file_setting(name) {
             self.named_files.push(NamedFile {
                 path: resolve(self.folder_here(), value)

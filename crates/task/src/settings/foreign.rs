@@ -157,6 +157,15 @@ pub(crate) fn treatment(name: &str) -> Option<Treatment> {
     FOREIGN.iter().find(|(names, _)| names.contains(&name)).map(|(_, treatment)| *treatment)
 }
 
+/// The setting of ours that this name stands for, in any dialect.
+pub(crate) fn own_name(name: &str) -> Option<&'static str> {
+    match treatment(name) {
+        Some(Alias(ours)) => Some(ours),
+        Some(BodyLength) => Some("clauselength"),
+        _ => Setting::named(name).map(|setting| setting.name),
+    }
+}
+
 pub(crate) fn is_known(name: &str) -> bool {
     Setting::named(name).is_some() || treatment(name).is_some()
 }

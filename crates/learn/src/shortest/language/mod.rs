@@ -139,7 +139,8 @@ impl Language {
 
         let datalog = !settings.non_datalog.unwrap_or(source == Source::Modes && has_negatives);
         let widths = declared.heads.iter().chain(&declared.bodies).map(|s| s.kinds.len());
-        let stated_body = bias.states_length.then(|| (settings.clauselength - 1).min(LONGEST_BODY));
+        let stated_body = (bias.stated.contains_key("clauselength"))
+            .then(|| (settings.clauselength - 1).min(LONGEST_BODY));
         let limits = Limits {
             max_vars: match source {
                 Source::Popper => max_vars,

@@ -193,6 +193,7 @@ impl<'a> Worker<'a> {
 
     #[inline(never)]
     fn decide(&mut self, part: &Part, plan: &mut Plan<'a>, mut open: Word) -> Verdicts {
+        self.keep_within_memory();
         let mut new = Verdicts::default();
         while open.bits != 0 {
             let bit = open.bits.trailing_zeros();

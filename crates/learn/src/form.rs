@@ -11,6 +11,7 @@ use crate::pool::{Catalogue, Pool};
 use crate::progol::harvest::Harvester;
 use crate::scorecard::{self, Card};
 use crate::select::{Layers, PRICES, select};
+use crate::unread::{Reader, unread};
 use crate::{Control, LearnError, Learned, Learner, Problem, Progol};
 
 /// What kind of program a theory is. As a [`Learner`] it pools the parts of many bottom clauses
@@ -193,6 +194,7 @@ impl Pooling for Form {
         let pool = Pool::new(catalogue, training, control)?;
         let mut learned = Model::fit(&pool, *self, catalogue.problem.settings).learned(&pool)?;
         learned.notes.extend(obstacle.map(unhonoured));
+        learned.notes.extend(unread(catalogue.problem, Reader::Pool(Some(*self))));
         Ok(learned)
     }
 }

@@ -19,6 +19,7 @@ pub mod speedup;
 pub mod stream;
 pub mod threads;
 pub mod tune;
+mod unread;
 
 pub use certify::{Certificate, certify, certify_in_time};
 pub use form::Form;
@@ -29,4 +30,4 @@ pub use recipe::{Base, Recipe};
 pub use revise::Revise;
 pub use scorecard::roc_area;
 pub use shortest::Shortest;
-pub use tune::Tuned;
+pub use tune::{Tolerant, Tuned};

@@ -3,7 +3,7 @@
 use ulearn_task::Diagnostic;
 
 use crate::layered::Options;
-use crate::{Form, Layered, Learner, Problem, Progol, Revise, Shortest, Tuned};
+use crate::{Form, Layered, Learner, Problem, Progol, Revise, Shortest, Tolerant, Tuned};
 
 /// The learner inside any wrappers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,10 +36,12 @@ impl Recipe {
         let needs_pool = self.tune || form == Some(Form::Scorecard);
         let suits_progol = bias.has_modes() && bias.popper.is_none() && !settings.noisy;
         let usual = if suits_progol || needs_pool { Base::Progol } else { Base::Shortest };
+        let is_plain = self.base.is_none() && self.layers.is_none() && !self.revise;
         self.wrap(match self.base.unwrap_or(usual) {
             Base::Progol => match form {
                 _ if self.tune => Box::new(Tuned { form }),
                 Some(form) => Box::new(form),
+                None if is_plain => Box::new(Tolerant),
                 None => Box::new(Progol),
             },
             Base::Shortest if needs_pool => {

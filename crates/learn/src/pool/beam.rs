@@ -40,15 +40,16 @@ impl Shortlist {
         Shortlist { rules: Vec::new(), room, bar }
     }
 
-    fn offer(&mut self, score: f32, sums: [f32; 2], rule: impl FnOnce() -> Rule) {
+    fn offer(&mut self, score: f32, sums: [f32; 2], rule: impl FnOnce() -> Option<Rule>) {
         if score <= self.bar
             || self.rules.iter().any(|listed| listed.sums == sums && listed.score >= score)
         {
             return;
         }
+        let Some(rule) = rule() else { return };
         self.rules.retain(|listed| listed.sums != sums);
         let at = self.rules.partition_point(|listed| listed.score >= score);
-        self.rules.insert(at, Ranked { score, sums, rule: rule() });
+        self.rules.insert(at, Ranked { score, sums, rule });
         self.rules.truncate(self.room);
         if self.rules.len() == self.room {
             self.bar = self.rules[self.room - 1].score;
@@ -85,7 +86,7 @@ impl Beam {
         for rule in starts {
             let sums = weigh(&pool.cover(&rule), strata);
             best.offer(aim.worth(sums, pool.size(&rule), rule.tests.len() as f32), sums, || {
-                rule.clone()
+                Some(rule.clone())
             });
             level.push(Ranked { score: sums[0], sums, rule });
         }
@@ -164,7 +165,7 @@ impl Children<'_> {
                         let mut rule = self.parent.clone();
                         rule.tests.push(Test { part: (range.start + at) as u32, negated });
                         rule.tests.sort_unstable();
-                        rule
+                        self.pool.has_room_for(&rule).then_some(rule)
                     });
                 }
             }

@@ -58,6 +58,8 @@ pub(super) struct Yield {
 pub(crate) struct Catalogue<'a> {
     pub coverage: &'a Coverage<'a>,
     pub problem: &'a Problem<'a>,
+    /// The most literals in the body of a rule.
+    pub max_body: Option<usize>,
     /// The distinct templates of the head modes.
     pub(super) shapes: IndexSet<&'a Term>,
     /// Every example, on the side where undecided proofs can be told from failed ones.
@@ -82,6 +84,7 @@ impl<'a> Catalogue<'a> {
         Catalogue {
             coverage,
             problem,
+            max_body: problem.settings.max_body,
             shapes: problem.bias.heads.iter().map(|mode| &mode.template).collect(),
             everything: Cover {
                 negatives: (0..coverage.examples().len()).collect(),

@@ -177,6 +177,14 @@ impl<'a> Pool<'a> {
         1.0 + rule.tests.iter().map(test).sum::<f32>()
     }
 
+    /// Whether the rule's body keeps to `max_body`. Parts that share a lookup write it once.
+    fn has_room_for(&self, rule: &Rule) -> bool {
+        self.catalogue.max_body.is_none_or(|most| {
+            self.size(rule) <= (most + 1) as f32
+                || self.clause(rule, Style::Plain).0.body.len() <= most
+        })
+    }
+
     /// The parts that may join a rule.
     fn parts_for(&self, rule: &Rule) -> Range<usize> {
         let before = |shape| self.parts.partition_point(|entry| entry.part.shape < shape);

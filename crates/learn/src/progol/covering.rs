@@ -13,6 +13,7 @@ use ulearn_coverage::{Cover, Doubt};
 use ulearn_resolver::Program;
 use ulearn_task::{Diagnostic, Strategy};
 
+use super::account::Account;
 use super::judge::Judge;
 use super::run::Run;
 use super::search::{Found, Searched, UNWATCHED};
@@ -21,7 +22,7 @@ use crate::Event;
 impl Run<'_> {
     /// Adds clauses until no seed gives one. Clauses that fail finitely on the negatives come
     /// first; only then are those tried that need the bound, or an error, to reject them.
-    pub(super) fn cover(&mut self) -> Result<(), Diagnostic> {
+    pub(super) fn cover(&mut self) -> Result<Account, Diagnostic> {
         for doubt in [Doubt::Covered, Doubt::Uncovered] {
             if doubt == Doubt::Uncovered && !self.has_doubts() {
                 break;
@@ -31,18 +32,26 @@ impl Run<'_> {
             match self.settings.strategy {
                 _ if self.is_recursive => self.cover_recursively(judge)?,
                 Strategy::InduceMax => self.cover_from_every_seed(judge)?,
-                Strategy::Induce | Strategy::InduceCover => self.cover_greedily(judge)?,
+                Strategy::Induce | Strategy::InduceCover => {
+                    if let untried @ 1.. = self.cover_greedily(judge)? {
+                        return Ok(self.account(untried));
+                    }
+                }
             }
         }
-        if self.is_recursive { self.drop_needless_clauses() } else { Ok(()) }
+        if self.is_recursive {
+            self.drop_needless_clauses()?;
+        }
+        Ok(self.account(0))
     }
 
-    fn cover_greedily(&mut self, judge: Judge) -> Result<(), Diagnostic> {
+    /// Gives the number of seeds that were left untried.
+    fn cover_greedily(&mut self, judge: Judge) -> Result<usize, Diagnostic> {
         let program = self.coverage().program();
         let mut random = Xoshiro256PlusPlus::seed_from_u64(self.settings.seed);
         let mut seeds: Vec<usize> = self.remaining.positives.iter().collect();
         let total = self.training.positives.len() as u64;
-        while !seeds.is_empty() && !self.control.cancel.is_requested() {
+        while !seeds.is_empty() && !self.should_stop(seeds.len()) {
             let mut among = self.remaining.clone();
             // A seed that gave no clause is unlikely to be covered by another's, and not counting
             // it lets the later searches prune sooner.
@@ -51,7 +60,7 @@ impl Run<'_> {
                 among.positives = self.training.positives.clone();
             }
             let attempts = match self.settings.samplesize {
-                0 => self.attempt_until_success(&seeds, judge, &among)?,
+                0 => self.attempt_patiently(&seeds, judge, &among)?,
                 size => {
                     seeds.shuffle(&mut random);
                     self.attempt_all(program, &seeds[..size.min(seeds.len())], judge, &among)?
@@ -71,7 +80,29 @@ impl Run<'_> {
             let done = total - seeds.len() as u64;
             self.control.observer.observe(&Event::Progress { done, total, unit: "positives" });
         }
-        Ok(())
+        Ok(seeds.len())
+    }
+
+    fn should_stop(&self, untried: usize) -> bool {
+        self.control.cancel.is_requested() || self.patience.is_spent(&self.account(untried))
+    }
+
+    /// [`Run::attempt_until_success`], unless the failures use up the run's patience first.
+    fn attempt_patiently(
+        &self,
+        seeds: &[usize],
+        judge: Judge,
+        among: &Cover,
+    ) -> Result<Vec<Searched>, Diagnostic> {
+        let mut attempts: Vec<Searched> = Vec::new();
+        for some in seeds.chunks(self.patience.poor) {
+            attempts.extend(self.attempt_until_success(some, judge, among)?);
+            let succeeded = attempts.last().is_some_and(|attempt| attempt.best.is_some());
+            if succeeded || self.should_stop(seeds.len() - attempts.len()) {
+                break;
+            }
+        }
+        Ok(attempts)
     }
 
     fn cover_from_every_seed(&mut self, judge: Judge) -> Result<(), Diagnostic> {

@@ -1,6 +1,7 @@
 //! Progol-style learning: take an uncovered positive as the *seed*, saturate it to a *bottom
 //! clause*, search among that clause's subsets for the best, add it to the theory, and repeat.
 
+mod account;
 mod bottom;
 mod covering;
 mod diagnose;
@@ -31,8 +32,12 @@ pub use hooks::HOOK_BUDGET;
 pub use inspect::{Inspection, Scoring};
 pub use search::Found;
 
-use self::run::{Run, Shared};
+pub(crate) use account::{Account, Patience};
+pub(crate) use run::Shared;
+
+use self::run::Run;
 use crate::learner::{each_subset, learn_separately};
+use crate::unread::{Reader, unread};
 use crate::{Control, LearnError, Learned, Learner, Problem};
 
 /// The Progol-style learner. It needs mode declarations.
@@ -48,6 +53,27 @@ fn examples_for(problem: &Problem, control: &Control) -> Result<Vec<Example>, Le
     Ok(examples)
 }
 
+impl Shared<'_> {
+    /// Covers the positives of `subset`, for as long as `patience` lasts. If those are all the
+    /// examples, a note says why any positive is left uncovered.
+    pub(crate) fn learn(
+        &self,
+        problem: &Problem,
+        subset: &[usize],
+        patience: Patience,
+        control: &Control,
+    ) -> Result<(Learned, Account), LearnError> {
+        let mut run = Run::new(self, problem, subset, control)?;
+        run.patience = patience;
+        let account = run.cover()?;
+        let is_whole = subset.len() == run.coverage().examples().len() && !account.abandoned;
+        let diagnosis = if is_whole { run.diagnose()? } else { None };
+        let mut learned = run.finish()?;
+        learned.notes.extend(unread(problem, Reader::Covering).into_iter().chain(diagnosis));
+        Ok((learned, account))
+    }
+}
+
 impl Learner for Progol {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
         let examples = examples_for(problem, control)?;
@@ -55,12 +81,7 @@ impl Learner for Progol {
             Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
         let shared = Shared::new(&coverage, false);
         let all: Vec<usize> = (0..examples.len()).collect();
-        let mut run = Run::new(&shared, problem, &all, control)?;
-        run.cover()?;
-        let diagnosis = run.diagnose()?;
-        let mut learned = run.finish()?;
-        learned.notes.extend(diagnosis);
-        Ok(learned)
+        Ok(shared.learn(problem, &all, Patience::ENDLESS, control)?.0)
     }
 
     fn learn_subsets(
@@ -78,9 +99,7 @@ impl Learner for Progol {
             Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
         let shared = Shared::new(&coverage, subsets.len() > 1);
         each_subset(subsets, control, |subset, control| {
-            let mut run = Run::new(&shared, problem, subset, control)?;
-            run.cover()?;
-            run.finish()
+            Ok(shared.learn(problem, subset, Patience::ENDLESS, control)?.0)
         })
     }
 }

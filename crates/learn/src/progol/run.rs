@@ -10,6 +10,7 @@ use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Clause, Predicate, Term, Var};
 use ulearn_task::{Bias, Diagnostic, Example, Refine, Settings};
 
+use super::account::Patience;
 use super::bottom::Bottom;
 use super::judge::{Judge, Merit};
 use super::language::{Language, Nature};
@@ -21,7 +22,7 @@ use crate::{Control, LearnError, Problem};
 const MOST_KEPT_LITERALS: usize = 500_000;
 
 /// What runs on different subsets of the same examples have in common.
-pub(super) struct Shared<'a> {
+pub(crate) struct Shared<'a> {
     coverage: &'a Coverage<'a>,
     /// Each example's bottom clauses. Empty if there is only one run.
     bottoms: Vec<OnceLock<Arc<[Bottom]>>>,
@@ -43,6 +44,7 @@ pub(super) struct Run<'a> {
     pub control: &'a Control<'a>,
     pub language: Language<'a>,
     pub judge: Judge,
+    pub patience: Patience,
     pub training: Cover,
     /// Whether a learned clause may call a learned predicate.
     pub is_recursive: bool,
@@ -93,6 +95,7 @@ impl<'a> Run<'a> {
             bias: problem.bias,
             control,
             judge: Judge::new(problem.settings, training.counts()),
+            patience: Patience::ENDLESS,
             remaining: training.clone(),
             training,
             is_recursive: language.is_recursive(),

@@ -32,6 +32,16 @@ pub(crate) struct Selected {
     pub layered: Layers,
 }
 
+/// The theories of one layer for `prices`, which must fall. Each is found when it is asked for.
+pub(crate) fn flat_path(
+    pool: &Pool,
+    negation: bool,
+    prices: impl Iterator<Item = f64>,
+) -> impl Iterator<Item = Layers> {
+    let (mut search, mut flat) = (Search::new(pool, negation, 0), Layers::default());
+    prices.map(move |price| search.lower_price(&mut flat, price))
+}
+
 /// The theories for `prices`, which must fall.
 pub(crate) fn select(
     pool: &Pool,
@@ -39,15 +49,9 @@ pub(crate) fn select(
     exceptions: usize,
     prices: &[f64],
 ) -> Vec<Selected> {
-    let weights = pool.weights().map(|weight| weight as f32);
-    let mut search = Search { stock: Stock::new(pool, negation), weights, price: 0.0, exceptions };
-    let mut flat = Layers::default();
-    let at_price = |&price: &f64| {
-        search.price = price as f32;
-        search.improve(&mut flat, 0, 1.0);
-        flat.clone()
-    };
-    let flats: Vec<Layers> = prices.iter().map(at_price).collect();
+    let (mut search, mut flat) = (Search::new(pool, negation, exceptions), Layers::default());
+    let flats: Vec<Layers> =
+        prices.iter().map(|&price| search.lower_price(&mut flat, price)).collect();
 
     let everything = Layers(vec![pool.bare_rules(true).collect()]);
     search.stock.keep(everything.0[0].clone());
@@ -79,7 +83,19 @@ struct Search<'p> {
     exceptions: usize,
 }
 
-impl Search<'_> {
+impl<'p> Search<'p> {
+    fn new(pool: &'p Pool<'p>, negation: bool, exceptions: usize) -> Self {
+        let weights = pool.weights().map(|weight| weight as f32);
+        Search { stock: Stock::new(pool, negation), weights, price: 0.0, exceptions }
+    }
+
+    /// Adapts a theory of one layer to a lower price, and gives a copy.
+    fn lower_price(&mut self, flat: &mut Layers, price: f64) -> Layers {
+        self.price = price as f32;
+        self.improve(flat, 0, 1.0);
+        flat.clone()
+    }
+
     /// The description length, in mistakes.
     fn length(&self, layers: &Layers) -> f32 {
         let (pool, proved) = (self.stock.pool, layers.cover(self.stock.pool));

@@ -4,6 +4,7 @@ use ulearn_coverage::relational::Flaw;
 use ulearn_task::{Diagnostic, Theory};
 
 use super::search::{Search, UNBOUNDED};
+use crate::unread::{Reader, unread};
 use crate::{Learned, Problem};
 
 /// The costs below which every program has been ruled out.
@@ -59,6 +60,7 @@ pub(super) fn conclude(mut search: Search, floors: Floors, problem: &Problem) ->
     let fits = search.noisy || search.best.score.mistakes == 0;
     let optimal = is_sure && fits && floor >= ceiling && !search.best.clauses.is_empty();
     let mut notes = language.notes.clone();
+    notes.extend(unread(problem, Reader::Shortest));
     notes.extend(mistakes(&search, is_sure && floor == UNBOUNDED));
     if ceiling > 0 && !optimal && (floor < ceiling || !is_sure) {
         notes.push(unproved(&search, floors));

@@ -3,9 +3,10 @@
 use indexmap::IndexSet;
 use ulearn_coverage::certify::score;
 use ulearn_resolver::Outcome::Proved;
+use ulearn_task::Diagnostic;
 
 use super::validation::{Outcome, Validation};
-use super::{Choice, OUT_OF_TIME, untuned};
+use super::{Choice, NOISE, OUT_OF_TIME, untuned};
 use crate::form::{by_covering, examples_at};
 use crate::pool::Catalogue;
 use crate::{Control, Event, LearnError, Learned, Learner, Problem, Progol};
@@ -23,13 +24,14 @@ fn choices(problem: &Problem, negatives: usize) -> Vec<Choice> {
     noises.iter().flat_map(|noise| least.iter().map(move |minpos| choice(noise, minpos))).collect()
 }
 
-pub(super) fn tune(
+/// How covering does on each inner fold under each choice. It is incomplete after cancellation.
+pub(super) fn outcomes(
     catalogue: &Catalogue,
     training: &[usize],
     validation: &Validation,
-    obstacle: &str,
+    choices: &[Choice],
     control: &Control,
-) -> Result<Learned, LearnError> {
+) -> Result<Vec<Vec<Outcome>>, LearnError> {
     let (examples, cancel) = (examples_at(catalogue, training), &control.cancel);
     let problem = Problem { examples: &examples, ..*catalogue.problem };
     let prior = &problem.bias.prior;
@@ -38,11 +40,8 @@ pub(super) fn tune(
     };
     let subsets: Vec<Vec<usize>> =
         validation.training.iter().map(|fold| fold.iter().map(local).collect()).collect();
-    let choices = choices(&problem, examples.iter().filter(|example| !example.positive).count());
-    let as_given = Progol.learn(&problem, &control.unobserved())?;
-
     let mut outcomes: Vec<Vec<Outcome>> = subsets.iter().map(|_| Vec::new()).collect();
-    for (done, choice) in (0..).zip(&choices).take_while(|_| !cancel.is_requested()) {
+    for (done, choice) in (0..).zip(choices).take_while(|_| !cancel.is_requested()) {
         control.observer.observe(&Event::Progress {
             done,
             total: choices.len() as u64,
@@ -74,8 +73,23 @@ pub(super) fn tune(
             });
         }
     }
+    Ok(outcomes)
+}
+
+pub(super) fn tune(
+    catalogue: &Catalogue,
+    training: &[usize],
+    validation: &Validation,
+    obstacle: &str,
+    control: &Control,
+) -> Result<Learned, LearnError> {
+    let (examples, cancel) = (examples_at(catalogue, training), &control.cancel);
+    let problem = Problem { examples: &examples, ..*catalogue.problem };
+    let choices = choices(&problem, examples.iter().filter(|example| !example.positive).count());
+    let as_given = Progol.learn(&problem, &control.unobserved())?;
+    let outcomes = outcomes(catalogue, training, validation, &choices, control)?;
     if !cancel.is_requested() {
-        let tuning = validation.choose(outcomes);
+        let tuning = validation.choose(outcomes, NOISE);
         let settings = &tuning.chosen().choice.applied_to(problem.settings)?;
         let mut learned = match settings == problem.settings {
             true => as_given.clone(),
@@ -83,6 +97,15 @@ pub(super) fn tune(
         };
         if !cancel.is_requested() {
             learned.notes.push(by_covering(obstacle));
+            let given = problem.settings;
+            let tuned =
+                [("noise", given.noise, settings.noise), ("minpos", given.minpos, settings.minpos)];
+            for (name, given, chosen) in tuned.into_iter().filter(|tuned| tuned.1 != tuned.2) {
+                learned.notes.extend(problem.bias.stated.get(name).map(|place| {
+                    let message = format!("tuning put `{name}` at {chosen}, in place of {given}");
+                    Diagnostic::warning(message).at(place.clone())
+                }));
+            }
             return Ok(Learned { tuning: Some(tuning), ..learned });
         }
     }

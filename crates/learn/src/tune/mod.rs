@@ -2,20 +2,27 @@
 
 mod choice;
 mod covering;
+mod tolerant;
 mod validation;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use ulearn_task::{Diagnostic, Settings};
 
 pub use choice::{Choice, Trial, Tuning};
+pub use tolerant::Tolerant;
 
 use self::validation::{Outcome, Validation};
 use crate::form::{Model, Pooling, obstacle, unhonoured};
 use crate::pool::{Catalogue, Pool};
 use crate::select::{PRICES, select};
+use crate::unread::{Reader, unread};
 use crate::{Control, Event, Form, LearnError, Learned, scorecard};
+
+/// A difference in score is noise up to this many of its standard errors.
+const NOISE: f64 = 0.25;
 
 /// The sizes of scorecard that are tried.
 const ITEMS: [usize; 12] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
@@ -53,35 +60,34 @@ impl Tuned {
         }
         models
     }
+}
 
-    /// How each choice does on each inner fold. Every fold has a pool of its own.
-    fn outcomes(
-        &self,
-        catalogue: &Catalogue,
-        validation: &Validation,
-        control: &Control,
-    ) -> Result<Vec<Vec<Outcome>>, LearnError> {
-        let (finished, total) = (AtomicU64::new(0), validation.training.len() as u64);
-        let on_fold = |training: &Vec<usize>| {
-            if control.cancel.is_requested() {
-                return Ok(Vec::new());
-            }
-            let pool = Pool::new(catalogue, training, control)?;
-            let outcome = |(choice, model): (Choice, Model)| Outcome {
-                choice,
-                proved: model.cover(&pool),
-                length: model.size(&pool).into(),
-            };
-            let outcomes =
-                self.models(&pool, catalogue.problem.settings).into_iter().map(outcome).collect();
-            let done = finished.fetch_add(1, Ordering::Relaxed) + 1;
-            control.observer.observe(&Event::Progress { done, total, unit: "inner folds" });
-            Ok(outcomes)
+/// How the `models` of each inner fold do on its own examples. Every fold has a pool of its own.
+fn outcomes(
+    catalogue: &Catalogue,
+    validation: &Validation,
+    control: &Control,
+    models: impl Fn(&Pool, &FixedBitSet) -> Vec<(Choice, Model)> + Sync,
+) -> Result<Vec<Vec<Outcome>>, LearnError> {
+    let (finished, total) = (AtomicU64::new(0), validation.training.len() as u64);
+    let on_fold = |(training, held_out): (&Vec<usize>, &FixedBitSet)| {
+        if control.cancel.is_requested() {
+            return Ok(Vec::new());
+        }
+        let pool = Pool::new(catalogue, training, control)?;
+        let outcome = |(choice, model): (Choice, Model)| Outcome {
+            choice,
+            proved: model.cover(&pool),
+            length: model.size(&pool).into(),
         };
-        let outcomes: Vec<_> =
-            validation.training.par_iter().with_max_len(1).map(on_fold).collect();
-        outcomes.into_iter().collect()
-    }
+        let outcomes = models(&pool, held_out).into_iter().map(outcome).collect();
+        let done = finished.fetch_add(1, Ordering::Relaxed) + 1;
+        control.observer.observe(&Event::Progress { done, total, unit: "inner folds" });
+        Ok(outcomes)
+    };
+    let folds = validation.training.par_iter().zip(&validation.held_out);
+    let outcomes: Vec<_> = folds.with_max_len(1).map(on_fold).collect();
+    outcomes.into_iter().collect()
 }
 
 fn untuned(mut learned: Learned, why: &str) -> Learned {
@@ -101,7 +107,7 @@ impl Pooling for Tuned {
         control: &Control,
     ) -> Result<Learned, LearnError> {
         let (settings, cancel) = (catalogue.problem.settings, &control.cancel);
-        let Some(validation) = Validation::new(catalogue, training) else {
+        let Some(validation) = Validation::new(catalogue, training, settings.innerfolds) else {
             let learned =
                 self.form.unwrap_or(Form::Rules).learn_from(catalogue, training, control)?;
             return Ok(untuned(learned, "tuning needs two examples of each label"));
@@ -117,12 +123,18 @@ impl Pooling for Tuned {
             self.form.unwrap_or(Form::Scorecard),
             &Settings { exceptions: 0, ..settings.clone() },
         );
-        let stopped = || Ok(untuned(reserve.learned(&pool)?, OUT_OF_TIME));
-        let outcomes = self.outcomes(catalogue, &validation, control)?;
+        let unread = unread(catalogue.problem, Reader::Pool(self.form));
+        let stopped = || {
+            let mut learned = reserve.learned(&pool)?;
+            learned.notes.extend(unread.clone());
+            Ok(untuned(learned, OUT_OF_TIME))
+        };
+        let outcomes =
+            outcomes(catalogue, &validation, control, |pool, _| self.models(pool, settings))?;
         if cancel.is_requested() {
             return stopped();
         }
-        let tuning = validation.choose(outcomes);
+        let tuning = validation.choose(outcomes, NOISE);
         let choice = &tuning.chosen().choice;
         let model = Model::fit(
             &pool,
@@ -134,6 +146,7 @@ impl Pooling for Tuned {
         }
         let mut learned = model.learned(&pool)?;
         learned.notes.extend(obstacle.map(unhonoured));
+        learned.notes.extend(unread);
         Ok(Learned { tuning: Some(tuning), ..learned })
     }
 }

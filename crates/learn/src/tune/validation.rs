@@ -1,9 +1,11 @@
 //! Inner folds, and the rule by which their results decide.
 
 use fixedbitset::FixedBitSet;
+use indexmap::IndexMap;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use ulearn_syntax::Term;
 use ulearn_task::Objective;
 
 use super::{Choice, Trial, Tuning};
@@ -13,9 +15,6 @@ use crate::pool::{Catalogue, label_weights};
 /// that the luck of one division decides less.
 const ENOUGH_VERDICTS: usize = 1000;
 const MOST_ROUNDS: usize = 3;
-
-/// A difference in score is noise up to this many of its standard errors.
-const NOISE: f64 = 0.25;
 
 /// What one choice gave on one inner fold.
 pub(super) struct Outcome {
@@ -39,23 +38,32 @@ pub(super) struct Validation {
 }
 
 impl Validation {
-    /// Nothing unless there are two examples of each label.
-    pub fn new(catalogue: &Catalogue, examples: &[usize]) -> Option<Self> {
+    /// Nothing unless there are two different examples of each label. The copies of an example
+    /// stay in one fold, whatever their labels.
+    pub fn new(catalogue: &Catalogue, examples: &[usize], folds: usize) -> Option<Self> {
         let (settings, labelled) = (catalogue.problem.settings, catalogue.labelled(examples));
-        if labelled.iter().any(|set| set.count_ones(..) < 2) {
+        let atom = |example: usize| &catalogue.coverage.examples()[example].atom;
+        let mut copies: IndexMap<&Term, Vec<usize>> = IndexMap::new();
+        examples.iter().for_each(|&example| copies.entry(atom(example)).or_default().push(example));
+        let groups = labelled
+            .each_ref()
+            .map(|set| copies.values().filter(|group| set[group[0]]).collect::<Vec<_>>());
+        if groups.iter().any(|groups| groups.len() < 2) {
             return None;
         }
         let mut random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
-        let folds = settings.innerfolds.min(examples.len());
+        let folds = folds.min(copies.len());
         let mut held_out = Vec::new();
-        for _ in 0..ENOUGH_VERDICTS.div_ceil(examples.len()).min(MOST_ROUNDS) {
-            let mut dealt = Vec::new();
-            for set in &labelled {
+        for _ in 0..ENOUGH_VERDICTS.div_ceil(copies.len()).min(MOST_ROUNDS) {
+            let mut dealt: Vec<&Vec<usize>> = Vec::new();
+            for groups in &groups {
                 let start = dealt.len();
-                dealt.extend(set.ones());
+                dealt.extend(groups);
                 dealt[start..].shuffle(&mut random);
             }
-            let fold = |first: usize| catalogue.set(dealt[first..].iter().copied().step_by(folds));
+            let fold = |first: usize| {
+                catalogue.set(dealt[first..].iter().copied().step_by(folds).flatten().copied())
+            };
             held_out.extend((0..folds).map(fold));
         }
         let outside = |fold: &FixedBitSet| {
@@ -74,7 +82,8 @@ impl Validation {
     ///
     /// Two choices are compared example by example. That is sharper than comparing their scores'
     /// own errors, most of which they share. More rounds add no examples, and do not count as more.
-    pub fn choose(&self, outcomes: Vec<Vec<Outcome>>) -> Tuning {
+    /// A difference is noise up to `margin` of its standard errors.
+    pub fn choose(&self, outcomes: Vec<Vec<Outcome>>, margin: f64) -> Tuning {
         let rounds = outcomes.len() / self.folds;
         let weights = label_weights(self.objective, &self.labelled);
         let examples = self.labelled.iter().map(|set| set.count_ones(..)).sum::<usize>() as f64;
@@ -108,7 +117,7 @@ impl Validation {
             Trial {
                 choice: outcomes[0][choice].choice.clone(),
                 score: 1.0 - losses[choice],
-                noise: NOISE * (variance.max(0.0) / examples).sqrt(),
+                noise: margin * (variance.max(0.0) / examples).sqrt(),
                 length: length / outcomes.len() as f64,
             }
         };

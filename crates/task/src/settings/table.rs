@@ -104,7 +104,7 @@ settings! {
     noise: usize = 0, FROM_ZERO;
     /// The fewest positives that a clause must cover.
     minpos: usize = 1, FROM_ZERO;
-    /// The least share of its target's positives that a clause must cover.
+    /// The least share that a clause must cover of the uncovered positives that its head matches.
     minposfrac: f64 = 0.0, FRACTION;
     /// The least share of positives among the examples that a clause covers. `noise` must hold too.
     minacc: f64 = 0.0, FRACTION;
@@ -136,11 +136,13 @@ settings! {
     explore: bool = false, ANY;
     /// With `user`, the refinements of a clause are those that `refine/2` gives.
     refine: Refine = Refine::Bottom, ANY;
+    /// Whether each target's inputs decide its outputs, so that any other answer for a positive's inputs counts as a negative.
+    functional: bool = false, ANY;
     /// For `shortest`: whether to minimise literals and mistakes together, rather than allow no mistakes.
     noisy: bool = false, ANY;
     /// For `shortest`: the most variables in a clause. Without it, 6.
     max_vars: Option<usize> = None, Range(1.0, 32.0);
-    /// For `shortest`: the most literals in a body. Without it, one less than `clauselength` if that is set, and otherwise 10.
+    /// For `shortest` and `--form`: the most literals in a body. Without it, `shortest` allows one less than `clauselength` if that is set, and otherwise 10.
     max_body: Option<usize> = None, Range(0.0, 60.0);
     /// For `shortest`: the most clauses in a program.
     max_clauses: Option<usize> = None, FROM_ONE;

@@ -92,7 +92,7 @@ impl System {
         let clauses = library::sections().map(|(name, arity, text)| {
             (name, arity, Definition::Library { text, rules: OnceLock::new() })
         });
-        let (mut symbols, mut entries) = (Symbols::known(), Vec::with_capacity(400));
+        let (mut symbols, mut entries) = (Symbols::known(), Vec::with_capacity(512));
         // The library mentions these two, which do not fit in a cell.
         symbols.load(&Term::Int(i64::MIN));
         symbols.load(&Term::Int(i64::MAX));

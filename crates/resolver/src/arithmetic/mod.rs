@@ -6,6 +6,8 @@ mod number;
 mod quick;
 mod random;
 
+use std::cmp::Ordering;
+
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) use number::Number;
@@ -117,12 +119,8 @@ impl Engine<'_> {
             ("random", [limit]) => Some(self.random_below(limit)?),
             ("random_float", []) => Some(self.random_float()),
             ("+" | "eval", [x]) => Some(x.clone()),
-            ("min", [x, y]) => {
-                Some(if y.compare(x).is_some_and(|o| o.is_lt()) { y } else { x }.clone())
-            }
-            ("max", [x, y]) => {
-                Some(if y.compare(x).is_some_and(|o| o.is_gt()) { y } else { x }.clone())
-            }
+            ("min", [x, y]) => Some(x.extreme(y, Ordering::Less).clone()),
+            ("max", [x, y]) => Some(x.extreme(y, Ordering::Greater).clone()),
             _ => self.apply_to_integers(name, args)?,
         };
         match exact {

@@ -63,6 +63,18 @@ impl Number {
         }
     }
 
+    /// Whichever lies further to this side. A float wins a tie, and a number wins over NaN.
+    pub fn extreme<'n>(&'n self, other: &'n Number, side: Ordering) -> &'n Number {
+        let order = other.compare(self);
+        let order = order.map(|it| it.then_with(|| other.to_float().total_cmp(&self.to_float())));
+        let is_other = match order {
+            None => self.to_float().is_nan(),
+            Some(Ordering::Equal) => matches!(other, Number::Float(_)),
+            Some(order) => order == side,
+        };
+        if is_other { other } else { self }
+    }
+
     /// Nothing, if either is not a number. An integer meets a float as a float.
     pub fn compare(&self, other: &Number) -> Option<Ordering> {
         match (self, other) {

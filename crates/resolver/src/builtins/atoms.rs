@@ -26,10 +26,10 @@ pub(super) const BUILTINS: &[Builtin] = &[
     det("char_code", 2, char_code),
     det("atom_length", 2, length),
     det("string_length", 2, length),
-    det("upcase_atom", 2, |e, a| map_text(e, a, str::to_uppercase, Form::Atom)),
-    det("downcase_atom", 2, |e, a| map_text(e, a, str::to_lowercase, Form::Atom)),
-    det("string_upper", 2, |e, a| map_text(e, a, str::to_uppercase, Form::String)),
-    det("string_lower", 2, |e, a| map_text(e, a, str::to_lowercase, Form::String)),
+    det("upcase_atom", 2, |e, a| map_text(e, a, upper, Form::Atom)),
+    det("downcase_atom", 2, |e, a| map_text(e, a, lower, Form::Atom)),
+    det("string_upper", 2, |e, a| map_text(e, a, upper, Form::String)),
+    det("string_lower", 2, |e, a| map_text(e, a, lower, Form::String)),
 ];
 
 /// Refuses an atom or a number where a list of characters or a string must be.
@@ -51,9 +51,19 @@ fn convert(e: &mut Engine, a: &[Cell], left: Form, right: Form) -> Solved {
     e.unify_text(a[1], &text, right)
 }
 
-fn map_text(e: &mut Engine, a: &[Cell], map: fn(&str) -> String, form: Form) -> Solved {
+/// The capital of a letter, if that is one character.
+pub(super) fn upper(char: char) -> char {
+    let mut capital = char.to_uppercase();
+    if capital.len() == 1 { capital.next().unwrap_or(char) } else { char }
+}
+
+pub(super) fn lower(char: char) -> char {
+    char.to_lowercase().next().unwrap_or(char)
+}
+
+fn map_text(e: &mut Engine, a: &[Cell], map: fn(char) -> char, form: Form) -> Solved {
     let text = e.atomic_text(a[0])?;
-    e.unify_text(a[1], &map(&text), form)
+    e.unify_text(a[1], &text.chars().map(map).collect::<String>(), form)
 }
 
 /// The number that a text spells. Reading `n` digits takes `(n/20)^2` units of work.

@@ -161,7 +161,7 @@ fn predicates(e: &mut Engine, a: &[Cell]) -> Solved {
     let functors = match e.heap.matching(pattern, atom("/")) {
         Some([name, arity]) if name.is_atom() && arity.is_int() && arity.as_int() >= 0 => {
             let functor = indicated(e, pattern)?;
-            Vec::from_iter((e.clause_count(functor) > 0).then_some(functor))
+            Vec::from_iter(e.is_current(functor).then_some(functor))
         }
         Some([name, arity])
             if (name.is_ref() || name.is_atom()) && (arity.is_ref() || arity.is_int()) =>

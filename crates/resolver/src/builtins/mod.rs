@@ -15,6 +15,7 @@ mod tables;
 mod terms;
 mod types;
 
+pub(crate) use solutions::Tally;
 pub(crate) use tables::Tables;
 
 use crate::compile::Callee;

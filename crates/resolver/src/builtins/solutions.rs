@@ -1,5 +1,6 @@
-//! The parts of `findall/3`, `bagof/3` and `setof/3` that their clauses in the library call.
+//! The parts of `findall/3`, `bagof/3`, `limit/2` and the like that their clauses in the library call.
 
+use hashbrown::HashSet;
 use indexmap::IndexMap;
 
 use super::{Builtin, det};
@@ -19,7 +20,39 @@ pub(super) const BUILTINS: &[Builtin] = &[
     det("$close", 3, close),
     det("$free", 4, free_variables),
     det("$groups", 2, groups),
+    det("$tally", 1, |e, a| {
+        let side = e.side();
+        side.tallies.push(Tally::default());
+        side.bytes += 2 * size_of::<Tally>();
+        let number = side.tallies.len() - 1;
+        Ok(e.unify_count(a[0], number))
+    }),
+    det("$count", 2, |e, a| {
+        let tally = tally(e, a[0]);
+        tally.count += 1;
+        let count = tally.count;
+        Ok(e.unify_count(a[1], count))
+    }),
+    det("$novel", 2, |e, a| {
+        let answer = e.pack(a[1])?;
+        let bytes = answer.bytes() + 128;
+        let is_new = tally(e, a[0]).seen.insert(answer);
+        e.side().bytes += if is_new { bytes } else { 0 };
+        Ok(is_new)
+    }),
 ];
+
+/// What one call of `limit/2`, `distinct/2` or the like remembers of its goal's answers.
+#[derive(Default)]
+pub(crate) struct Tally {
+    count: usize,
+    seen: HashSet<Packed>,
+}
+
+fn tally<'e>(e: &'e mut Engine, number: Cell) -> &'e mut Tally {
+    e.note_side_effect();
+    &mut e.side().tallies[number.as_int() as usize]
+}
 
 fn keep(e: &mut Engine, a: &[Cell]) -> Solved {
     let number = a[0].as_int() as usize;
@@ -48,7 +81,13 @@ fn close(e: &mut Engine, a: &[Cell]) -> Solved {
 /// lists its variables that are in neither those nor `Template`.
 fn free_variables(e: &mut Engine, a: &[Cell]) -> Solved {
     let (mut bound, mut goal) = (e.term_vars(a[0])?, a[1]);
-    while let Some([quantified, inner]) = e.heap.matching(goal, atom("^")) {
+    let prefixed = |e: &Engine, goal| {
+        e.heap.matching(goal, atom("^")).or_else(|| {
+            let [_, inner] = e.heap.matching(goal, atom(":"))?;
+            e.heap.matching(inner, atom("^"))
+        })
+    };
+    while let Some([quantified, inner]) = prefixed(e, goal) {
         e.work(2)?;
         bound.extend(e.term_vars(quantified)?);
         goal = inner;

@@ -1,6 +1,7 @@
 //! Joining, splitting and searching texts, and classifying characters.
 
 use super::arguments::Form;
+use super::atoms::{lower, upper};
 use super::{Builtin, Position, Retry, det, nondet};
 use crate::machine::{Engine, Halt, Solved};
 use crate::store::{Cell, atom};
@@ -64,7 +65,10 @@ fn sub_text(e: &mut Engine, a: &[Cell], at: &mut Position, form: Form) -> Result
     let (text, wanted) = (e.atomic_text(a[0])?, optional_text(e, a[4])?);
     let offsets: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
     let total = offsets.len() as i64 - 1;
-    let mut known = |cell| Ok(e.optional_integer(cell)?.map(|value| value.clamp(-1, total + 1)));
+    let mut known = |cell| match e.optional_integer(cell)? {
+        Some(..0) => Err(e.domain_error("not_less_than_zero", cell)),
+        value => Ok(value.map(|value| value.min(total + 1))),
+    };
     let (before, length, after) = (known(a[1])?, known(a[2])?, known(a[3])?);
     let length = wanted.as_ref().map(|wanted| wanted.chars().count() as i64).or(length);
     let before = before.or_else(|| Some(total - length? - after?));
@@ -130,13 +134,26 @@ fn split_string(e: &mut Engine, a: &[Cell]) -> Solved {
     let mut set = |cell| Ok(e.text(cell)?.chars().collect::<hashbrown::HashSet<char>>());
     let (separators, padding) = (set(a[1])?, set(a[2])?);
     let is_padding = |char| padding.contains(&char);
-    let parts = text.trim_matches(is_padding).split(|char| separators.contains(&char));
-    unify_parts(e, a[3], parts.map(|part| part.trim_matches(is_padding)), Form::String)
+    let is_separator = |char| separators.contains(&char);
+    let mut rest = Some(text.trim_matches(is_padding));
+    let parts = std::iter::from_fn(|| {
+        let text = rest?;
+        let (part, after) = text.split_at(text.find(is_separator).unwrap_or(text.len()));
+        // A run of separators that are padding too counts as one.
+        rest = match after.starts_with(is_padding) {
+            true => Some(after.trim_start_matches(|char| is_separator(char) && is_padding(char))),
+            false => after.strip_prefix(is_separator),
+        };
+        Some(part.trim_matches(is_padding))
+    });
+    unify_parts(e, a[3], parts, Form::String)
 }
 
 fn is_of_class(char: char, class: &str) -> Option<bool> {
     Some(match class {
-        "alpha" | "csym" => char.is_alphanumeric() || char == '_',
+        "alpha" => char.is_alphabetic(),
+        "print" => !char.is_control(),
+        "csym" => char.is_alphanumeric() || char == '_',
         "alnum" => char.is_alphanumeric(),
         "csymf" => char.is_alphabetic() || char == '_',
         "digit" => char.is_ascii_digit(),
@@ -173,20 +190,25 @@ fn char_type(
         None => e.code(a[0])?,
     };
     *next += 1;
-    let (lower, upper) =
-        (char.to_lowercase().next().map(cell), char.to_uppercase().next().map(cell));
     let holds = if a[1].is_compound() && a[1].arity() == 1 {
+        let other = e.heap.arg(a[1], 0);
+        let given = if other.is_int() { Some(e.code(other)?) } else { e.char_of(other) };
+        // As in SWI-Prolog, the character is what the other converts to.
+        let converted = |there: fn(char) -> char, back: fn(char) -> char| match given {
+            Some(given) if there(given) == char => Some(other),
+            Some(_) if a[0].is_ref() => None,
+            _ => Some(cell(back(char))),
+        };
         let related = match e.name(e.heap.name(a[1])).as_str() {
             "digit" => char.to_digit(10).map(|weight| Cell::count(weight as usize)),
             "xdigit" => char.to_digit(16).map(|weight| Cell::count(weight as usize)),
-            "upper" => lower.filter(|_| char.is_uppercase()),
-            "lower" => upper.filter(|_| char.is_lowercase()),
-            // As in SWI-Prolog, the character is what the other converts to.
-            "to_lower" => upper,
-            "to_upper" => lower,
+            "upper" => char.is_uppercase().then(|| cell(lower(char))),
+            "lower" => char.is_lowercase().then(|| cell(upper(char))),
+            "to_lower" => converted(lower, upper),
+            "to_upper" => converted(upper, lower),
             _ => return Err(e.domain_error("char_type", a[1])),
         };
-        related.is_some_and(|related| e.unify_atomic(e.heap.arg(a[1], 0), related))
+        related.is_some_and(|related| e.unify_atomic(other, related))
     } else {
         is_of_class(char, &e.atomic_text(a[1])?).ok_or_else(|| e.domain_error("char_type", a[1]))?
     };

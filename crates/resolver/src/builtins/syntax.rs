@@ -21,7 +21,7 @@ pub(super) const BUILTINS: &[Builtin] = &[
         Ok(e.unify(a[1], term)? && e.unify_list(a[2], bindings)?)
     }),
     det("op", 3, op),
-    det("$operators", 1, operators),
+    det("$operators", 4, operators),
     det("$grammar", 4, grammar),
 ];
 
@@ -59,13 +59,20 @@ fn term_text(e: &mut Engine, a: &[Cell], form: Form) -> Solved {
     e.unify(a[0], term)
 }
 
+fn priority(e: &mut Engine, cell: Cell, least: u16) -> Result<u16, Halt> {
+    let priority = u16::try_from(e.integer(cell)?).ok();
+    let priority = priority.filter(|priority| (least..=MAX_PRIORITY).contains(priority));
+    priority.ok_or_else(|| e.domain_error("operator_priority", cell))
+}
+
+fn kind(e: &mut Engine, cell: Cell) -> Result<OpKind, Halt> {
+    let kind = OpKind::from_name(&e.atomic_text(cell)?);
+    kind.ok_or_else(|| e.domain_error("operator_specifier", cell))
+}
+
 /// Within a proof, an operator lasts to the proof's end.
 fn op(e: &mut Engine, a: &[Cell]) -> Solved {
-    let priority =
-        u16::try_from(e.integer(a[0])?).ok().filter(|&priority| priority <= MAX_PRIORITY);
-    let priority = priority.ok_or_else(|| e.domain_error("operator_priority", a[0]))?;
-    let kind = OpKind::from_name(&e.atomic_text(a[1])?);
-    let kind = kind.ok_or_else(|| e.domain_error("operator_specifier", a[1]))?;
+    let (priority, kind) = (priority(e, a[0], 0)?, kind(e, a[1])?);
     e.note_side_effect();
     for name in if a[2].is_compound() { e.items(a[2])? } else { vec![a[2]] } {
         if !name.is_atom() {
@@ -82,8 +89,19 @@ fn op(e: &mut Engine, a: &[Cell]) -> Solved {
     Ok(true)
 }
 
-/// Lists `op(Priority, Kind, Name)` for every operator.
+/// Checks the arguments of `current_op/3`, and lists `op(Priority, Kind, Name)` for every operator.
 fn operators(e: &mut Engine, a: &[Cell]) -> Solved {
+    if !a[0].is_ref() {
+        priority(e, a[0], 1)?;
+    }
+    if !a[1].is_ref() {
+        kind(e, a[1])?;
+        // The list is paid for as if nothing had been checked.
+        e.renew_allowance();
+    }
+    if !a[2].is_ref() && !a[2].is_atom() {
+        return Err(e.expected("atom", a[2]));
+    }
     let terms = e.operators().iter().map(|(name, op)| {
         let args =
             [Term::Int(op.priority.into()), Term::atom(op.kind.name()), Term::Atom(name.clone())];
@@ -92,7 +110,7 @@ fn operators(e: &mut Engine, a: &[Cell]) -> Solved {
     let terms: Vec<Term> = terms.collect();
     e.allot(terms.len())?;
     let list = e.import_with(&Term::list(terms), &mut Vec::new());
-    e.unify(a[0], list)
+    e.unify(a[3], list)
 }
 
 /// `'$grammar'(Body, Before, After, Goal)` translates the body of a grammar rule.

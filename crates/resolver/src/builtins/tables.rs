@@ -3,7 +3,7 @@
 //! The first call of each variant runs the clauses and collects their answers. A call met while its
 //! own table is being filled reads the answers so far instead. Calls that depend on one another
 //! form a component, found as in Tarjan's algorithm, whose oldest call repeats its round until no
-//! table grows.
+//! table grows. A negation that relies on such a table having no more answers is an error.
 
 use std::sync::Arc;
 
@@ -46,6 +46,8 @@ struct Generator {
     answers: u64,
     /// The height of the choice stack when it was called.
     height: usize,
+    /// The negations that it runs beneath, counted from the oldest generator.
+    negations: usize,
 }
 
 #[derive(Default)]
@@ -99,6 +101,13 @@ impl Tables {
     }
 }
 
+/// The negations that the running goal is beneath, counted from the oldest generator.
+fn negations(e: &mut Engine) -> usize {
+    let newest = e.side().tables.generators.last().map(|it| (it.height, it.negations));
+    // The first is the generator's own loop over its clauses.
+    newest.map_or(0, |(height, older)| older + e.negations_from(height).saturating_sub(1))
+}
+
 /// `'$table'(Goal, Table, Need)`, where `Need` is `fill` if the caller must run the clauses.
 fn find(e: &mut Engine, a: &[Cell]) -> Solved {
     e.charge(1)?;
@@ -120,7 +129,9 @@ fn find(e: &mut Engine, a: &[Cell]) -> Solved {
             let (place, answers) = (tables.open.len(), tables.answers);
             table.state = State::Open(place);
             tables.open.push(number);
-            tables.generators.push(Generator { place, oldest_read: usize::MAX, answers, height });
+            let (oldest_read, negations) = (usize::MAX, negations(e));
+            let generator = Generator { place, oldest_read, answers, height, negations };
+            e.side().tables.generators.push(generator);
         }
     }
     let need = atom(if state == State::Stale { "fill" } else { "read" });
@@ -142,6 +153,13 @@ fn add(e: &mut Engine, a: &[Cell]) -> Solved {
 fn answer(e: &mut Engine, a: &[Cell], [next, _]: &mut Position) -> Result<Retry, Halt> {
     let table = &e.side().tables.tables[a[0].as_int() as usize];
     let Some(answer) = table.answers.get_index(*next as usize).cloned() else {
+        if let State::Open(place) = table.state {
+            let (now, generators) = (negations(e), &e.side().tables.generators);
+            let filling = generators[..generators.partition_point(|it| it.place <= place)].last();
+            if filling.is_some_and(|generator| generator.negations < now) {
+                return Err(e.error("permission_error", &["negate", "unfinished_table"], Some(a[1])));
+            }
+        }
         return Ok(Retry::Last(false));
     };
     *next += 1;

@@ -53,6 +53,31 @@ partition(_, [], [], []).
 partition(G, [X|Xs], Yes, No) :-
     ( call(G, X) -> Yes = [X|Ys], No = Ns ; Yes = Ys, No = [X|Ns] ), partition(G, Xs, Ys, Ns).
 
+%! partition/5
+partition(_, [], [], [], []).
+partition(G, [X|Xs], Less, Equal, Greater) :-
+    call(G, X, Order),
+    (   Order == (<) -> Less = [X|Ls], partition(G, Xs, Ls, Equal, Greater)
+    ;   Order == (=) -> Equal = [X|Es], partition(G, Xs, Less, Es, Greater)
+    ;   must_be(oneof([<, =, >]), Order), Greater = [X|Gs], partition(G, Xs, Less, Equal, Gs)
+    ).
+
+%! scanl/4
+scanl(_, [], V, [V]).
+scanl(G, [X|Xs], V0, [V0|Vs]) :- call(G, X, V0, V1), scanl(G, Xs, V1, Vs).
+
+%! max_member/3
+max_member(G, Max, [X|Xs]) :- best_(Xs, G, max, X, Max).
+
+%! min_member/3
+min_member(G, Min, [X|Xs]) :- best_(Xs, G, min, X, Min).
+
+%! best_/5
+best_([], _, _, Best, Best).
+best_([X|Xs], G, End, Old, Best) :-
+    ( ( End == max -> call(G, X, Old) ; call(G, Old, X) ) -> New = Old ; New = X ),
+    best_(Xs, G, End, New, Best).
+
 %! convlist/3
 convlist(_, [], []).
 convlist(G, [X|Xs], L) :- ( call(G, X, Y) -> L = [Y|Ys] ; L = Ys ), convlist(G, Xs, Ys).

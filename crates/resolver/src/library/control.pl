@@ -98,12 +98,43 @@ phrase(Body, List, Rest) :- '$phrase'(Body, List, Rest).
 %! aggregate_all/3
 aggregate_all(Spec, G, Result) :-
     nonvar(Spec), '$measure'(Spec, T), !, '$findall'(T, G, L, []), '$reduce'(Spec, L, Result).
-aggregate_all(Spec, _, _) :- throw(error(domain_error(aggregate_spec, Spec), _)).
+aggregate_all(Spec, G, Result) :-
+    '$measures'(Spec, Ts), '$findall'(Ts, G, Rows, []), '$reduce_all'(Spec, Rows, Result).
 
 %! aggregate/3
 aggregate(Spec, G, Result) :-
     nonvar(Spec), '$measure'(Spec, T), !, bagof(T, G, L), '$reduce'(Spec, L, Result).
-aggregate(Spec, _, _) :- throw(error(domain_error(aggregate_spec, Spec), _)).
+aggregate(Spec, G, Result) :- '$measures'(Spec, Ts), bagof(Ts, G, Rows), '$reduce_all'(Spec, Rows, Result).
+
+%! aggregate_all/4
+aggregate_all(Spec, Key, G, Result) :-
+    '$findall'(Key-Spec, G, Pairs, []), sort(Pairs, Set), aggregate_all(Spec, member(_-Spec, Set), Result).
+
+%! aggregate/4
+aggregate(Spec, Key, G, Result) :-
+    setof(Key-Spec, G, Set), aggregate_all(Spec, member(_-Spec, Set), Result).
+
+%! $measures/2
+% A term whose arguments are each an aggregate, such as r(count, sum(X)).
+'$measures'(Spec, Ts) :- compound(Spec), Spec =.. [_|Specs], measure_each_(Specs, Ts), !.
+'$measures'(Spec, _) :- throw(error(domain_error(aggregate_spec, Spec), _)).
+
+%! measure_each_/2
+measure_each_([], []).
+measure_each_([Spec|Specs], [T|Ts]) :- nonvar(Spec), '$measure'(Spec, T), !, measure_each_(Specs, Ts).
+
+%! $reduce_all/3
+'$reduce_all'(Spec, Rows, Result) :-
+    Spec =.. [Name|Specs], reduce_each_(Specs, Rows, Values), Result =.. [Name|Values].
+
+%! reduce_each_/3
+reduce_each_([], _, []).
+reduce_each_([Spec|Specs], Rows, [Value|Values]) :-
+    first_column_(Rows, Column, Rest), '$reduce'(Spec, Column, Value), reduce_each_(Specs, Rest, Values).
+
+%! first_column_/3
+first_column_([], [], []).
+first_column_([[X|Row]|Rows], [X|Xs], [Row|Rest]) :- first_column_(Rows, Xs, Rest).
 
 %! $measure/2
 '$measure'(count, 1).

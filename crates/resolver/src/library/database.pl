@@ -69,6 +69,9 @@ nb_setval(Key, Value) :- '$retractall'('$global'(Key, _)), '$assert'('$global'(K
 nb_getval(Key, Value) :- '$clause'('$global'(Key, Found), _, _), !, Value = Found.
 nb_getval(Key, _) :- throw(error(existence_error(variable, Key), _)).
 
+%! nb_current/2
+nb_current(Key, Value) :- '$clause'('$global'(Key, Value), _, _).
+
 %! flag/3
 flag(Key, Old, Expression) :-
     ( '$clause'('$flag'(Key, Found), _, _) -> Old = Found ; Old = 0 ),
@@ -76,7 +79,10 @@ flag(Key, Old, Expression) :-
     '$retractall'('$flag'(Key, _)), '$assert'('$flag'(Key, New), last, _).
 
 %! gensym/2
-gensym(Base, Atom) :- atom_concat('$gs', Base, Key), flag(Key, N, N+1), M is N+1, atom_concat(Base, M, Atom).
+gensym(Base, Atom) :- atom_concat('$gs_', Base, Key), flag(Key, N, N+1), M is N+1, atom_concat(Base, M, Atom).
+
+%! tnot/1
+tnot(G) :- \+ '$call'(G).
 
 %! $tabled/1
 % '$table' costs a step, and '$answer' one for each answer.

@@ -12,6 +12,9 @@ const FILES: &[&str] = &[
     include_str!("lists.pl"),
     include_str!("sets.pl"),
     include_str!("apply.pl"),
+    include_str!("assoc.pl"),
+    include_str!("sequences.pl"),
+    include_str!("terms.pl"),
     include_str!("system.pl"),
 ];
 

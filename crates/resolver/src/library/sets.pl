@@ -80,6 +80,22 @@ ord_disjoint(Xs, Ys) :- ord_intersection(Xs, Ys, []).
 %! ord_intersect/2
 ord_intersect(Xs, Ys) :- ord_intersection(Xs, Ys, [_|_]).
 
+%! ord_intersect/3
+ord_intersect(Xs, Ys, Both) :- ord_intersection(Xs, Ys, Both).
+
+%! ord_intersection/2
+ord_intersection([Set], Set) :- !.
+ord_intersection([Xs, Ys|Sets], All) :- ord_intersection(Xs, Ys, Both), ord_intersection([Both|Sets], All).
+
+%! ord_union/4
+ord_union(Xs, Ys, Union, New) :- ord_union(Xs, Ys, Union), ord_subtract(Ys, Xs, New).
+
+%! ord_seteq/2
+ord_seteq(Xs, Ys) :- Xs == Ys.
+
+%! ord_selectchk/3
+ord_selectchk(X, Set, Rest) :- ord_memberchk(X, Set), ord_del_element(Set, X, Rest).
+
 %! pairs_keys_values/3
 pairs_keys_values([], [], []).
 pairs_keys_values([K-V|Pairs], [K|Ks], [V|Vs]) :- pairs_keys_values(Pairs, Ks, Vs).

@@ -48,7 +48,8 @@ with_output_to(Sink, G) :-
     ).
 
 %! current_op/3
-current_op(Priority, Kind, Name) :- '$operators'(All), member(op(Priority, Kind, Name), All).
+current_op(Priority, Kind, Name) :-
+    '$operators'(Priority, Kind, Name, All), member(op(Priority, Kind, Name), All).
 
 %! current_prolog_flag/2
 current_prolog_flag(bounded, false).
@@ -58,6 +59,46 @@ current_prolog_flag(max_integer, 9223372036854775807).
 current_prolog_flag(min_integer, -9223372036854775808).
 current_prolog_flag(occurs_check, false).
 current_prolog_flag(unknown, error).
+
+%! set_prolog_flag/2
+% The proof takes its own copy of current_prolog_flag/2, and changes that.
+set_prolog_flag(Flag, Value) :-
+    must_be(atom, Flag), must_be(atomic, Value),
+    (   '$binding_flag'(Flag, Fixed), Value \== Fixed
+    ->  throw(error(permission_error(modify, flag, Flag), _))
+    ;   findall(F-V, ( '$call'(current_prolog_flag(F, V)), F \== Flag ), Others),
+        retractall(current_prolog_flag(_, _)),
+        forall(member(F-V, [Flag-Value|Others]), assertz(current_prolog_flag(F, V)))
+    ).
+
+%! $binding_flag/2
+% The flags that would change what a goal means, with the one value that each has in a proof.
+'$binding_flag'(Flag, Value) :- current_prolog_flag(Flag, Value).
+'$binding_flag'(double_quotes, string).
+'$binding_flag'(iso, false).
+'$binding_flag'(prefer_rationals, false).
+'$binding_flag'(float_overflow, error).
+'$binding_flag'(float_undefined, error).
+'$binding_flag'(float_zero_div, error).
+
+%! garbage_collect/0
+garbage_collect.
+
+%! debug/3
+debug(_, _, _).
+
+%! atomics_to_string/2
+atomics_to_string(Parts, String) :- atomics_to_string(Parts, '', String).
+
+%! atomics_to_string/3
+atomics_to_string(Parts, Between, String) :-
+    atomic_list_concat(Parts, Between, Atom), atom_string(Atom, String).
+
+%! divmod/4
+divmod(X, Y, Quotient, Rest) :- Quotient is X div Y, Rest is X mod Y.
+
+%! abs/2
+abs(X, Y) :- Y is abs(X).
 
 %! concat/3
 concat(A, B, C) :- atom_concat(A, B, C).
@@ -78,6 +119,10 @@ random_between(Low, High, X) :- Low =< High, X is Low + random(High - Low + 1).
 
 %! random_member/2
 random_member(X, L) :- length(L, N), random_between(1, N, I), nth1(I, L, X).
+
+%! random_select/3
+random_select(X, L, Rest) :-
+    ( is_list(L) -> length(L, N) ; length([_|Rest], N) ), random_between(1, N, I), nth1(I, L, X, Rest).
 
 %! random_permutation/2
 random_permutation(L, Shuffled) :-

@@ -1,8 +1,20 @@
 //! Going back to the newest choice point.
 
+use super::engine::Choice;
 use super::{Alternative, Engine, Solved};
+use crate::compile::Op;
 
 impl Engine<'_> {
+    /// How many choice points from this height up would turn failure into success: those of a
+    /// running `\+`, `findall/3` or condition with an else.
+    pub fn negations_from(&self, height: usize) -> usize {
+        let is_negation = |choice: &&Choice| match choice.alternative {
+            Alternative::Branch { pc, free: false, .. } => !matches!(pc.first(), Some(Op::Fail)),
+            _ => false,
+        };
+        self.choices.iter().skip(height).filter(is_negation).count()
+    }
+
     /// Resumes the newest alternative that works. Fails if none is left.
     #[inline(always)]
     pub(super) fn backtrack(&mut self) -> Solved {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
+use smallvec::SmallVec;
 use ulearn_syntax::{Clause, Predicate, Term};
 
 use super::{Engine, Halt, Packed};
@@ -18,8 +19,15 @@ use crate::program::{Definition, Procedure};
 use crate::store::{Cell, Tag, atom};
 use crate::system::Functor;
 
+/// How many of an added clause's arguments are indexed.
+const INDEXED: usize = 16;
+
+/// An argument's position and its index key.
+type Key = (u8, Cell);
+type Keys = SmallVec<[Key; 4]>;
+
 /// The key under which every clause is listed.
-const EVERY: Cell = Cell::NONE;
+const EVERY: Key = (u8::MAX, Cell::NONE);
 
 #[derive(Default)]
 pub(crate) struct Database {
@@ -30,8 +38,8 @@ pub(crate) struct Database {
 #[derive(Default)]
 struct Changes {
     added: HashMap<i64, Added>,
-    /// The added clauses that live, under the key of their first argument and under [`EVERY`].
-    live: BTreeSet<(Cell, i64)>,
+    /// The added clauses that live, under the key of each argument and under [`EVERY`].
+    live: BTreeSet<(Key, i64)>,
     /// When each retracted clause went.
     erased: BTreeMap<i64, u64>,
     last_erasure: u64,
@@ -45,7 +53,7 @@ struct Changes {
 
 struct Added {
     clause: Arc<Packed>,
-    key: Cell,
+    keys: Keys,
     born: u64,
 }
 
@@ -66,13 +74,28 @@ enum Original<'p> {
 }
 
 impl Changes {
-    /// The first added clause from `from` on that lived at `time` and might match `key`.
-    fn next_added(&self, key: Cell, from: i64, time: u64) -> Option<i64> {
-        let listed =
-            |key| self.live.range((key, from)..=(key, i64::MAX)).next().map(|entry| entry.1);
-        let living =
-            if key == Cell::ANY { [listed(EVERY), None] } else { [key, Cell::ANY].map(listed) };
-        let living = living.into_iter().flatten().min().filter(|at| self.added[at].born <= time);
+    /// The first living added clause from `from` on that might match a goal with these keys.
+    fn next_living(&self, keys: &[Key], mut from: i64) -> Option<i64> {
+        let listed = |key, from| Some(self.live.range((key, from)..=(key, i64::MAX)).next()?.1);
+        if keys.iter().all(|key| key.1 == Cell::ANY) {
+            return listed(EVERY, from);
+        }
+        // Each bound argument leaps to the next clause that it allows, until they all agree.
+        loop {
+            let start = from;
+            for &(position, key) in keys.iter().filter(|key| key.1 != Cell::ANY) {
+                let next = [key, Cell::ANY].map(|key| listed((position, key), from));
+                from = next.into_iter().flatten().min()?;
+            }
+            if from == start {
+                return Some(from);
+            }
+        }
+    }
+
+    /// The first added clause from `from` on that lived at `time` and might match `keys`.
+    fn next_added(&self, keys: &[Key], from: i64, time: u64) -> Option<i64> {
+        let living = self.next_living(keys, from).filter(|at| self.added[at].born <= time);
         if self.last_erasure <= time {
             return living;
         }
@@ -128,14 +151,20 @@ impl<'p> Engine<'p> {
             - changes.map_or(0, |c| c.erased.len())
     }
 
-    /// The user's predicates that have clauses.
+    /// Whether the user has given a predicate clauses, or made it dynamic.
+    pub fn is_current(&self, functor: Functor) -> bool {
+        self.clause_count(functor) > 0 || self.is_dynamic(functor)
+    }
+
+    /// The user's predicates that have clauses or are dynamic.
     pub fn user_predicates(&self) -> Vec<Functor> {
         let loaded = self.base.order.iter().map(|&at| self.base.procedures[at as usize].functor);
         let theory = self.overlay.iter().flat_map(|o| &o.definitions).map(|rules| rules.functor);
         let changed = self.scratch.side.iter().flat_map(|side| side.database.predicates.keys());
+        let dynamic = self.base.procedures.iter().filter(|it| it.dynamic).map(|it| it.functor);
         let all: indexmap::IndexSet<Functor> =
-            loaded.chain(theory).chain(changed.copied()).collect();
-        all.into_iter().filter(|&functor| self.clause_count(functor) > 0).collect()
+            loaded.chain(theory).chain(dynamic).chain(changed.copied()).collect();
+        all.into_iter().filter(|&functor| self.is_current(functor)).collect()
     }
 
     /// Lets the proof change a predicate, unless that is a built-in or has static clauses.
@@ -167,9 +196,9 @@ impl<'p> Engine<'p> {
         }
     }
 
-    /// The index key of a goal's first argument.
-    pub fn first_key(&self, head: Cell) -> Cell {
-        if head.is_compound() { self.heap.key(self.heap.arg(head, 0)) } else { Cell::ANY }
+    fn keys(&self, head: Cell) -> Keys {
+        let arity = if head.is_compound() { head.arity().min(INDEXED) } else { 0 };
+        (0..arity).map(|at| (at as u8, self.heap.key(self.heap.arg(head, at)))).collect()
     }
 
     /// Adds a clause to a predicate that has been made changeable, and gives its number.
@@ -180,17 +209,17 @@ impl<'p> Engine<'p> {
         body: Cell,
         first: bool,
     ) -> Result<i64, Halt> {
-        let (term, key) = (self.heap.compound(atom(":-"), &[head, body]), self.first_key(head));
+        let (term, keys) = (self.heap.compound(atom(":-"), &[head, body]), self.keys(head));
         let clause = Arc::new(self.pack(term)?);
         self.note_side_effect();
         let side = self.side();
-        side.bytes += clause.bytes() + 256;
+        side.bytes += clause.bytes() + 256 + 64 * keys.len().saturating_sub(4);
         side.database.clock += 1;
         let changes = &mut side.database.predicates[&functor];
         let number = if first { changes.first - 1 } else { changes.end };
         (changes.first, changes.end) = (changes.first.min(number), changes.end.max(number + 1));
-        changes.added.insert(number, Added { clause, key, born: side.database.clock });
-        changes.live.extend([(key, number), (EVERY, number)]);
+        changes.live.extend(keys.iter().chain([&EVERY]).map(|&key| (key, number)));
+        changes.added.insert(number, Added { clause, keys, born: side.database.clock });
         Ok(number)
     }
 
@@ -209,8 +238,9 @@ impl<'p> Engine<'p> {
             changes.emptied_to += 1;
         }
         if let Some(added) = changes.added.get(&number) {
-            changes.live.remove(&(added.key, number));
-            changes.live.remove(&(EVERY, number));
+            for &key in added.keys.iter().chain([&EVERY]) {
+                changes.live.remove(&(key, number));
+            }
         }
         true
     }
@@ -219,7 +249,7 @@ impl<'p> Engine<'p> {
     pub fn next_clause(&self, functor: Functor, head: Cell, from: i64, time: u64) -> Option<i64> {
         let changes = self.changes(functor);
         let added =
-            changes.and_then(|changes| changes.next_added(self.first_key(head), from, time));
+            changes.and_then(|changes| changes.next_added(&self.keys(head), from, time));
         if added.is_some_and(|number| number < 0) {
             return added;
         }

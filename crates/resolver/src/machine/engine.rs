@@ -18,7 +18,7 @@ use super::turns::Turn;
 use super::window::Window;
 use super::{Goal, Packed};
 use crate::FactTable;
-use crate::builtins::{Nondet, Position, Tables};
+use crate::builtins::{Nondet, Position, Tables, Tally};
 use crate::compile::{Op, Rules};
 use crate::program::{Base, Overlay};
 use crate::store::{Cell, Pool};
@@ -126,6 +126,7 @@ pub(crate) struct Side {
     pub symbols: Pool,
     /// The answers so far of each running `findall/3`.
     pub bags: Vec<Packed>,
+    pub tallies: Vec<Tally>,
     pub database: Database,
     pub tables: Tables,
     /// Whether the next call of a tabled predicate is to run its clauses.

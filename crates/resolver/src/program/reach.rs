@@ -21,9 +21,13 @@ pub struct Reach {
 /// The arguments of a system predicate that are goals, with the number of arguments that it adds.
 fn goal_arguments(name: &str, arity: usize) -> Vec<(usize, usize)> {
     match (name, arity) {
-        ("call" | "maplist" | "foldl", 1..) => vec![(0, arity - 1)],
+        ("call" | "maplist" | "foldl" | "scanl" | "map_assoc", 1..) => vec![(0, arity - 1)],
         ("not" | "once" | "ignore" | "time" | "assertion", 1) | ("clause", 2) => vec![(0, 0)],
-        ("forall", 2) => vec![(0, 0), (1, 0)],
+        ("tnot" | "distinct", 1) | ("call_nth", 2) => vec![(0, 0)],
+        ("limit" | "offset" | "distinct" | "order_by", 2) => vec![(1, 0)],
+        ("aggregate_all" | "aggregate", 4) => vec![(2, 0)],
+        ("max_member" | "min_member", 3) | ("partition", 5) => vec![(0, 2)],
+        ("forall" | "foreach", 2) => vec![(0, 0), (1, 0)],
         ("catch", 3) => vec![(0, 0), (2, 0)],
 
         ("findall" | "bagof" | "setof" | "aggregate_all" | "aggregate", 3)
@@ -44,7 +48,7 @@ fn is_opaque(name: &str) -> bool {
 
 fn is_stateful(name: &str) -> bool {
     ["assert", "retract", "random", "record", "nb_"].iter().any(|p| name.starts_with(p))
-        || matches!(name, "abolish" | "dynamic" | "erase" | "flag" | "gensym" | "op")
+        || matches!(name, "abolish" | "dynamic" | "erase" | "flag" | "gensym" | "op" | "set_prolog_flag")
 }
 
 fn draws_random_number(expression: &Term) -> bool {

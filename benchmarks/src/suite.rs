@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ulearn_analysis::{Folds, read_folds};
+use ulearn_analysis::{Folds, Groups, read_folds};
 use ulearn_datasets::{Chess, Dataset, Manifest};
 use ulearn_task::{ExampleSource, Loader, Task};
 
@@ -81,12 +81,13 @@ fn convert(
 fn write_with_folds(task: &Task, given: Option<PathBuf>, to: &SuiteTask) -> Result<()> {
     write_task(task, &to.stem, |_| true)?;
     let examples = task.examples.to_vec()?;
+    let groups = Groups::new(&examples, &task.bias);
     let (folds, examples) = match (given, task.examples.fold_labels()?) {
         (Some(folder), _) => {
             read_folds(task, &folder).map(|(examples, folds)| (folds, examples))?
         }
-        (None, Some(labels)) => (Folds::given(labels)?, examples),
-        (None, None) => (Folds::stratified(&examples, RANDOM_FOLDS, 0)?, examples),
+        (None, Some(labels)) => (Folds::given(labels, &groups)?, examples),
+        (None, None) => (Folds::stratified(&examples, &groups, RANDOM_FOLDS, 0)?, examples),
     };
     for &number in folds.numbers() {
         let held_out: Vec<_> =

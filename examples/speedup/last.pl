@@ -1,6 +1,6 @@
 % The last element of a list, by way of naive reverse. The steps grow as the square of its length.
 %
-%   ulearn speedup examples/speedup/last.pl --target last_of/2
+%   ulearn speedup examples/speedup/last.pl --target last_of/2 --exact=false
 
 last_of(List, Last) :- naive_reverse(List, [Last|_]).
 

@@ -1,7 +1,7 @@
 % A list is sorted if sorting it changes nothing, and it is sorted here by trying its permutations.
 % The steps grow as the factorial of its length.
 %
-%   ulearn speedup examples/speedup/sorted.pl --target is_sorted/1
+%   ulearn speedup examples/speedup/sorted.pl --target is_sorted/1 --exact=false
 
 is_sorted(List) :- slow_sort(List, Sorted), Sorted = List.
 

@@ -29,6 +29,8 @@ pub struct Context {
     pub grace: Cancel,
     /// Raised once there is a result that a late stop must not throw away.
     pub stake: Stake,
+    /// When the timeout comes.
+    pub deadline: Option<Instant>,
     quiet: bool,
     started: Instant,
     warnings: Mutex<Vec<String>>,
@@ -45,7 +47,17 @@ impl Context {
             .build_global()
             .map_err(|error| Failure::System(format!("cannot start the threads: {error}")))?;
         let (json, quiet) = (flags.json, flags.quiet);
-        Ok(Context { json, cancel, grace, stake, quiet, started, warnings: Mutex::default() })
+        let deadline = flags.timeout.and_then(|timeout| started.checked_add(timeout));
+        Ok(Context {
+            json,
+            cancel,
+            grace,
+            stake,
+            deadline,
+            quiet,
+            started,
+            warnings: Mutex::default(),
+        })
     }
 
     /// The time since the start.

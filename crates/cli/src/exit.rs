@@ -17,11 +17,11 @@ pub enum Exit {
     No = 1,
     /// The input or the flags cannot be used.
     BadInput = 2,
-    /// A query exhausted its bound or raised an error.
+    /// A query or a prediction exhausted its bound or raised an error.
     Undecided = 3,
     /// Output could not be written, or ulearn itself is at fault.
     Fault = 4,
-    /// The user pressed Ctrl-C.
+    /// Ctrl-C, SIGTERM or SIGHUP came.
     Interrupted = 130,
 }
 

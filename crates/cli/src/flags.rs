@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
+use indexmap::IndexSet;
 use ulearn_learn::LearnError;
 use ulearn_learn::threads::MOST_THREADS;
 use ulearn_resolver::{Bound, Program};
-use ulearn_syntax::Read;
+use ulearn_syntax::{Predicate, Read};
 use ulearn_task::{Diagnostic, Loader, Task, Theory};
 
 use crate::context::Context;
@@ -85,14 +86,17 @@ impl TaskFlags {
         load(self.loader(context), context)
     }
 
-    /// Reads a theory file. A bound given by a flag overrides the one in the file.
+    /// Reads a theory file, for goals of the `asked` predicates. A bound given by a flag overrides
+    /// the one in the file.
     pub fn read_theory(
         &self,
         task: &Task,
         path: &Path,
+        asked: &IndexSet<Predicate>,
         context: &Context,
     ) -> Result<Theory, Failure> {
-        let mut theory = task.read_theory(path)?;
+        let (mut theory, notes) = task.adopt(&task.read_theory(path)?, asked);
+        notes.iter().for_each(|note| context.warn(note));
         if theory.clauses.is_empty() {
             let message = format!("the theory `{}` has no clauses", path.display());
             context.warn(&Diagnostic::warning(message));

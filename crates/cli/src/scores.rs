@@ -1,9 +1,9 @@
 //! How a theory did on examples, in words and as JSON.
 
 use serde_json::{Map, Value, json};
-use ulearn_analysis::Measures;
+use ulearn_analysis::{Figures, Measures};
 use ulearn_coverage::Counts;
-use ulearn_coverage::certify::{Faults, Tally};
+use ulearn_coverage::certify::Faults;
 use ulearn_resolver::Bound;
 use ulearn_task::{SettingValue, Settings, Theory};
 
@@ -11,8 +11,16 @@ use crate::context::Context;
 use crate::figures::counted;
 
 /// The counts and the measures that follow from them.
-pub fn tally_json(tally: Tally) -> Value {
-    let measures = Measures::from(tally);
+pub fn figures_json(figures: &Figures) -> Value {
+    let (tally, measures) = (figures.tally, figures.measures());
+    let rows = figures.rows.as_ref().map(|rows| {
+        json!({
+            "total": rows.total(),
+            "right": rows.right(),
+            "unclassified": rows.unclassified,
+            "ambiguous": rows.ambiguous,
+        })
+    });
     json!({
         "tp": tally.tp,
         "fn": tally.fn_,
@@ -27,7 +35,24 @@ pub fn tally_json(tally: Tally) -> Value {
         "recall": measures.recall,
         "f1": measures.f1,
         "majority": measures.majority,
+        "rows": rows,
+        "leak": leak_json(figures),
     })
+}
+
+pub fn leak_json(figures: &Figures) -> Value {
+    figures.leak().map(|_| json!({ "given": figures.given, "overlap": figures.overlap })).into()
+}
+
+/// What must be read with the accuracy, in brackets after a space, if anything must.
+pub fn accuracy_marks(figures: &Figures) -> String {
+    let rows = figures.rows.as_ref().map(|rows| {
+        let others = [(rows.unclassified, "no class"), (rows.ambiguous, "several")];
+        let others = others.iter().filter(|other| other.0 > 0);
+        let others: String = others.map(|(count, what)| format!(", {count} with {what}")).collect();
+        format!("by rows: {} of {} right{others}", rows.right(), rows.total())
+    });
+    rows.into_iter().chain(figures.leak()).map(|mark| format!(" ({mark})")).collect()
 }
 
 pub fn bound_json(bound: Bound) -> Value {
@@ -83,10 +108,11 @@ pub fn cover_words(counts: Counts) -> String {
 }
 
 /// The totals in one sentence.
-pub fn tally_words(tally: Tally) -> String {
+pub fn figures_words(figures: &Figures) -> String {
+    let tally = figures.tally;
     let positives = counted(tally.tp + tally.fn_, "positive");
     let negatives = counted(tally.tn + tally.fp, "negative");
-    let accuracy = percent(Measures::from(tally).accuracy);
+    let accuracy = percent(figures.measures().accuracy) + &accuracy_marks(figures);
     let mut text = format!(
         "covers {} of {positives} and {} of {negatives}; accuracy {accuracy}",
         tally.tp, tally.fp
@@ -113,10 +139,10 @@ pub fn named_measures(measures: Measures) -> [(&'static str, Option<f64>); 6] {
 }
 
 /// A measure on each line. `spread` goes beside the accuracy.
-pub fn measures_table(tally: Tally, spread: &str) -> String {
-    let lines = named_measures(tally.into())
+pub fn measures_table(figures: &Figures, spread: &str) -> String {
+    let lines = named_measures(figures.measures())
         .map(|(name, share)| format!("{name:<18}{:>7}\n", percent(share)));
-    lines.concat().replacen('\n', &format!("{spread}\n"), 1)
+    lines.concat().replacen('\n', &format!("{}{spread}\n", accuracy_marks(figures)), 1)
 }
 
 /// The line that follows [`measures_table`] for a scorecard.

@@ -1,14 +1,17 @@
-//! The timeout and Ctrl-C: the only places where the clock or a signal can affect a run.
+//! The timeout, and Ctrl-C, SIGTERM and SIGHUP: the only places where the clock or a signal can affect a run.
 
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use ulearn_learn::threads::GRACE;
 use ulearn_syntax::{Cancel, Stop};
 
 use crate::exit::{Exit, Failure};
+
+/// Signals this close together are one request: `timeout` and a closing terminal each send two.
+const ECHO: Duration = Duration::from_millis(200);
 
 /// Whether the run has anything to lose.
 #[derive(Clone, Default)]
@@ -35,9 +38,10 @@ pub fn watch(timeout: Option<Duration>, stake: Stake) -> Result<(Cancel, Cancel)
     let flags = (Cancel::default(), Cancel::default());
     let (interrupt, interrupts) = mpsc::channel();
     let search = flags.0.clone();
+    let mut first = None;
     let on_interrupt = move || {
         // A second Ctrl-C gives up the result.
-        if search.stop() == Stop::Interrupted {
+        if first.get_or_insert_with(Instant::now).elapsed() > ECHO {
             std::process::exit(Exit::Interrupted as i32);
         }
         search.request(Stop::Interrupted);
@@ -54,12 +58,39 @@ pub fn watch(timeout: Option<Duration>, stake: Stake) -> Result<(Cancel, Cancel)
         stake.exit_unless_raised(search.stop());
         grace.request(search.stop());
     };
-    ctrlc::set_handler(on_interrupt)
+    keeping_ignored(|| ctrlc::set_handler(on_interrupt))
         .map_err(|error| Failure::System(format!("cannot watch for Ctrl-C: {error}")))?;
     thread::Builder::new()
         .spawn(timer)
         .map_err(|error| Failure::System(format!("cannot start a thread: {error}")))?;
     Ok(flags)
+}
+
+/// Installs handlers, but for the signals that the parent has set to be ignored, as `nohup` does.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "no safe interface tells whether a signal is ignored")]
+fn keeping_ignored<T>(install: impl FnOnce() -> T) -> T {
+    let is_ignored = |&signal: &libc::c_int| {
+        // SAFETY: zeros are a valid `sigaction`, and with no new action the call only fills it in.
+        unsafe {
+            let mut action: libc::sigaction = std::mem::zeroed();
+            libc::sigaction(signal, std::ptr::null(), &mut action) == 0
+                && action.sa_sigaction == libc::SIG_IGN
+        }
+    };
+    let ignored =
+        Vec::from_iter([libc::SIGINT, libc::SIGTERM, libc::SIGHUP].into_iter().filter(is_ignored));
+    let installed = install();
+    for signal in ignored {
+        // SAFETY: ignoring a signal runs no code of ours.
+        unsafe { libc::signal(signal, libc::SIG_IGN) };
+    }
+    installed
+}
+
+#[cfg(not(unix))]
+fn keeping_ignored<T>(install: impl FnOnce() -> T) -> T {
+    install()
 }
 
 /// The reason, as the JSON key `stop` gives it.

@@ -1,8 +1,8 @@
 //! A learned theory with its certified figures, as a theory file and as JSON.
 
 use serde_json::{Value, json};
-use ulearn_coverage::certify::Tally;
-use ulearn_learn::{Certificate, Learned, certify_in_time};
+use ulearn_analysis::Figures;
+use ulearn_learn::{Certificate, LearnError, Learned, Problem, certify_in_time};
 use ulearn_syntax::Stop;
 use ulearn_task::{Comments, Diagnostic, ExampleSource, Task};
 
@@ -12,7 +12,7 @@ use crate::figures::counted;
 use crate::layered::{layers_table, with_layers};
 use crate::output::OutputFile;
 use crate::scores::{
-    bound_json, cover_words, covers_json, settings_json, tally_json, tally_words, theory_json,
+    bound_json, cover_words, covers_json, figures_json, figures_words, settings_json, theory_json,
     warn_of_faults,
 };
 use crate::stopping::stop_name;
@@ -27,24 +27,34 @@ pub struct Summary<'a> {
     pub learned: Learned,
     /// Absent if a timeout or Ctrl-C left no time to prove every example.
     pub train: Option<Certificate>,
+    /// The figures that go with `train`.
+    pub figures: Option<Figures>,
     /// The counts on the examples that `test_pos` and `test_neg` name.
-    pub test: Option<Tally>,
+    pub test: Option<Figures>,
 }
 
 impl<'a> Summary<'a> {
     /// Proves the task's examples with the plain resolver, and shows the warnings that arise.
     pub fn new(task: &'a Task, mut learned: Learned, context: &Context) -> Result<Self, Failure> {
         learned.notes.iter().for_each(|note| context.warn(note));
-        let check = |examples: &dyn ExampleSource| {
-            let Context { cancel, grace, .. } = context;
-            certify_in_time(&task.program, &learned.theory, examples, cancel, grace)
-        };
-        let train = check(&task.examples)?;
-        let test =
-            task.test_examples.as_ref().map(|examples| check(examples)).transpose()?.flatten();
-        for certificate in train.iter().chain(&test) {
+        let (Context { cancel, grace, .. }, theory) = (context, &learned.theory);
+        let check = |examples: &dyn ExampleSource, is_test| -> Result<_, LearnError> {
+            let Some(certificate) =
+                certify_in_time(&task.program, theory, examples, cancel, grace)?
+            else {
+                return Ok(None);
+            };
             warn_of_faults(&certificate.faults, context);
-        }
+            let (problem, tally) = (Problem { examples, ..Problem::new(task) }, certificate.tally);
+            let figures = match is_test {
+                true => Figures::held_out(&problem, theory, tally, Some(&task.examples), grace),
+                false => Figures::new(&problem, theory, tally, grace),
+            };
+            let is_late = grace.is_requested() || figures.is_err() && cancel.is_requested();
+            Ok(if is_late { None } else { Some((certificate, figures?)) })
+        };
+        let (train, figures) = check(&task.examples, false)?.unzip();
+        let test = task.test_examples.as_ref().map(|examples| check(examples, true)).transpose()?;
         if train.is_none() {
             context.warn(
                 &Diagnostic::warning("there was no time to count what the theory covers")
@@ -52,7 +62,7 @@ impl<'a> Summary<'a> {
             );
             learned.stop = context.cancel.stop();
         }
-        Ok(Summary { task, learned, train, test: test.map(|certificate| certificate.tally) })
+        Ok(Summary { task, learned, train, figures, test: test.flatten().map(|test| test.1) })
     }
 
     /// Writes the theory and `json` where the flags ask, and gives the exit code.
@@ -74,13 +84,23 @@ impl<'a> Summary<'a> {
         };
         saved.transpose()?;
         printed?;
+        let when = match self.learned.stop {
+            Stop::Complete => "",
+            Stop::Timeout => " before the time ran out",
+            Stop::Interrupted => " before the search was interrupted",
+        };
         match file.map(|file| file.path().display()) {
-            Some(path) if found => context.inform(format_args!("Wrote {path}. {}", self.totals())),
-            Some(path) => {
-                context.inform(format_args!("No theory was found, so {path} was not written."))
+            Some(path) if found => {
+                let size = (self.learned.stop != Stop::Complete).then(|| self.size());
+                let lines = Vec::from_iter(
+                    size.into_iter().chain([self.totals()]).chain(self.test_totals()),
+                );
+                context.inform(format_args!("Wrote {path}. {}", lines.join("\n")));
             }
+            Some(path) => context
+                .inform(format_args!("No theory was found{when}, so {path} was not written.")),
             None if found => {}
-            None => context.inform("No theory was found."),
+            None => context.inform(format_args!("No theory was found{when}.")),
         }
         Ok(Exit::after_search(self.learned.stop, found))
     }
@@ -94,8 +114,8 @@ impl<'a> Summary<'a> {
             "length": theory.length(),
             "bound": bound_json(theory.bound),
             "relies_on_bound": theory.relies_on_bound,
-            "train": train.map(|train| tally_json(train.tally)),
-            "test": self.test.map(tally_json),
+            "train": self.figures.as_ref().map(figures_json),
+            "test": self.test.as_ref().map(figures_json),
             "clauses": train.map(|train| covers_json(theory, &train.clauses)),
             "uncovered": train.map(uncovered),
             "stop": stop_name(*stop),
@@ -110,10 +130,14 @@ impl<'a> Summary<'a> {
 
     /// The training totals, as a sentence.
     pub fn totals(&self) -> String {
-        match &self.train {
-            Some(train) => format!("Training: {}.", tally_words(train.tally)),
+        match &self.figures {
+            Some(train) => format!("Training: {}.", figures_words(train)),
             None => "Its coverage was not counted.".to_owned(),
         }
+    }
+
+    fn test_totals(&self) -> Option<String> {
+        self.test.as_ref().map(|test| format!("Test: {}.", figures_words(test)))
     }
 
     /// The size of the theory and what is claimed for it, as a sentence.
@@ -132,7 +156,7 @@ impl<'a> Summary<'a> {
 
     fn comments(&self) -> Comments {
         let mut footer = vec![self.size(), self.totals()];
-        footer.extend(self.test.map(|test| format!("Test: {}.", tally_words(test))));
+        footer.extend(self.test_totals());
         let mut covers = Vec::new();
         if let Some(train) = &self.train {
             covers.extend(train.clauses.iter().map(|it| it.map(cover_words).unwrap_or_default()));

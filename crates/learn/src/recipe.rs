@@ -1,6 +1,6 @@
 //! Choosing a learner and its wrappers, for the command line and the library alike.
 
-use ulearn_task::Diagnostic;
+use ulearn_task::{Diagnostic, Refine};
 
 use crate::layered::Options;
 use crate::{Form, Layered, Learner, Problem, Progol, Revise, Shortest, Tolerant, Tuned};
@@ -33,10 +33,12 @@ impl Recipe {
     /// The learner that is asked for, or else the one that suits the problem, in its wrappers.
     pub fn learner(&self, problem: &Problem) -> Result<Box<dyn Learner>, Diagnostic> {
         let (Problem { bias, settings, .. }, form) = (*problem, self.form);
-        let needs_pool = self.tune || form == Some(Form::Scorecard);
-        let suits_progol = bias.has_modes() && bias.popper.is_none() && !settings.noisy;
-        let usual = if suits_progol || needs_pool { Base::Progol } else { Base::Shortest };
         let is_plain = self.base.is_none() && self.layers.is_none() && !self.revise;
+        let needs_pool = self.tune || form.is_some();
+        let has_language = bias.has_modes() && bias.popper.is_none()
+            || settings.refine == Refine::User && bias.hooks.refine;
+        let suits_progol = needs_pool || has_language && !settings.noisy;
+        let usual = if suits_progol { Base::Progol } else { Base::Shortest };
         self.wrap(match self.base.unwrap_or(usual) {
             Base::Progol => match form {
                 _ if self.tune => Box::new(Tuned { form }),
@@ -46,7 +48,7 @@ impl Recipe {
             },
             Base::Shortest if needs_pool => {
                 return Err(Diagnostic::error(
-                    "--tune and --form scorecard work from bottom clauses, so they cannot go with --learner shortest or --noisy",
+                    "--tune and --form work from bottom clauses, so they cannot go with --learner shortest or --noisy",
                 ));
             }
             Base::Shortest => Box::new(Shortest),

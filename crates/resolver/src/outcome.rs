@@ -66,7 +66,9 @@ fn describe(formal: &Term) -> Option<String> {
         ("existence_error", [kind, culprit]) => {
             format!("unknown {} {}", words(kind), brief(culprit))
         }
-        ("permission_error", [_, kind, goal]) if kind.parts() == Some(("unfinished_table", &[])) => {
+        ("permission_error", [_, kind, goal])
+            if kind.parts() == Some(("unfinished_table", &[])) =>
+        {
             format!("the tabled goal {} depends on its own failure", brief(goal))
         }
         ("permission_error", [action, kind, culprit]) => {

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use indexmap::IndexSet;
 use ulearn_resolver::Program;
-use ulearn_syntax::{Clause, Predicate, Term};
+use ulearn_syntax::{Clause, Operators, Predicate, Term};
 
 use crate::goals::map_leaves;
 use crate::theory::EXPORT_MARK;
@@ -45,6 +45,41 @@ const PROTECTED: &[&str] = &[
     "writeq",
 ];
 
+/// The built-ins of arity 1 that SWI-Prolog lacks, each with a clause that does the same.
+const PROGOL_TYPES: [(&str, &str); 5] = [
+    ("any", "any(_)."),
+    ("constant", "constant(X) :- atomic(X)."),
+    ("int", "int(X) :- integer(X)."),
+    ("nat", "nat(X) :- integer(X), X >= 0."),
+    ("real", "real(X) :- number(X)."),
+];
+
+/// The goal that stores a term again, if the resolver keeps a flag, a record or a global
+/// variable as this fact.
+fn storing(fact: &Term) -> Option<Term> {
+    let (name, [key, value]) = fact.parts()? else { return None };
+    let (key, value) = (key.clone(), value.clone());
+    Some(match name {
+        "$flag" => Term::compound("flag", [key, Term::var(0), value]),
+        "$record" => Term::compound("recordz", [key, value]),
+        "$global" => Term::compound("nb_setval", [key, value]),
+        _ => return None,
+    })
+}
+
+/// The calls of `op/3` that turn the standard table into this one.
+fn operator_changes(operators: &Operators) -> Vec<Term> {
+    let listed = |operators: &Operators| -> IndexSet<_> {
+        operators.iter().map(|(name, op)| (op.priority, op.kind.name(), name.clone())).collect()
+    };
+    let (old, new) = (listed(Operators::standard()), listed(operators));
+    let removed = old.difference(&new).map(|(_, kind, name)| (0, *kind, name.clone()));
+    let op = |(priority, kind, name): (u16, &str, _)| {
+        Term::compound("op", [Term::Int(priority.into()), Term::atom(kind), Term::Atom(name)])
+    };
+    removed.chain(new.difference(&old).cloned()).map(op).collect()
+}
+
 fn directive(name: &str, argument: Term) -> String {
     format!(":- {}.", Term::compound(name, [argument]))
 }
@@ -56,6 +91,8 @@ impl Task {
         let has_clauses = |predicate: &Predicate| self.program.clause_count(predicate) > 0;
         let mut predicates: IndexSet<Predicate> = self.program.predicates().collect();
         predicates.retain(|predicate| !learned.contains(predicate));
+        let stores: Vec<Predicate> =
+            predicates.extract_if(.., |it| storing(&it.open_goal()).is_some()).collect();
         let built_in = Program::default();
         let empty =
             self.named.iter().filter(|p| !self.program.is_builtin(p) && !learned.contains(*p));
@@ -104,13 +141,40 @@ impl Task {
                 writeln!(out, "{}", guarded(clause).pretty())?;
             }
         }
+        for (name, clause) in PROGOL_TYPES {
+            let predicate = Predicate::new(name, 1);
+            if self.program.is_builtin(&predicate) && self.mentions(theory, &predicate) {
+                writeln!(out, "\n{clause}")?;
+            }
+        }
         writeln!(out, "\n% Theory")?;
         let mut clauses: Vec<&Clause> = theory.clauses.iter().collect();
         clauses.sort_by_cached_key(|clause| learned.get_index_of(&clause.predicate()));
         for clause in clauses {
             writeln!(out, "\n{}", guarded(clause.clone()).pretty())?;
         }
+        let stored = stores.iter().flat_map(|store| self.program.clauses(store));
+        for goal in stored.filter_map(|fact| storing(&fact.head)) {
+            writeln!(out, "\n:- {goal}.")?;
+        }
+        // Last and as one directive, since all this is written with the standard operators.
+        let changes = operator_changes(&self.operators);
+        // Every task has `#`, but only for its modes.
+        if changes.iter().any(|change| change.args()[2] != Term::atom("#")) {
+            writeln!(out, "\n:- {}.", Term::conjunction(changes))?;
+        }
         Ok(())
+    }
+
+    /// Whether some rule names the predicate, as a goal or as a closure.
+    fn mentions(&self, theory: &Theory, predicate: &Predicate) -> bool {
+        let rules = self.program.predicates().filter(|it| self.program.facts(it).is_none());
+        let names = |clause: &Clause| {
+            let mut terms = clause.literals().flat_map(Term::subterms);
+            terms.any(|term| term.name() == Some(&predicate.name) && term.args().len() <= 1)
+        };
+        theory.clauses.iter().any(names)
+            || rules.flat_map(|it| self.program.clauses(&it)).any(|clause| names(&clause))
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
+mod adopt;
 mod bias;
 mod check;
 mod diagnostic;

@@ -17,11 +17,52 @@ pub enum OutputError {
     Io(PathBuf, io::Error),
 }
 
+/// The most symbolic links that are followed from one path.
+const MOST_LINKS: usize = 40;
+
+/// What a path stands for, once its symbolic links have been followed.
+enum Destination {
+    Stdout,
+    Stderr,
+    /// A device, a pipe or an open descriptor, which is added to and must stay what it is.
+    Stream(PathBuf),
+    /// An ordinary file, which need not exist yet.
+    File(PathBuf),
+}
+
+impl Destination {
+    fn of(path: &Path) -> io::Result<Destination> {
+        let mut path = std::path::absolute(path)?;
+        for _ in 0..MOST_LINKS {
+            let (Some(folder), Some(name), false) =
+                (path.parent(), path.file_name(), path.is_dir())
+            else {
+                return Err(io::ErrorKind::IsADirectory.into());
+            };
+            let folder = fs::canonicalize(folder)?;
+            let here = folder.join(name);
+            // A descriptor is a link too, but its file was opened by someone else, perhaps to append.
+            if fs::canonicalize("/dev/fd").is_ok_and(|descriptors| descriptors == folder) {
+                return Ok(match name.to_str() {
+                    Some("1") => Destination::Stdout,
+                    Some("2") => Destination::Stderr,
+                    _ => fs::metadata(&here).map(|_| Destination::Stream(here))?,
+                });
+            }
+            match fs::read_link(&here) {
+                Ok(target) => path = folder.join(target),
+                Err(_) if here.exists() && !here.is_file() => return Ok(Destination::Stream(here)),
+                Err(_) => return Ok(Destination::File(here)),
+            }
+        }
+        Err(io::Error::other("its symbolic links form a loop"))
+    }
+}
+
 /// A file that the user asked for. Make it before long work starts, so that a bad path costs nothing.
 pub struct OutputFile {
     given: PathBuf,
-    /// Symbolic links are written through, not replaced.
-    resolved: PathBuf,
+    destination: Destination,
 }
 
 impl OutputFile {
@@ -30,24 +71,26 @@ impl OutputFile {
         path: &Path,
         inputs: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Result<OutputFile, OutputError> {
-        let resolved = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
-        let resolved = resolved.unwrap_or_else(|_| path.to_owned());
-        if inputs.into_iter().any(|input| fs::canonicalize(input).is_ok_and(|it| it == resolved)) {
+        if inputs.into_iter().any(|input| is_same_file(input.as_ref(), path)) {
             return Err(OutputError::IsInput(path.to_owned()));
         }
-        let file = OutputFile { given: path.to_owned(), resolved };
-        if file.resolved.is_dir() {
-            return Err(file.failure(io::ErrorKind::IsADirectory.into()));
+        let failure = |error| OutputError::Io(path.to_owned(), error);
+        let destination = Destination::of(path).map_err(failure)?;
+        if let Destination::File(file) = &destination {
+            draft(file).map_err(failure)?;
         }
-        if !file.is_device() {
-            file.draft().map_err(|error| file.failure(error))?;
-        }
-        Ok(file)
+        Ok(OutputFile { given: path.to_owned(), destination })
     }
 
     /// Whether writing one would replace the other.
     pub fn clashes_with(&self, other: &OutputFile) -> bool {
-        self.resolved == other.resolved && !self.is_device()
+        match (&self.destination, &other.destination) {
+            (Destination::File(one), Destination::File(other)) if one == other => true,
+            (Destination::File(_), _) | (_, Destination::File(_)) => {
+                is_same_file(&self.given, &other.given)
+            }
+            _ => false,
+        }
     }
 
     /// The path as the user gave it.
@@ -55,39 +98,58 @@ impl OutputFile {
         &self.given
     }
 
-    /// Writes a draft beside the file, then moves it into place.
+    /// Writes to the destination. An ordinary file is drafted beside it, then moved into place.
     pub fn write(
         &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<(), OutputError> {
-        let attempt = || {
-            if self.is_device() {
-                return buffered(File::create(&self.resolved)?, write);
+        let attempt = || match &self.destination {
+            Destination::Stdout => buffered(io::stdout(), write),
+            Destination::Stderr => buffered(io::stderr(), write),
+            Destination::Stream(path) => buffered(File::options().append(true).open(path)?, write),
+            Destination::File(path) => {
+                let draft = draft(path)?;
+                buffered(draft.as_file(), write)?;
+                replace(path, draft)
             }
-            let draft = self.draft()?;
-            buffered(draft.as_file(), write)?;
-            if let Ok(old) = fs::metadata(&self.resolved) {
-                draft.as_file().set_permissions(old.permissions())?;
-            }
-            draft.persist(&self.resolved)?;
-            Ok(())
         };
-        attempt().map_err(|error| self.failure(error))
+        attempt().map_err(|error| OutputError::Io(self.given.clone(), error))
     }
+}
 
-    /// Whether this is a pipe or the like of `/dev/null`, which must stay what it is.
-    fn is_device(&self) -> bool {
-        fs::metadata(&self.resolved).is_ok_and(|metadata| !metadata.is_file())
-    }
+/// Whether two paths name one ordinary file.
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.is_file() && other.is_file() && same_file::is_same_file(one, other).unwrap_or(false)
+}
 
-    fn draft(&self) -> io::Result<NamedTempFile> {
-        let folder = self.resolved.parent().unwrap_or(Path::new("."));
-        tempfile::Builder::new().prefix(".ulearn-").make_in(folder, |path| File::create_new(path))
+/// A file that can take this one's place. Moving asks only for the folder's permission, so the
+/// file's own is asked for here.
+fn draft(path: &Path) -> io::Result<NamedTempFile> {
+    if let Ok(old) = fs::metadata(path) {
+        if old.permissions().readonly() {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        File::options().append(true).open(path)?;
     }
+    let folder = path.parent().unwrap_or(Path::new("."));
+    tempfile::Builder::new().prefix(".ulearn-").make_in(folder, |path| File::create_new(path))
+}
 
-    fn failure(&self, error: io::Error) -> OutputError {
-        OutputError::Io(self.given.clone(), error)
+fn replace(path: &Path, draft: NamedTempFile) -> io::Result<()> {
+    if let Ok(old) = fs::metadata(path) {
+        draft.as_file().set_permissions(old.permissions())?;
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            let new = draft.as_file().metadata()?;
+            // Moving would part the file from its other names, or from its owner.
+            if old.nlink() > 1 || (old.uid(), old.gid()) != (new.uid(), new.gid()) {
+                return io::copy(&mut draft.reopen()?, &mut File::create(path)?).map(drop);
+            }
+        }
     }
+    draft.persist(path)?;
+    Ok(())
 }
 
 fn buffered(

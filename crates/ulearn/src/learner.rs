@@ -91,7 +91,7 @@ impl Problem<'_> {
 
     /// How a theory does on these examples. It fails once the call [is stopped](Self::is_stopped).
     pub fn test(&self, theory: &Theory) -> Result<Score> {
-        Score::whole(self.inner.program, theory, self.inner.examples, &self.control.cancel)
+        Score::whole(&self.inner, theory, &self.control.cancel)
     }
 
     /// What one of ulearn's own learners finds here.

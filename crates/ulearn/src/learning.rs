@@ -214,15 +214,18 @@ impl Plan<'_> {
         // ulearn's own learners have seen to this.
         learned.theory.relies_on_bound |=
             self.own.is_some() && certificate.as_ref().is_some_and(|it| it.relies_on_bound);
+        let problem = learn::Problem::new(task);
+        let score = certificate.as_ref().map(|it| Score::new(&problem, &learned.theory, it, grace));
+        let score = score.filter(|score| score.is_ok() || !cancel.is_requested()).transpose()?;
         let faults = certificate.iter().flat_map(|certificate| certificate.faults.warnings());
         let choice =
             learned.tuning.map(|tuning| tuning.chosen().choice.clone()).unwrap_or_default();
         Ok(Learned {
             theory: Theory::new(learned.theory, self.task),
-            stop: Stop::new(if certificate.is_some() { learned.stop } else { cancel.stop() }),
+            stop: Stop::new(if score.is_some() { learned.stop } else { cancel.stop() }),
             optimal: learned.optimal,
             warnings: Diagnostic::all(learned.notes.into_iter().chain(faults)),
-            score: certificate.as_ref().map(Score::new),
+            score,
             layers: learned.layering.into_iter().flat_map(|it| it.layers).map(Layer).collect(),
             tuned_form: choice.form.map(Form::new),
             tuned_settings: choice.settings,

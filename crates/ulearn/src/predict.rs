@@ -75,8 +75,9 @@ impl<'a> Predictor<'a> {
         let texts = texts(atoms);
         self.limits.run(|cancel| {
             let atoms = self.read("atom", &texts, cancel)?;
-            let (program, theory) = (&self.task.inner().program, self.theory.inner());
-            let predictor = analysis::Predictor::new(program, theory, self.all_answers);
+            let (task, asked) = (self.task.inner(), atoms.iter().filter_map(|it| it.predicate()));
+            let (theory, _) = task.adopt(self.theory.inner(), &asked.collect());
+            let predictor = analysis::Predictor::new(task, &theory, self.all_answers);
             let predictions = predictor.map_err(Error::learning)?.predict(&atoms, cancel);
             Ok(predictions.into_iter().map(Prediction::new).collect())
         })
@@ -88,7 +89,9 @@ impl<'a> Predictor<'a> {
         if task.examples.is_empty() {
             return Err(Error::input(Diagnostic::error("the task has no examples to test on")));
         }
-        self.limits.run(|cancel| Score::whole(&task.program, self.theory, &task.examples, cancel))
+        self.limits.run(|cancel| {
+            Score::held_out(task, self.theory, &task.examples, &task.example_predicates(), cancel)
+        })
     }
 
     /// Scores the theory on these examples.
@@ -105,7 +108,8 @@ impl<'a> Predictor<'a> {
                 let atoms = self.read(noun, &texts, cancel)?;
                 examples.extend(atoms.into_iter().map(|atom| Example { atom, positive }));
             }
-            Score::whole(&self.task.inner().program, self.theory, &examples, cancel)
+            let asked = examples.iter().filter_map(|example| example.atom.predicate()).collect();
+            Score::held_out(self.task.inner(), self.theory, &examples, &asked, cancel)
         })
     }
 
@@ -138,7 +142,8 @@ pub enum Outcome {
     Failed,
     /// The steps or the memory that a proof may take ran out.
     Exhausted,
-    /// An exception was not caught, as when a predicate is unknown.
+    /// An exception was not caught, as when a predicate is unknown; or the atom has a variable
+    /// that the theory can test but not fill in.
     Error,
 }
 
@@ -164,11 +169,12 @@ impl Prediction {
             clause: inner.answers.first().and_then(|answer| answer.clause),
             answers: inner.answers.into_iter().map(|answer| Term(answer.atom)).collect(),
             steps: inner.steps,
-            fault: inner.fault.map(|fault| fault.to_string()),
+            fault: inner.fault,
         }
     }
 
-    /// Whether the atom is proved.
+    /// Whether the atom is proved. If not, it is negative only if the [outcome](Self::outcome) is
+    /// [`Outcome::Failed`].
     pub fn is_positive(&self) -> bool {
         self.outcome == Outcome::Proved
     }

@@ -10,8 +10,8 @@ use crate::{Clause, Error, Result, Task};
 
 /// A logic program, with the bound on the steps of its proofs.
 ///
-/// It is run over a task's background, whose definitions of the same predicates it replaces. The
-/// task need not be the one that it was learned from. It shows as the text of its file, which any
+/// It is run over a task's background, whose definitions of its targets it replaces. The task need
+/// not be the one that it was learned from: its helpers are kept apart from the background. It shows as the text of its file, which any
 /// Prolog loads. Two are equal if that text is.
 ///
 /// ```

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use ulearn_task::{Diagnostic, Diagnostics, Example, Task};
 
-use super::Folds;
+use super::{Folds, Groups};
 
 /// A file such as `amine3.f`, `amine3.n` or `s3.pl`. The fields' order is the order of reading:
 /// as in a task, every `.f` comes before any `.n`.
@@ -62,5 +62,6 @@ pub fn read_folds(task: &Task, folder: &Path) -> Result<(Vec<Example>, Folds), D
         examples.extend(task.read_examples(&[file.path])?);
         numbers.resize(examples.len(), file.number);
     }
-    Ok((examples, Folds::given(numbers).map_err(|error| refuse(error.to_string()))?))
+    let folds = Folds::given(numbers, &Groups::new(&examples, &task.bias));
+    Ok((examples, folds.map_err(|error| refuse(error.to_string()))?))
 }

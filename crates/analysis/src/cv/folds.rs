@@ -1,9 +1,13 @@
 //! The division of examples into folds.
 
+use indexmap::IndexMap;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use ulearn_task::Example;
+use ulearn_syntax::Term;
+use ulearn_task::{Bias, Example};
+
+use crate::rows::Classes;
 
 /// Why examples cannot be divided as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -12,56 +16,94 @@ pub enum FoldsError {
     #[error("cross-validation needs examples in at least two folds")]
     TooFew,
     /// Some fold would be empty.
-    #[error("{folds} folds cannot be made of {examples} examples")]
+    #[error("{folds} folds cannot be made of {examples} different examples")]
     TooMany {
         /// How many were asked for.
         folds: usize,
-        /// How many examples there are.
+        /// How many groups of examples there are.
         examples: usize,
     },
+}
+
+/// The examples that must be held out together: the copies of one atom, and a row's classes.
+pub struct Groups {
+    of_example: Vec<usize>,
+    /// For each group, its first positive, or else its first example, and its class.
+    leaders: Vec<(usize, Vec<Term>)>,
+}
+
+impl Groups {
+    /// The groups of these examples, in order of first appearance.
+    pub fn new(examples: &Vec<Example>, bias: &Bias) -> Groups {
+        let classes = Classes::find(bias, examples).expect("examples in memory can be scanned");
+        let mut leaders: IndexMap<Result<u64, &Term>, (usize, Vec<Term>)> = IndexMap::new();
+        let place = |(at, example): (usize, &'_ Example)| {
+            let cell = classes.as_ref().and_then(|classes| classes.cell(&example.atom));
+            let entry = leaders.entry(cell.as_ref().map(|it| it.row).ok_or(&examples[at].atom));
+            let (group, leader) = (entry.index(), entry.or_insert((at, Vec::new())));
+            if example.positive && (leader.0 == at || !examples[leader.0].positive) {
+                *leader = (at, cell.map(|cell| cell.class).unwrap_or_default());
+            }
+            group
+        };
+        let of_example = examples.iter().enumerate().map(place).collect();
+        Groups { of_example, leaders: leaders.into_values().collect() }
+    }
+
+    /// The number of groups.
+    pub fn count(&self) -> usize {
+        self.leaders.len()
+    }
 }
 
 /// The fold of each example. There are at least two, and none is empty.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Folds {
     of_example: Vec<u32>,
+    groups: Vec<usize>,
     numbers: Vec<u32>,
 }
 
 impl Folds {
     /// Folds as someone else chose them: each example's number, in order.
-    pub fn given(of_example: Vec<u32>) -> Result<Folds, FoldsError> {
+    pub fn given(of_example: Vec<u32>, groups: &Groups) -> Result<Folds, FoldsError> {
         let mut numbers = of_example.clone();
         numbers.sort_unstable();
         numbers.dedup();
         if numbers.len() < 2 {
             return Err(FoldsError::TooFew);
         }
-        Ok(Folds { of_example, numbers })
+        Ok(Folds { of_example, groups: groups.of_example.clone(), numbers })
     }
 
-    /// A fold for each of so many examples, numbered from 1.
-    pub fn leave_one_out(examples: usize) -> Result<Folds, FoldsError> {
-        Folds::given((1..).take(examples).collect())
+    /// A fold for each group, numbered from 1.
+    pub fn leave_one_out(groups: &Groups) -> Result<Folds, FoldsError> {
+        Folds::given(groups.of_example.iter().map(|&group| group as u32 + 1).collect(), groups)
     }
 
-    /// Random folds, numbered from 1. They differ by at most one in size, and in their numbers of
-    /// positives and of negatives for each target.
-    pub fn stratified(examples: &[Example], count: u32, seed: u64) -> Result<Folds, FoldsError> {
-        if count as usize > examples.len() {
-            return Err(FoldsError::TooMany { folds: count as usize, examples: examples.len() });
+    /// Random folds, numbered from 1. They differ by at most one in their numbers of groups, and
+    /// in those of each target's positives, negatives and classes.
+    pub fn stratified(
+        examples: &[Example],
+        groups: &Groups,
+        count: u32,
+        seed: u64,
+    ) -> Result<Folds, FoldsError> {
+        if count as usize > groups.count() {
+            return Err(FoldsError::TooMany { folds: count as usize, examples: groups.count() });
         }
-        let mut order: Vec<usize> = (0..examples.len()).collect();
+        let mut order: Vec<usize> = (0..groups.count()).collect();
         order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-        order.sort_by_key(|&index| {
-            let Example { atom, positive } = &examples[index];
-            (positive, atom.name(), atom.args().len())
+        order.sort_by_key(|&group| {
+            let (leader, class) = &groups.leaders[group];
+            let Example { atom, positive } = &examples[*leader];
+            (positive, atom.name(), atom.args().len(), class)
         });
-        let mut of_example = vec![0; examples.len()];
-        for (index, number) in order.into_iter().zip((1..=count).cycle()) {
-            of_example[index] = number;
+        let mut of_group = vec![0; groups.count()];
+        for (group, number) in order.into_iter().zip((1..=count).cycle()) {
+            of_group[group] = number;
         }
-        Folds::given(of_example)
+        Folds::given(groups.of_example.iter().map(|&group| of_group[group]).collect(), groups)
     }
 
     /// The folds' numbers, in rising order.
@@ -74,8 +116,17 @@ impl Folds {
         (0..self.of_example.len()).filter(|&index| self.of_example[index] == fold).collect()
     }
 
-    /// The indices of all the other examples, in their own order.
+    /// The indices of the examples that share no group with those, in their own order.
     pub fn training(&self, fold: u32) -> Vec<usize> {
-        (0..self.of_example.len()).filter(|&index| self.of_example[index] != fold).collect()
+        let mut is_held_out = vec![false; self.groups.len()];
+        self.held_out(fold).into_iter().for_each(|index| is_held_out[self.groups[index]] = true);
+        (0..self.groups.len()).filter(|&index| !is_held_out[self.groups[index]]).collect()
+    }
+
+    /// How many examples lie in another fold than the first of their group.
+    pub fn strays(&self) -> usize {
+        let mut first = vec![None; self.groups.len()];
+        let placed = self.groups.iter().zip(&self.of_example);
+        placed.filter(|&(&group, &fold)| *first[group].get_or_insert(fold) != fold).count()
     }
 }

@@ -2,6 +2,7 @@
 
 mod modes;
 mod search;
+mod shortest;
 mod trace;
 mod verdict;
 

@@ -1,4 +1,4 @@
-//! Why the Progol-style learner did not return a given clause.
+//! Why the learner did not return a given clause.
 
 use indexmap::{IndexMap, IndexSet};
 use ulearn_coverage::{Counts, certify};
@@ -71,6 +71,9 @@ pub fn judge(
     control: &Control,
 ) -> Result<Verdict, LearnError> {
     let examples = problem.examples.to_vec()?;
+    if problem.bias.heads.is_empty() || problem.bias.popper.is_some() {
+        return super::shortest::judge(problem, (clause, names), others, &examples, control);
+    }
     let is_recursive = clause.body.iter().any(|goal| goal.predicate() == clause.head.predicate());
     let learn = || Progol.learn(problem, control).map(|learned| learned.theory.clauses);
     let learned = (is_recursive && others.is_empty()).then(learn).transpose()?;
@@ -102,14 +105,38 @@ pub fn judge(
     }));
     reasons.extend(case.hooks()?);
     if reasons.is_empty() || learned.is_some() {
-        if learned.map_or_else(learn, Ok)?.iter().any(|found| are_alike(found, clause)) {
+        let theory = learned.clone().map_or_else(learn, Ok)?;
+        if theory.iter().any(|found| are_alike(found, clause)) {
             reasons.clear();
         } else if reasons.is_empty() {
             let seeds = seed.map_or(&positives[..], std::slice::from_ref);
-            reasons.push(case.search(seeds, names, score)?);
+            let reason = case.search(seeds, names, score)?;
+            // A threshold comes from the examples, so a round one is in no bottom clause.
+            let rivals = theory.iter().filter(|_| reason.cause == "recall");
+            reasons.push(
+                twin(problem, rivals, &theory, (&examples, &covered), control)?.unwrap_or(reason),
+            );
         }
     }
     Ok(Verdict { positives, negatives, score, reasons })
+}
+
+/// The reason to give if one of the `rivals`, which are in the learned theory, has this cover.
+pub(super) fn twin<'a>(
+    problem: &Problem,
+    rivals: impl Iterator<Item = &'a Clause>,
+    theory: &[Clause],
+    (examples, covered): (&[Example], &[Example]),
+    control: &Control,
+) -> Result<Option<Reason>, LearnError> {
+    for rival in rivals {
+        if cover(problem, rival, theory, examples, control)? == covered {
+            let message = format!("the learned clause has the same cover: {rival}");
+            let fix = "add examples that tell the two apart, or edit the theory's file";
+            return Ok(Some(Reason::new("same_cover", message, fix)));
+        }
+    }
+    Ok(None)
 }
 
 fn count(examples: &[Example]) -> Counts {
@@ -118,7 +145,7 @@ fn count(examples: &[Example]) -> Counts {
 }
 
 /// The examples that `clause` proves as the first step, with `others` and the background beneath.
-fn cover(
+pub(super) fn cover(
     problem: &Problem,
     clause: &Clause,
     others: &[Clause],

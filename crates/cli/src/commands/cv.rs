@@ -6,12 +6,10 @@ use std::path::PathBuf;
 use clap::Args;
 use serde_json::{Value, json};
 use ulearn_analysis::{
-    FoldResult, Folds, Measures, Validation, cross_validate, fold_files, read_folds,
+    Clock, Figures, FoldResult, Folds, Groups, Validation, cross_validate, fold_files, read_folds,
 };
-use ulearn_coverage::certify::Tally;
 use ulearn_learn::Problem;
-use ulearn_syntax::Stop;
-use ulearn_task::{Diagnostic, Example, ExampleSource, Task};
+use ulearn_task::{Example, ExampleSource, Task};
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
@@ -22,8 +20,8 @@ use crate::learner::LearnerFlags;
 use crate::progress::watched;
 use crate::report::{self, ReportFlag, cv_page};
 use crate::scores::{
-    bound_json, measures_table, percent, roc_line, settings_json, tally_json, theory_json,
-    warn_of_faults,
+    bound_json, figures_json, leak_json, measures_table, percent, roc_line, settings_json,
+    theory_json,
 };
 use crate::stopping::stop_name;
 use crate::tuning::{choices_table, tuning_json};
@@ -85,7 +83,7 @@ impl Cv {
                 &folds,
                 chosen,
                 control,
-                &context.grace,
+                &Clock { deadline: context.deadline, scoring: context.grace.clone() },
             )
         });
         let validation = validation.map_err(|error| context.blame(error))?;
@@ -94,15 +92,15 @@ impl Cv {
         }
 
         let found = validation.folds.iter().any(|fold| !fold.learned.theory.clauses.is_empty());
-        let stop = warn(&validation, context);
+        validation.warnings.iter().for_each(|warning| context.warn(warning));
         let page = || cv_page(task, &examples, &folds, &validation, context);
         let reported = report.map(|file| report::save(&file, page()?, context));
         if context.json {
-            context.print_json(json(&validation, stop, task, context))?;
+            context.print_json(json(&validation, task, context))?;
         } else {
             context.print(table(&validation))?;
         }
-        reported.unwrap_or(Ok(())).map(|()| Exit::after_search(stop, found))
+        reported.unwrap_or(Ok(())).map(|()| Exit::after_search(validation.stop(), found))
     }
 
     /// The files of the folds. `divide` says so if they cannot be listed.
@@ -121,13 +119,14 @@ impl Cv {
             return Ok(read_folds(task, folder)?);
         }
         let examples = task.examples.to_vec()?;
-        let stratified = |count| Folds::stratified(&examples, count, task.settings.seed);
+        let groups = Groups::new(&examples, &task.bias);
+        let stratified = |count| Folds::stratified(&examples, &groups, count, task.settings.seed);
         let folds = match self.folds {
             Some(Division::Stratified(count)) => stratified(count),
-            Some(_) => Folds::leave_one_out(examples.len()),
+            Some(_) => Folds::leave_one_out(&groups),
             None => match task.examples.fold_labels()? {
-                Some(labels) => Folds::given(labels),
-                None => stratified(DEFAULT_FOLDS.min(examples.len()) as u32),
+                Some(labels) => Folds::given(labels, &groups),
+                None => stratified(DEFAULT_FOLDS.min(groups.count()) as u32),
             },
         };
         Ok((examples, folds.map_err(|error| Failure::usage(error.to_string()))?))
@@ -148,33 +147,11 @@ impl Cv {
     }
 }
 
-/// Shows what makes the figures less than they seem, and says whether any fold was cut short.
-fn warn(validation: &Validation, context: &Context) -> Stop {
-    warn_of_faults(&validation.faults, context);
-    let mut empty = validation.folds.iter().filter(|fold| fold.learned.theory.clauses.is_empty());
-    if let Some(first) = empty.next() {
-        let folds = counted(1 + empty.count() as u64, "fold");
-        let message = format!("no theory was found for {folds}, first for fold {}", first.number);
-        context.warn(&Diagnostic::warning(message));
-        first.learned.notes.iter().for_each(|note| context.warn(note));
-    }
-    let stopped =
-        validation.folds.iter().filter(|fold| fold.learned.stop != Stop::Complete).count();
-    if stopped == 0 {
-        return Stop::Complete;
-    }
-    let folds = counted(stopped as u64, "fold");
-    context.warn(&Diagnostic::warning(format!(
-        "learning was cut short for {folds}, so the figures are not the learner's best"
-    )));
-    context.cancel.stop()
-}
-
-fn json(validation: &Validation, stop: Stop, task: &Task, context: &Context) -> Value {
-    let fold = |FoldResult { number, learned, test, roc_area }: &FoldResult| {
+fn json(validation: &Validation, task: &Task, context: &Context) -> Value {
+    let fold = |FoldResult { number, learned, test, roc_area, .. }: &FoldResult| {
         let object = json!({
             "fold": number,
-            "test": tally_json(*test),
+            "test": figures_json(test),
             "theory": theory_json(&learned.theory),
             "length": learned.theory.length(),
             "bound": bound_json(learned.theory.bound),
@@ -184,15 +161,17 @@ fn json(validation: &Validation, stop: Stop, task: &Task, context: &Context) -> 
         });
         with_layers(object, learned.layering.as_ref())
     };
-    let measures = Measures::from(validation.pooled());
+    let pooled = validation.pooled();
+    let measures = pooled.measures();
     json!({
         "folds": validation.folds.iter().map(fold).collect::<Value>(),
-        "test": tally_json(validation.pooled()),
+        "test": figures_json(&pooled),
         "accuracy": measures.accuracy,
+        "leak": leak_json(&pooled),
         "accuracy_sd": validation.spread(),
         "balanced_accuracy": measures.balanced_accuracy,
         "roc_area": validation.roc_area(),
-        "stop": stop_name(stop),
+        "stop": stop_name(validation.stop()),
         "settings": settings_json(&task.settings),
         "seed": task.settings.seed,
         "seconds": context.seconds(),
@@ -204,21 +183,24 @@ fn table(validation: &Validation) -> String {
         let cells = cells.map(|cell| format!(" {cell:>8}")).concat();
         format!("{fold:<6}{}\n", cells.trim_end())
     };
-    let row = |name: String, tally: Tally, [clauses, literals]: [String; 2]| {
+    let row = |name: String, figures: &Figures, [clauses, literals]: [String; 2]| {
+        let tally = figures.tally;
         let [tp, fn_, tn, fp] = [tally.tp, tally.fn_, tally.tn, tally.fp].map(|it| it.to_string());
-        line([name, tp, fn_, tn, fp, percent(Measures::from(tally).accuracy), clauses, literals])
+        line([name, tp, fn_, tn, fp, percent(figures.measures().accuracy), clauses, literals])
     };
     let headings = ["fold", "tp", "fn", "tn", "fp", "accuracy", "clauses", "literals"];
     let mut text = line(headings.map(String::from));
     for FoldResult { number, learned, test, .. } in &validation.folds {
         let sizes = [learned.theory.clauses.len(), learned.theory.length()];
-        text += &row(number.to_string(), *test, sizes.map(|size| size.to_string()));
+        text += &row(number.to_string(), test, sizes.map(|size| size.to_string()));
     }
-    text += &row("pooled".to_owned(), validation.pooled(), Default::default());
+    text += &row("pooled".to_owned(), &validation.pooled(), Default::default());
     let spread = |sd: f64| format!("  (standard deviation over folds {:.1})", 100.0 * sd);
     let spread = validation.spread().map(spread).unwrap_or_default();
-    text += &format!("\n{}", measures_table(validation.pooled(), &spread));
+    text += &format!("\n{}", measures_table(&validation.pooled(), &spread));
     let ranked = validation.folds.iter().filter(|fold| fold.roc_area.is_some()).count();
     let note = format!("  (mean of {})", counted(ranked as u64, "fold"));
-    text + &roc_line(validation.roc_area(), &note) + &choices_table(validation)
+    text += &roc_line(validation.roc_area(), &note);
+    text.extend(validation.shortfall().map(|shortfall| format!("\n{shortfall}\n")));
+    text + &choices_table(validation)
 }

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
+use indexmap::IndexSet;
 use serde_json::{Value, json};
 use ulearn_analysis::explain::{Verdict, judge, trace};
 use ulearn_learn::{Control, Problem, Progol};
@@ -49,7 +50,7 @@ impl Explain {
         let theory = self
             .theory
             .as_ref()
-            .map(|path| self.task.read_theory(task, path, context))
+            .map(|path| self.task.read_theory(task, path, &IndexSet::new(), context))
             .transpose()?;
         let example =
             self.example.as_ref().map(|text| read_flag("--example", text, task)).transpose()?;
@@ -92,20 +93,17 @@ fn proof(
     Ok(Exit::Done)
 }
 
-fn problem<'a>(
-    task: &'a Task,
-    context: &Context,
-) -> Result<(Problem<'a>, Control<'static>), Failure> {
+fn problem<'a>(task: &'a Task, context: &Context) -> (Problem<'a>, Control<'static>) {
     task.check().iter().for_each(|warning| context.warn(warning));
-    if task.bias.heads.is_empty() {
-        return Err(Failure::usage("--bottom and --clause need a task with mode declarations"));
-    }
     let control = Control { cancel: context.cancel.clone(), ..Control::default() };
-    Ok((Problem::new(task), control))
+    (Problem::new(task), control)
 }
 
 fn bottom(task: &Task, seed: Option<Term>, context: &Context) -> Result<Exit, Failure> {
-    let (problem, control) = problem(task, context)?;
+    let (problem, control) = problem(task, context);
+    if task.bias.heads.is_empty() {
+        return Err(Failure::usage("--bottom needs a task with mode declarations"));
+    }
     let first = || task.examples.held().find(|example| example.positive).map(|e| e.atom.clone());
     let seed = seed
         .or_else(first)
@@ -143,7 +141,7 @@ fn clause(
     let read = read_flag("--clause", text, task)?;
     let clause = Clause::from_term(&read.term)
         .ok_or_else(|| Failure::usage("--clause takes `Head :- Body`"))?;
-    let (problem, control) = problem(task, context)?;
+    let (problem, control) = problem(task, context);
     let others = theory.map_or(Vec::new(), |theory| theory.clauses);
     let verdict = judge(&problem, (&clause, &read.names), &others, seed.as_ref(), &control)?;
     context.check_running()?;

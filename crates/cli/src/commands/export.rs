@@ -29,7 +29,8 @@ pub struct Export {
 impl Export {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
-        let theory = self.task.read_theory(task, &self.theory, context)?;
+        let theory =
+            self.task.read_theory(task, &self.theory, &task.example_predicates(), context)?;
         program_with(task, &theory)?;
         context.stake.raise();
         let export = |out: &mut dyn Write| task.export(&theory, out);

@@ -42,10 +42,10 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
-        let theory = self.task.read_theory(task, &self.theory, context)?;
-        let predictor =
-            Predictor::new(&task.program, &theory, self.all).map_err(LearnError::from)?;
         let atoms = self.atoms(task).map_err(|error| context.blame(error))?;
+        let asked = atoms.iter().filter_map(Term::predicate).collect();
+        let theory = self.task.read_theory(task, &self.theory, &asked, context)?;
+        let predictor = Predictor::new(task, &theory, self.all).map_err(LearnError::from)?;
         let predictions = predictor.predict(&atoms, &context.cancel);
         context.check_running()?;
 
@@ -64,9 +64,13 @@ impl Predict {
                 json!({ "predictions": predictions, "theory": theory_json(&theory) }),
             )?;
         } else {
-            to_stdout(|out| labelled().try_for_each(|(atom, it)| write_prediction(out, atom, it)))?;
+            to_stdout(|out| {
+                writeln!(out, "% ulearn predictions")?;
+                labelled().try_for_each(|(atom, it)| write_prediction(out, atom, it))
+            })?;
         }
-        Ok(Exit::Done)
+        let is_whole = predictions.iter().all(|prediction| prediction.fault.is_none());
+        Ok(if is_whole { Exit::Done } else { Exit::Undecided })
     }
 
     fn atoms(&self, task: &Task) -> Result<Vec<Term>, Failure> {
@@ -94,7 +98,12 @@ fn prediction_json(atom: &Term, prediction: &Prediction) -> Value {
         |it: &Instance| json!({ "atom": it.atom.to_string(), "clause": clause_number(it) });
     json!({
         "atom": atom.to_string(),
-        "positive": prediction.outcome == Outcome::Proved,
+        "positive": match prediction.outcome {
+            Outcome::Proved => Some(true),
+            Outcome::Failed => Some(false),
+            Outcome::Exhausted | Outcome::Error => None,
+        },
+        "fault": prediction.fault,
         "outcome": outcome_name(prediction.outcome),
         "clause": prediction.answers.first().and_then(clause_number),
         "answers": prediction.answers.iter().map(answer).collect::<Value>(),
@@ -102,16 +111,20 @@ fn prediction_json(atom: &Term, prediction: &Prediction) -> Value {
     })
 }
 
-/// As `pos` and `neg` facts, so that the output is itself a file of examples.
+/// As `pos` and `neg` facts, so that the output is itself a file of examples. What was not decided
+/// is only a comment.
 fn write_prediction(out: &mut dyn Write, atom: &Term, prediction: &Prediction) -> io::Result<()> {
     let fact = |label, atom: &Term| Term::compound(label, [atom.clone()]);
-    match prediction.outcome {
-        Outcome::Proved => prediction.answers.iter().try_for_each(|answer| {
-            let by =
-                clause_number(answer).map_or("background".to_owned(), |it| format!("clause {it}"));
-            writeln!(out, "{}.  % {by}", fact("pos", &answer.atom))
-        }),
-        Outcome::Failed => writeln!(out, "{}.", fact("neg", atom)),
-        outcome => writeln!(out, "{}.  % {}", fact("neg", atom), outcome_name(outcome)),
+    for answer in &prediction.answers {
+        let by = clause_number(answer).map_or("background".to_owned(), |it| format!("clause {it}"));
+        writeln!(out, "{}.  % {by}", fact("pos", &answer.atom))?;
+    }
+    match (&prediction.fault, prediction.outcome) {
+        (Some(fault), Outcome::Proved) => writeln!(out, "% {atom} may have more answers: {fault}"),
+        (Some(fault), outcome) => {
+            writeln!(out, "% {atom} is undecided ({}): {fault}", outcome_name(outcome))
+        }
+        (None, Outcome::Failed) => writeln!(out, "{}.", fact("neg", atom)),
+        (None, _) => Ok(()),
     }
 }

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
+use indexmap::IndexSet;
 use serde_json::{Map, Value, json};
 use ulearn_resolver::{Answer, Machine, Outcome, Proof};
 use ulearn_syntax::{Atom, Read, Stop, Term, WriteOptions};
@@ -47,8 +48,11 @@ impl Query {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
         let goal = read_flag("--goal", &self.goal, task)?;
-        let theory =
-            self.theory.as_ref().map(|it| self.task.read_theory(task, it, context)).transpose()?;
+        let theory = self
+            .theory
+            .as_ref()
+            .map(|it| self.task.read_theory(task, it, &IndexSet::new(), context))
+            .transpose()?;
         let (program, bound) = match &theory {
             Some(theory) => (program_with(task, theory)?, theory.bound),
             None => (task.program.clone(), task.settings.bound),

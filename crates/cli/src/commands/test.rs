@@ -3,14 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn_learn::{Certificate, certify, roc_area};
-use ulearn_task::Theory;
+use ulearn_analysis::Figures;
+use ulearn_learn::{Problem, certify, roc_area};
+use ulearn_task::{ExampleSource, Theory};
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure};
 use crate::flags::TaskFlags;
 use crate::scores::{
-    bound_json, covers_json, measures_table, roc_line, tally_json, warn_of_faults,
+    bound_json, covers_json, figures_json, measures_table, roc_line, warn_of_faults,
 };
 
 /// Score a theory on labelled examples
@@ -31,7 +32,8 @@ pub struct Test {
 impl Test {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
         let task = self.task.load(context)?;
-        let theory = self.task.read_theory(task, &self.theory, context)?;
+        let theory =
+            self.task.read_theory(task, &self.theory, &task.example_predicates(), context)?;
         let examples = match &task.test_examples {
             _ if !self.held_out => &task.examples,
             Some(examples) => examples,
@@ -46,27 +48,32 @@ impl Test {
         let certificate = certificate.map_err(|error| context.blame(error))?;
         let area = roc_area(&task.program, &theory, examples, &context.cancel);
         let area = area.map_err(|error| context.blame(error))?;
+        let training = self.held_out.then_some(&task.examples as &dyn ExampleSource);
+        let problem = Problem { examples, ..Problem::new(task) };
+        let figures =
+            Figures::held_out(&problem, &theory, certificate.tally, training, &context.cancel);
+        let figures = figures.map_err(|error| context.blame(error))?;
         context.check_running()?;
         warn_of_faults(&certificate.faults, context);
         if context.json {
-            let mut object = tally_json(certificate.tally);
+            let mut object = figures_json(&figures);
             object["roc_area"] = area.into();
             object["bound"] = bound_json(theory.bound);
             object["clauses"] = covers_json(&theory, &certificate.clauses);
             context.print_json(object)?;
         } else {
-            context.print(table(&certificate, &theory, area))?;
+            context.print(table(&figures, &theory, area))?;
         }
         Ok(Exit::Done)
     }
 }
 
-fn table(certificate: &Certificate, theory: &Theory, roc_area: Option<f64>) -> String {
-    let tally = certificate.tally;
+fn table(figures: &Figures, theory: &Theory, roc_area: Option<f64>) -> String {
+    let tally = figures.tally;
     let mut text = format!("{:<10}{:>10}{:>12}\n", "", "proved", "not proved");
     text += &format!("{:<10}{:>10}{:>12}\n", "positive", tally.tp, tally.fn_);
     text += &format!("{:<10}{:>10}{:>12}\n\n", "negative", tally.fp, tally.tn);
-    text += &measures_table(tally, "");
+    text += &measures_table(figures, "");
     text += &roc_line(roc_area, "");
     let counts = [("exhausted", tally.exhausted), ("errors", tally.errors)];
     text.extend(counts.map(|(name, count)| format!("{name:<18}{count:>7}\n")));

@@ -1,7 +1,7 @@
 //! The page for `cv`.
 
 use maud::{Markup, html};
-use ulearn_analysis::{FoldResult, Folds, Measures, Validation, Verdict, verdicts};
+use ulearn_analysis::{FoldResult, Folds, Recurring, Validation, Verdict, verdicts};
 use ulearn_task::{Example, Task};
 
 use super::parts::{bar, code, mistakes, scores};
@@ -24,7 +24,7 @@ pub fn cv_page(
 ) -> Result<Markup, Failure> {
     let held_out = |fold: &FoldResult| {
         let examples = folds.held_out(fold.number).into_iter().map(|at| examples[at].clone());
-        verdicts(&task.program, &fold.learned.theory, examples.collect(), &context.grace)
+        verdicts(&fold.background, &fold.learned.theory, examples.collect(), &context.grace)
     };
     let by_fold: Vec<Vec<Verdict>> =
         validation.folds.iter().map(held_out).collect::<Result<_, _>>()?;
@@ -32,14 +32,15 @@ pub fn cv_page(
     let recurring = validation.recurring_clauses();
     let sections = html! {
         p {
-            (counted(validation.pooled().total(), "example")) " in " (counted(count, "fold"))
+            (counted(validation.pooled().tally.total(), "example")) " in " (counted(count, "fold"))
             ", each labelled by a theory that was learned without its fold."
             @if let Some(spread) = validation.spread() {
                 " The folds' accuracies have a standard deviation of " (format!("{:.1}", 100.0 * spread)) " points."
             }
         }
+        @if let Some(shortfall) = validation.shortfall() { p { strong { (shortfall) } } }
         h2 { "Held-out examples" }
-        (scores(validation.pooled(), validation.roc_area()))
+        (scores(&validation.pooled(), validation.roc_area()))
         (mistakes(&all))
         h2 { "Folds" }
         (fold_table(validation))
@@ -60,8 +61,13 @@ pub fn cv_page(
             @if recurring.len() > MOST_SHOWN { ", and these are the " (MOST_SHOWN) " commonest" }
             "."
         }
-        @for (rank, (clause, times)) in recurring.iter().take(MOST_SHOWN).enumerate() {
-            article { h3 { (rank + 1) } (code(clause)) div { (bar("right", *times as u64, count, "folds")) } }
+        @for (rank, Recurring { clause, folds, range }) in recurring.iter().take(MOST_SHOWN).enumerate() {
+            article { h3 { (rank + 1) } (code(clause)) div {
+                (bar("right", *folds as u64, count, "folds"))
+                @if let Some((noun, range)) = range {
+                    p.note { (noun) ": " (range.start()) @if range.end() > range.start() { " to " (range.end()) } }
+                }
+            } }
         }
         (steps(&all, task.settings.bound))
     };
@@ -75,8 +81,8 @@ fn fold_table(validation: &Validation) -> Markup {
             @for FoldResult { number, learned, test, .. } in &validation.folds {
                 tr {
                     th { (number) }
-                    td { (percent(Measures::from(*test).accuracy)) }
-                    @for count in [test.tp, test.fn_, test.tn, test.fp] { td { (count) } }
+                    td { (percent(test.measures().accuracy)) }
+                    @for count in [test.tally.tp, test.tally.fn_, test.tally.tn, test.tally.fp] { td { (count) } }
                     td { (learned.theory.clauses.len()) }
                     td { (learned.theory.length()) }
                 }

@@ -33,15 +33,15 @@ pub fn learn_page(summary: &Summary, context: &Context) -> Result<Markup, Failur
     let verdicts = verdicts(&task.program, theory, sample, &context.grace)?;
     let sections = html! {
         p { (summary.size()) " " (summary.totals()) }
-        @if let Some(train) = train {
+        @if let Some(train) = &summary.figures {
             h2 { "Training examples" }
-            (scores(train.tally, area))
+            (scores(train, area))
             @if (verdicts.len() as u64) < train.tally.total() {
                 p.note { "Lists and charts are of " (verdicts.len()) " of the examples; the other figures are of all." }
             }
             (mistakes(&verdicts))
         }
-        @if let Some(test) = summary.test {
+        @if let Some(test) = &summary.test {
             h2 { "Test examples" }
             (scores(test, None))
         }

@@ -1,20 +1,20 @@
 //! Pieces that both pages use.
 
 use maud::{Markup, PreEscaped, html};
-use ulearn_analysis::{Measures, Verdict};
-use ulearn_coverage::certify::Tally;
+use ulearn_analysis::{Figures, Verdict};
 use ulearn_resolver::Outcome;
 use ulearn_syntax::Clause;
 
 use crate::chart::{Axis, Chart, Line};
 use crate::figures::outcome_name;
-use crate::scores::{named_measures, percent};
+use crate::scores::{accuracy_marks, named_measures, percent};
 
 /// The most examples that one list names.
 const MOST_LISTED: usize = 300;
 
 /// The confusion matrix beside the measures.
-pub fn scores(tally: Tally, roc_area: Option<f64>) -> Markup {
+pub fn scores(figures: &Figures, roc_area: Option<f64>) -> Markup {
+    let (tally, marks) = (figures.tally, accuracy_marks(figures));
     html! {
         .columns {
             table.matrix {
@@ -23,12 +23,13 @@ pub fn scores(tally: Tally, roc_area: Option<f64>) -> Markup {
                 tr { th { "negative" } td.wrong[tally.fp > 0] { (tally.fp) } td.right { (tally.tn) } }
             }
             table {
-                @for (name, share) in named_measures(Measures::from(tally)) {
+                @for (name, share) in named_measures(figures.measures()) {
                     tr { th { (name) } td { (percent(share)) } }
                 }
                 @if let Some(area) = roc_area { tr { th { "ROC area" } td { (format!("{area:.3}")) } } }
             }
         }
+        @if !marks.is_empty() { p { strong { "Accuracy " (percent(figures.measures().accuracy)) (marks) "." } } }
     }
 }
 

@@ -82,7 +82,7 @@ fn impossible_folds_are_refused() {
     }
     for (flag, value, cause) in [
         ("--folds", "1", "at least two folds"),
-        ("--folds", "21", "21 folds cannot be made of 20 examples"),
+        ("--folds", "21", "21 folds cannot be made of 20 different examples"),
         ("--fold", "11", "they run from 1 to 10"),
         ("--folds", "nowhere", "cannot take folds from nowhere"),
         ("--folds", &scratch.path(""), "both `test` and `train`"),

@@ -103,7 +103,7 @@ fn predict_labels_atoms_fills_in_variables_and_names_the_clause() {
     let args = ["predict", &theory, FAMILY, "--examples", &atoms];
     let first =
         "pos(kin(kit,hana)).  % clause 2\nneg(kin(kit,ada)).\npos(kin(hana,kit)).  % clause 1\n";
-    assert_eq!(ulearn(&args).exits(0).stdout, first);
+    assert_eq!(ulearn(&args).exits(0).stdout, format!("% ulearn predictions\n{first}"));
     let all = json(&[&args[..], &["--all"]].concat());
     assert_eq!(all["predictions"][1]["positive"], false);
     assert_eq!(

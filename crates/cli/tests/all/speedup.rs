@@ -23,7 +23,13 @@ fn rewrites(result: &Value) -> Vec<&str> {
 
 /// Speeds up an example, which must be checked on 1,000 goals larger than any training goal.
 fn example(name: &str, target: &str) -> Value {
-    let result = json(&["speedup", &format!("examples/speedup/{name}.pl"), "--target", target]);
+    let result = json(&[
+        "speedup",
+        &format!("examples/speedup/{name}.pl"),
+        "--target",
+        target,
+        "--exact=false",
+    ]);
     let (training, fresh) = (&result["training"], &result["fresh"]);
     assert_eq!((&fresh["goals"], &fresh["larger"]), (&1000.into(), &1000.into()), "{result}");
     assert!(fresh["smallest"].as_u64() > training["largest"].as_u64(), "{result}");
@@ -46,7 +52,8 @@ impl Trial {
     fn run(&self, flags: &[&str]) -> Value {
         let output = self.scratch.path("fast.pl");
         let usual = ["speedup", &self.program, "-o", &output, "--fresh", "100", "--json"];
-        ulearn(&[&usual, flags, &["--set", "effort=20000"]].concat()).json()
+        let licence: &[&str] = if flags.contains(&"--exact") { &[] } else { &["--exact=false"] };
+        ulearn(&[&usual, flags, licence, &["--set", "effort=20000"]].concat()).json()
     }
 
     /// Asserts that the goal has the same outcome and answers with the result as without it.
@@ -123,7 +130,7 @@ fn the_result_is_a_theory_with_an_account_and_a_plot_on_any_thread_count() {
     let plot = trial.scratch.path("steps.svg");
     let run = |threads| {
         let flags = ["-g", "same([a,b,a])", "--fresh", "100", "--set", "effort=1000"];
-        let rest = ["--plot", &plot, "--threads", threads];
+        let rest = ["--exact=false", "--plot", &plot, "--threads", threads];
         ulearn(&[&["speedup", &trial.program], &flags[..], &rest].concat()).exits(0).stdout
     };
     let text = run("1");

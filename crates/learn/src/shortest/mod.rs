@@ -18,6 +18,7 @@ use ulearn_coverage::relational::Database;
 use ulearn_syntax::Clause;
 use ulearn_task::{Diagnostic, Example};
 
+pub use language::{DEFAULT_MAX_BODY, DEFAULT_MAX_VARS};
 pub use pruning::{Pruning, Rule};
 
 use self::data::Data;

@@ -233,12 +233,20 @@ impl<'a> Draw<'a> {
         Term::compound(self.sorts.target.name.clone(), args)
     }
 
-    /// The atom with one subterm replaced by a constant that no sort has.
+    /// The atom with one subterm replaced by a constant that no sort has. A list stays a list:
+    /// to reject a bad tail, every definition would have to walk to the end.
     pub fn spoiled(&mut self, atom: &Term) -> Term {
         let mut countdown = 2 + self.position(atom.size() as usize - 1);
-        atom.rewrite(|_| {
+        let mut is_tail = vec![false];
+        atom.rewrite(|term| {
+            let is_spared = is_tail.pop() == Some(true);
+            let is_cell = matches!(term.parts(), Some(("[|]", [_, _])));
             countdown = countdown.wrapping_sub(1);
-            (countdown == 0).then(|| Term::atom("stranger"))
+            if countdown == 0 && !is_spared {
+                return Some(Term::atom("stranger"));
+            }
+            is_tail.extend((0..term.args().len()).rev().map(|at| is_cell && at == 1));
+            None
         })
     }
 

@@ -157,7 +157,11 @@ fn answer(e: &mut Engine, a: &[Cell], [next, _]: &mut Position) -> Result<Retry,
             let (now, generators) = (negations(e), &e.side().tables.generators);
             let filling = generators[..generators.partition_point(|it| it.place <= place)].last();
             if filling.is_some_and(|generator| generator.negations < now) {
-                return Err(e.error("permission_error", &["negate", "unfinished_table"], Some(a[1])));
+                return Err(e.error(
+                    "permission_error",
+                    &["negate", "unfinished_table"],
+                    Some(a[1]),
+                ));
             }
         }
         return Ok(Retry::Last(false));

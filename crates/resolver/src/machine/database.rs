@@ -248,8 +248,7 @@ impl<'p> Engine<'p> {
     /// The first clause from the number `from` on that lived at `time` and might match `head`.
     pub fn next_clause(&self, functor: Functor, head: Cell, from: i64, time: u64) -> Option<i64> {
         let changes = self.changes(functor);
-        let added =
-            changes.and_then(|changes| changes.next_added(&self.keys(head), from, time));
+        let added = changes.and_then(|changes| changes.next_added(&self.keys(head), from, time));
         if added.is_some_and(|number| number < 0) {
             return added;
         }

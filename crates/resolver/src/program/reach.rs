@@ -48,7 +48,10 @@ fn is_opaque(name: &str) -> bool {
 
 fn is_stateful(name: &str) -> bool {
     ["assert", "retract", "random", "record", "nb_"].iter().any(|p| name.starts_with(p))
-        || matches!(name, "abolish" | "dynamic" | "erase" | "flag" | "gensym" | "op" | "set_prolog_flag")
+        || matches!(
+            name,
+            "abolish" | "dynamic" | "erase" | "flag" | "gensym" | "op" | "set_prolog_flag"
+        )
 }
 
 fn draws_random_number(expression: &Term) -> bool {

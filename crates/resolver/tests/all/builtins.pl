@@ -143,3 +143,46 @@ recordz(k1, a), recorda(k1, b, R), recordz(k1, c), erase(R), recorded(k1, X) => 
 nb_setval(v, f(1)), nb_getval(v, X) ; flag(c, _, 5), flag(c, X, X+1) ; gensym(fresh, X)
     => [f(1), 5, fresh1].
 op(200, xfy, @@), term_to_atom(X, 'a@@b') ; current_op(X, yfx, +) => [@@(a, b), 500].
+
+% Texts and numbers.
+member(S, ["a  b", "a,  ,b", " a , b"]), split_string(S, ", ", " ", X)
+    => [["a", "b"], ["a", "", "", "b"], ["a", "", "", "b"]].
+member(S, ["a, ,b", "a , b", "a,, ,b"]), split_string(S, ",", ", ", X) => [["a", "b"], ["a", "b"], ["a", "b"]].
+member(X, [a, '1', '_']), char_type(X, alpha) => [a].
+char_type(X, to_lower(a)) ; char_type(X, to_upper(a)) ; char_type(a, to_lower(X)) => [a, 'A', 'A'].
+X is max(3, 3.0) ; X is min(1.0, 1) ; X is max(0, -0.0) ; X is max(nan, 1) => [3.0, 1.0, 0, 1].
+catch(sub_atom(abc, -2, _, _, _), error(X, _), true) => [domain_error(not_less_than_zero, -2)].
+catch(current_op(1201, _, _), error(X, _), true) => [domain_error(operator_priority, 1201)].
+divmod(-7, 2, Q, R), X = Q-R ; atomics_to_string([a, 1], X) => [-4-1, "a1"].
+set_prolog_flag(verbose, silent), current_prolog_flag(verbose, X), current_prolog_flag(bounded, false) => [silent].
+dynamic(t5/1), current_predicate(t5/X) => [1].
+
+% Some of the answers.
+limit(2, between(1, inf, X)) ; limit(0, X = 0) ; offset(2, member(X, [a, b, c])) => [1, 2, c].
+limit(2, (member(A, [a, b]), limit(1, member(B, [1, 2])))), X = A-B => [a-1, b-1].
+call_nth(member(_, [a, b]), X) ; call_nth(member(X, [a, b, c]), 2) => [1, 2, b].
+distinct(A, member(A-X, [1-a, 1-b, 2-c])) ; distinct(member(X, [d, d])) => [a, c, d].
+order_by([desc(A), asc(X)], member(A-X, [1-b, 2-c, 1-a])) => [c, a, b].
+foreach(member(A, [1, 2]), member(A-X, [1-a, 1-b, 2-b])) => [b].
+aggregate_all(r(count, sum(A), bag(A)), member(A, [1, 2]), X) => [r(2, 3, [1, 2])].
+aggregate_all(count, A, member(A-_, [1-a, 1-b, 2-c]), X) => [2].
+aggregate(sum(A), A, B^member(A-B, [1-a, 1-b, 2-c]), X) => [3].
+setof(A, lists:(B^member(A-B, [2-a, 1-b])), X) => [[1, 2]].
+
+% Association lists.
+list_to_assoc([b-2, a-1], A), put_assoc(c, A, 3, B), put_assoc(a, B, 0, C), \+ get_assoc(d, C, _),
+    ( get_assoc(b, C, X) ; assoc_to_list(C, X) ; gen_assoc(X, C, _) ; max_assoc(C, X, _) )
+    => [2, [a-0, b-2, c-3], a, b, c, c].
+findall(K-K, (between(1, 100, N), K is N * 37 mod 101), Ps), empty_assoc(E),
+    foldl([J-V, A, B]>>put_assoc(J, A, V, B), Ps, E, Full), include([I-_]>>(I mod 25 > 0), Ps, Gone),
+    foldl([G-W, C, D]>>del_assoc(G, C, W, D), Gone, Full, Rest), map_assoc(succ, Rest, Next), assoc_to_values(Next, X)
+    => [[26, 51, 76, 101]].
+
+% Terms.
+comma_list(((a, b), c), X) ; comma_list(X, [a, b]) ; semicolon_list((a ; b), X) => [[a, b, c], (a, b), [a, b]].
+sub_term(X, f(a, g(b))) => [f(a, g(b)), a, g(b), b].
+occurrences_of_term(a, f(a, _), X) ; occurrences_of_var(a, f(a, _), X) => [2, 1].
+must_be(list(nonneg), [0]), catch(must_be(positive_integer, 0), error(X, _), true)
+    => [type_error(positive_integer, 0)].
+scanl(plus, [1, 2], 0, X) ; max_member(@=<, X, [1, 3, 2]) ; min_member(@=<, X, [2, 1, 3]) => [[0, 1, 3], 3, 1].
+partition([N, O]>>compare(O, N, 2), [1, 2, 3], A, B, C), X = A-B-C => [[1]-[2]-[3]].

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use ulearn_syntax::{Predicate, Term};
 
 use super::landmarks::Suspect;
-use super::{CANDIDATES_COMPARED, Checker, did_you_mean, meant};
+use super::{CANDIDATES_COMPARED, Checker, define, did_you_mean, meant};
 use crate::{Diagnostic, EvalFn, Hooks, Refine};
 
 /// How many of a predicate's clauses are looked at, to judge a variable in it.
@@ -59,9 +59,7 @@ impl Checker<'_> {
         let candidates = self.defined.iter().take(CANDIDATES_COMPARED / missing.len().max(1));
         let found = missing.into_iter().map(|(called, place)| {
             let help = meant(called, candidates.clone()).map(did_you_mean);
-            let help = help.unwrap_or(format!(
-                "define it, add the file that does, or declare `:- dynamic {called}.`"
-            ));
+            let help = help.unwrap_or_else(|| define(called));
             let message = format!("this calls `{called}`, which does not exist");
             (called.to_string(), Diagnostic::warning(message).at(place.clone()).help(help))
         });
@@ -82,6 +80,10 @@ impl Checker<'_> {
         let in_examples = || {
             self.task.examples.held().take(CLAUSES_SAMPLED).any(|e| e.atom.args().contains(&lower))
         };
+        // One letter is the usual name of a variable, so only a table of ground facts tells against it.
+        if suspect.name.as_str().len() == 1 {
+            return rules == 0 && ground > 0;
+        }
         spelt || suspect.in_fact && rules == 0 && (ground > 0 || in_examples())
     }
 

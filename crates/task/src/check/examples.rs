@@ -16,13 +16,13 @@ const MOST_HASHED: usize = 3_500_000;
 
 /// The examples that have one fault.
 #[derive(Default)]
-struct Faulty {
+pub(super) struct Faulty {
     first: Option<Example>,
     count: u64,
 }
 
 impl Faulty {
-    fn add(&mut self, example: &Example) {
+    pub fn add(&mut self, example: &Example) {
         self.first.get_or_insert_with(|| example.clone());
         self.count += 1;
     }
@@ -35,6 +35,7 @@ struct Census {
     unmatched: Faulty,
     open: Faulty,
     clashing: Faulty,
+    repeated: Faulty,
     hasher: DefaultHashBuilder,
     /// Each atom's first label, by the atom's hash.
     labels: HashMap<u64, bool>,
@@ -55,9 +56,10 @@ impl Census {
             self.unmatched.add(example);
         }
         if self.labels.len() < MOST_HASHED {
-            let first = self.labels.entry(self.hasher.hash_one(atom)).or_insert(example.positive);
-            if *first != example.positive {
-                self.clashing.add(example);
+            match self.labels.try_insert(self.hasher.hash_one(atom), example.positive) {
+                Ok(_) => {}
+                Err(first) if *first.entry.get() == example.positive => self.repeated.add(example),
+                Err(_) => self.clashing.add(example),
             }
         }
     }
@@ -84,7 +86,7 @@ impl Checker<'_> {
             self.labels(&census);
         }
 
-        self.faulty(&census.unmatched, "matches no head mode", |atom| {
+        self.faulty(Diagnostic::warning, &census.unmatched, "matches no head mode", |atom| {
             let predicate = atom.predicate().expect("an example is callable");
             let targets = task.bias.targets();
             match (
@@ -98,12 +100,17 @@ impl Checker<'_> {
                 }
             }
         });
-        self.faulty(&census.open, "has a variable", |_| {
+        self.faulty(Diagnostic::warning, &census.open, "has a variable", |_| {
             "a name that begins with a capital is a variable; write it in small letters or in single quotes".to_owned()
         });
-        self.faulty(&census.clashing, "is both positive and negative", |_| {
+        self.faulty(Diagnostic::warning, &census.clashing, "is both positive and negative", |_| {
             "remove one of the two, or allow for it with the setting `noise`".to_owned()
         });
+        if thorough {
+            self.faulty(Diagnostic::warning, &census.repeated, "is repeated", |_| {
+                "each copy counts, and `cv` keeps the copies in one fold".to_owned()
+            });
+        }
         Ok(())
     }
 
@@ -129,7 +136,13 @@ impl Checker<'_> {
         }
     }
 
-    fn faulty(&mut self, faulty: &Faulty, fault: &str, help: impl Fn(&Term) -> String) {
+    pub(super) fn faulty(
+        &mut self,
+        kind: fn(String) -> Diagnostic,
+        faulty: &Faulty,
+        fault: &str,
+        help: impl Fn(&Term) -> String,
+    ) {
         let Some(example) = &faulty.first else { return };
         let subject = match example.atom.is_ground() {
             true => format!("the example `{}`", show(&example.atom)),
@@ -140,7 +153,7 @@ impl Checker<'_> {
             1 => "; the same goes for 1 other".to_owned(),
             others => format!("; the same goes for {others} others"),
         };
-        let warning = Diagnostic::warning(format!("{subject} {fault}{others}"));
+        let warning = kind(format!("{subject} {fault}{others}"));
         self.found.push(warning.at(self.task.examples.locate(example)).help(help(&example.atom)));
     }
 }

@@ -73,7 +73,8 @@ impl Landmarks {
         read: &Read,
         page: &mut Page,
     ) {
-        let is_wordlike = |name: &Atom| !name.as_str().starts_with('_') && name.as_str().len() > 1;
+        let is_wordlike =
+            |name: &Atom| !name.as_str().starts_with('_') && (in_fact || name.as_str().len() > 1);
         if self.suspects.len() >= MOST_SUSPECTS || !read.names.iter().any(is_wordlike) {
             return;
         }

@@ -3,6 +3,7 @@
 mod background;
 mod examples;
 mod landmarks;
+mod leaks;
 mod modes;
 mod popper;
 mod prior;
@@ -56,6 +57,7 @@ impl<'a> Checker<'a> {
         self.popper();
         self.prior();
         self.examples(thorough)?;
+        self.leaks(thorough);
         self.background();
         self.probe(thorough);
         Ok(self.found)
@@ -96,4 +98,9 @@ fn meant<'a>(
 
 fn did_you_mean(predicate: &Predicate) -> String {
     format!("did you mean `{predicate}`?")
+}
+
+/// The advice for a predicate that has no clauses.
+fn define(predicate: &Predicate) -> String {
+    format!("define it, add the file that does, or declare `:- dynamic {predicate}.`")
 }

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use ulearn_syntax::{Clause, Predicate, Term};
 
-use super::{CANDIDATES_COMPARED, Checker, did_you_mean, meant};
+use super::{CANDIDATES_COMPARED, Checker, define, did_you_mean, meant};
 use crate::dialect::show;
 use crate::suggest::{listing, nearest};
 use crate::{Diagnostic, EvalFn, Mode, Refine, Role};
@@ -32,6 +32,7 @@ impl Checker<'_> {
         }
         self.modes_without_clauses();
         self.unmarked_places();
+        self.unlinked();
         self.determinations();
         self.types();
         self.hooks();
@@ -59,12 +60,9 @@ impl Checker<'_> {
                         (&mut mistaken, Diagnostic::warning(message).help(did_you_mean(near)))
                     }
                     None => {
-                        let help = format!(
-                            "define it, add the file that does, or declare `:- dynamic {callee}.`"
-                        );
                         let grave = widespread || called.len() <= 10;
                         let kind = if grave { Diagnostic::warning } else { Diagnostic::note };
-                        (&mut absent, kind(message).help(help))
+                        (&mut absent, kind(message).help(define(callee)))
                     }
                 };
             list.push((callee.to_string(), diagnostic.at(mode.origin.clone())));
@@ -100,6 +98,36 @@ impl Checker<'_> {
                 mode.to_string(),
                 Diagnostic::warning(message).at(mode.origin.clone()).help(help),
             ))
+        });
+        let found = found.collect();
+        self.fold(found, "the same goes for");
+    }
+
+    /// Finds a mode with no input that lists a whole table, whatever the example is.
+    fn unlinked(&mut self) {
+        let (bias, program) = (&self.task.bias, &self.task.program);
+        let has_input = |mode: &Mode| mode.kinds(Role::Input).next().is_some();
+        let (linked, loose): (Vec<&Mode>, Vec<&Mode>) =
+            bias.bodies.iter().partition(|it| has_input(it));
+        let given: IndexSet<&Term> =
+            bias.heads.iter().flat_map(|it| it.kinds(Role::Input)).collect();
+        let made: IndexSet<&Term> = linked.iter().flat_map(|it| it.kinds(Role::Output)).collect();
+        let called: IndexSet<Predicate> = linked.iter().map(|mode| mode.predicate()).collect();
+        let found = loose.into_iter().filter_map(|mode| {
+            let place = |kinds: &IndexSet<&Term>| {
+                mode.places.iter().position(|it| kinds.contains(&it.kind))
+            };
+            // A table of one column may be meant to offer constants.
+            let at = place(&given).or_else(|| place(&made).filter(|_| mode.places.len() > 1))?;
+            if called.contains(&mode.predicate()) || program.clause_count(&mode.predicate()) < 2 {
+                return None;
+            }
+            let mut meant = mode.clone();
+            meant.places[at].role = Role::Input;
+            let message =
+                format!("`{mode}` has no input, so it lists the same answers for every example");
+            let warning = Diagnostic::warning(message).at(mode.origin.clone());
+            Some((mode.to_string(), warning.help(format!("did you mean `{meant}`?"))))
         });
         let found = found.collect();
         self.fold(found, "the same goes for");

@@ -92,3 +92,23 @@ fn saving_replaces_an_old_theory_but_never_an_input() {
     assert_eq!(task.load_theory(path("theory.pl")).unwrap(), theory);
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn a_helper_never_clashes_with_another_background() {
+    let theory = "ok(X) :- red(X), \\+ exception(X). exception(X) :- odd(X).";
+    let theory = Task::parse("red(a). odd(b).").unwrap().parse_theory(theory).unwrap();
+    let other = Task::parse("red(X) :- exception(X). exception(a). odd(b).").unwrap();
+    assert!(other.predict(&theory, "ok(a)").unwrap().is_positive());
+    let score = other.predictor(&theory).test_on(["ok(a)"], ["ok(b)"]).unwrap();
+    assert_eq!(score.accuracy(), Some(1.0));
+}
+
+#[test]
+fn a_head_with_classes_is_scored_by_rows() {
+    let task = ":- modeh(1, class(+row, #class)).
+        pos(class(1, a)). neg(class(1, b)). neg(class(1, c)).
+        pos(class(2, b)). neg(class(2, a)). neg(class(2, c)).";
+    let task = Task::parse(task).unwrap();
+    let score = task.test(&task.parse_theory("class(1, a).").unwrap()).unwrap();
+    assert_eq!((score.rows(), score.accuracy()), (Some(2), Some(0.5)));
+}

@@ -21,8 +21,8 @@ use crate::progress::watched;
 #[derive(Args)]
 #[command(after_help = "Examples:
   ulearn speedup examples/speedup/join.pl --target can_supply/2 -o fast.pl
-  ulearn speedup examples/speedup/sorted.pl --plot steps.svg
-  ulearn speedup program.pl --goal 'route([a,b,c], Cost)' --exact")]
+  ulearn speedup examples/speedup/sorted.pl --exact=false --plot steps.svg
+  ulearn speedup program.pl --goal 'route([a,b,c], Cost)'")]
 pub struct Speedup {
     /// The predicate to speed up [default: the one that the sample goals call]
     #[arg(long, value_name = "NAME/ARITY")]
@@ -30,8 +30,9 @@ pub struct Speedup {
     /// A sample goal, besides the task's examples; it may have variables (repeatable)
     #[arg(long, short, allow_hyphen_values = true)]
     goal: Vec<String>,
-    /// Make only the rewrites that keep the logical meaning, none that rests on tests alone
-    #[arg(long)]
+    /// Make only the rewrites that keep the logical meaning; false allows those that rest on tests
+    #[arg(long, value_name = "BOOL", action = clap::ArgAction::Set, num_args = 0..=1, require_equals = true)]
+    #[arg(default_value_t = true, default_missing_value = "true")]
     exact: bool,
     /// Keep the order and the number of each goal's answers too
     #[arg(long)]
@@ -92,9 +93,14 @@ impl Speedup {
             }
             (Some(_), None) => {}
             (None, _) => context.inform(format_args!(
-                "Nothing faster was found{}, so nothing was changed. {target} fits {}.",
+                "Nothing faster was found{}, so nothing was changed. {target} fits {}.{}",
                 if report.stop == Stop::Complete { "" } else { " before the search was stopped" },
                 fit_words(&report.before),
+                if self.exact {
+                    " `--exact=false` also tries rewrites that rest on tests."
+                } else {
+                    ""
+                },
             )),
         }
         Ok(Exit::after_search(report.stop, report.faster.is_some()))

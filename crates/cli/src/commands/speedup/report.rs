@@ -12,7 +12,7 @@ use crate::chart::{Axis, Chart, Line};
 use crate::context::Context;
 use crate::exit::Failure;
 use crate::figures::counted;
-use crate::scores::{bound_json, tally_json, theory_json};
+use crate::scores::{bound_json, figures_json, theory_json};
 use crate::stopping::stop_name;
 
 /// The most rows in the table of steps, for the sizes that both definitions were run on.
@@ -55,7 +55,12 @@ pub fn account(report: &Report, faster: &Faster) -> Vec<String> {
         let basis = if rewrite.is_guess() { ", on the evidence of the tests alone" } else { "" };
         format!("  {predicate}: {}{basis}", names(*rewrite).1)
     };
-    let mut lines = vec!["Changes:".to_owned()];
+    let cut_short = match report.stop {
+        Stop::Complete => None,
+        Stop::Timeout => Some("This is the best when the time ran out."),
+        Stop::Interrupted => Some("This is the best when the search was interrupted."),
+    };
+    let mut lines = Vec::from_iter(cut_short.into_iter().chain(["Changes:"]).map(str::to_owned));
     lines.extend(faster.changes.iter().map(change));
 
     let (before, after) = (&report.before.curve.worst(), &faster.cost.curve.worst());
@@ -178,7 +183,7 @@ pub fn report_json(
         "same_order": report.sameness == Sameness::Sequence,
         "training": census_json(report.training),
         "fresh": fresh,
-        "train": train.complete.then(|| tally_json(train.tally)),
+        "train": train.complete.then(|| figures_json(&train.tally.into())),
         "stop": stop_name(report.stop),
         "optimal": false,
         "seed": task.settings.seed,

@@ -14,9 +14,10 @@ use ulearn_task::{Diagnostic, Example};
 use super::{Pruning, Rule};
 use crate::Problem;
 
-/// The limits that hold unless a setting says otherwise, as in Popper.
-const DEFAULT_MAX_VARS: usize = 6;
-const DEFAULT_MAX_BODY: usize = 10;
+/// `max_vars`, unless a setting says otherwise, as in Popper.
+pub const DEFAULT_MAX_VARS: usize = 6;
+/// The same for `max_body`.
+pub const DEFAULT_MAX_BODY: usize = 10;
 /// The greatest value of `max_body`.
 const LONGEST_BODY: usize = 60;
 

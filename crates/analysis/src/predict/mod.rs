@@ -1,12 +1,16 @@
 //! Labelling new atoms with a theory.
 
+mod open;
+
 use std::ops::ControlFlow;
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
-use ulearn_resolver::{ClauseError, Fault, Machine, Outcome, Program};
+use ulearn_resolver::{ClauseError, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause, Term};
-use ulearn_task::Theory;
+use ulearn_task::{Task, Theory};
+
+use self::open::Guard;
 
 /// What a theory says of one atom.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,8 +21,8 @@ pub struct Prediction {
     pub steps: u64,
     /// The distinct instances of the atom that were proved, in the order found.
     pub answers: Vec<Instance>,
-    /// What ended the proof, if it ran out of steps or raised an error.
-    pub fault: Option<Box<Fault>>,
+    /// What ended the proof, in words, if it could not be finished.
+    pub fault: Option<String>,
 }
 
 /// An atom as it was proved.
@@ -35,6 +39,7 @@ pub struct Instance {
 pub struct Predictor<'a> {
     program: Program,
     theory: &'a Theory,
+    guard: Option<Guard<'a>>,
     /// The most answers to give for an atom that has variables.
     most_answers: usize,
 }
@@ -42,9 +47,11 @@ pub struct Predictor<'a> {
 impl<'a> Predictor<'a> {
     /// Lays the theory over the background. With `all`, an atom with variables gets every answer
     /// that its bound allows, and otherwise the first.
-    pub fn new(background: &Program, theory: &'a Theory, all: bool) -> Result<Self, ClauseError> {
+    pub fn new(task: &'a Task, theory: &'a Theory, all: bool) -> Result<Self, ClauseError> {
         let most_answers = if all { usize::MAX } else { 1 };
-        Ok(Predictor { program: background.with_theory(&theory.clauses)?, theory, most_answers })
+        let (program, guard) =
+            (task.program.with_theory(&theory.clauses)?, Guard::new(task, theory));
+        Ok(Predictor { program, theory, guard, most_answers })
     }
 
     /// A prediction for each atom. They are void if `cancel` is requested meanwhile.
@@ -58,6 +65,9 @@ impl<'a> Predictor<'a> {
     fn one(&self, machine: &mut Machine, atom: &Term) -> Prediction {
         let budget = self.theory.bound.budget(atom.size());
         let most = if atom.is_ground() { 1 } else { self.most_answers };
+        if let Some(guard) = self.guard.as_ref().filter(|it| it.stops(machine, atom, most)) {
+            return self.by_classes(machine, atom, guard);
+        }
         let mut found = IndexSet::new();
         let proof = machine.solve(&self.program, atom, budget, |answer| {
             found.insert(atom.substitute(|var| answer.term(var).unwrap_or(Term::Var(var))));
@@ -71,7 +81,36 @@ impl<'a> Predictor<'a> {
         };
         let answers: Vec<Instance> = found.into_iter().enumerate().map(instance).collect();
         let outcome = if answers.is_empty() { proof.outcome } else { Outcome::Proved };
-        Prediction { outcome, steps: proof.steps, answers, fault: proof.fault }
+        Prediction {
+            outcome,
+            steps: proof.steps,
+            answers,
+            fault: proof.fault.map(|it| it.to_string()),
+        }
+    }
+
+    /// Tries each class in the place of a variable that the theory can test but not fill in.
+    fn by_classes(&self, machine: &mut Machine, atom: &Term, guard: &Guard) -> Prediction {
+        let mut all =
+            Prediction { outcome: Outcome::Failed, steps: 0, answers: Vec::new(), fault: None };
+        let instances = guard.instances(atom);
+        if instances.is_empty() {
+            let fault = "the theory negates or adds up a goal with a variable of this atom in it, so it can test values but not find them; give the atom without variables";
+            return Prediction { outcome: Outcome::Error, fault: Some(fault.to_owned()), ..all };
+        }
+        for instance in instances {
+            let Prediction { outcome, steps, answers, fault } = self.one(machine, &instance);
+            if outcome == Outcome::Proved || all.outcome == Outcome::Failed {
+                all.outcome = outcome;
+            }
+            all.steps += steps;
+            all.answers.extend(answers);
+            all.fault = all.fault.or(fault);
+            if all.answers.len() >= self.most_answers {
+                break;
+            }
+        }
+        all
     }
 }
 

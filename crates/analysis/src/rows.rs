@@ -1,0 +1,193 @@
+//! Scoring by rows. Where a head's `#` places have one true value for each row, most examples are
+//! negatives that cost nothing to reject, so counting examples would flatter any theory.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::ops::{AddAssign, ControlFlow};
+
+use indexmap::{IndexMap, IndexSet};
+use ulearn_coverage::certify::score;
+use ulearn_resolver::{Bound, Outcome, Program};
+use ulearn_syntax::{Cancel, Term};
+use ulearn_task::{Bias, Diagnostics, Example, ExampleSource, Mode, Role};
+
+/// With more classes than this, a row is tried only with those that its negatives name.
+const MOST_TRIED: usize = 64;
+/// Goals are proved this many at a time, so the examples need not fit in memory.
+const BATCH: usize = 1 << 14;
+
+/// What stands for a term or a row in a table of millions.
+pub(crate) fn digest(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+/// How a theory does on rows. One is right if its own class is proved, and no other. An example of
+/// a head that has no classes is a row by itself, and its label is its class.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RowTally {
+    /// For the digest of each class, the rows that are right and all its rows.
+    classes: IndexMap<u64, (u64, u64)>,
+    /// The rows for which no class is proved.
+    pub unclassified: u64,
+    /// The rows for which their own class is proved, and another too.
+    pub ambiguous: u64,
+}
+
+impl RowTally {
+    /// The number of rows.
+    pub fn total(&self) -> u64 {
+        self.classes.values().map(|class| class.1).sum()
+    }
+
+    /// The rows that are right.
+    pub fn right(&self) -> u64 {
+        self.classes.values().map(|class| class.0).sum()
+    }
+
+    /// For each class, the rows that are right and all its rows.
+    pub(crate) fn classes(&self) -> impl ExactSizeIterator<Item = (u64, u64)> {
+        self.classes.values().copied()
+    }
+
+    fn add(&mut self, class: u64, right: u64, total: u64) {
+        let counts = self.classes.entry(class).or_default();
+        *counts = (counts.0 + right, counts.1 + total);
+    }
+}
+
+impl AddAssign<&RowTally> for RowTally {
+    fn add_assign(&mut self, other: &RowTally) {
+        other.classes.iter().for_each(|(&class, &(right, total))| self.add(class, right, total));
+        self.unclassified += other.unclassified;
+        self.ambiguous += other.ambiguous;
+    }
+}
+
+/// An example as a row and a class.
+pub(crate) struct Cell {
+    head: usize,
+    /// The digest of what stands outside the `#` places.
+    pub row: u64,
+    /// What stands in them.
+    pub class: Vec<Term>,
+}
+
+/// What is known of one row while it is scored.
+#[derive(Default)]
+struct Row {
+    class: u64,
+    copies: u64,
+    has_own: bool,
+    has_other: bool,
+}
+
+/// The heads that give each row one class, and the classes of each.
+pub(crate) struct Classes<'a>(Vec<(&'a Mode, IndexSet<Vec<Term>>)>);
+
+impl<'a> Classes<'a> {
+    /// Nothing, unless the examples show some head to be of this kind.
+    pub fn find(bias: &'a Bias, examples: &dyn ExampleSource) -> Result<Option<Self>, Diagnostics> {
+        let has_both =
+            |head: &&Mode| (1..head.places.len()).contains(&head.kinds(Role::Constant).count());
+        let heads = bias.heads.iter().filter(has_both).map(|head| (head, IndexSet::new()));
+        let mut classes = Classes(heads.collect());
+        if classes.0.is_empty() {
+            return Ok(None);
+        }
+        let mut truths: HashMap<(usize, u64), Option<usize>> = HashMap::new();
+        let mut fits = vec![true; classes.0.len()];
+        examples.scan(&mut |example| {
+            if let Some(Cell { head, row, class }) = classes.cell(&example.atom) {
+                let class = classes.0[head].1.insert_full(class).0;
+                let truth = truths.entry((head, row)).or_default();
+                fits[head] &= example.atom.is_ground()
+                    && (!example.positive || *truth.get_or_insert(class) == class);
+            }
+            if fits.contains(&true) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        truths.into_iter().for_each(|((head, _), truth)| fits[head] &= truth.is_some());
+        let mut fits = fits.into_iter();
+        classes.0.retain(|(_, classes)| fits.next() == Some(true) && classes.len() > 1);
+        Ok((!classes.0.is_empty()).then_some(classes))
+    }
+
+    pub fn cell(&self, atom: &Term) -> Option<Cell> {
+        let fit = |(at, (mode, _)): (usize, &(&'a Mode, _))| Some((at, *mode, mode.fillers(atom)?));
+        let (head, mode, fillers) = self.0.iter().enumerate().find_map(fit)?;
+        let (class, row): (Vec<_>, Vec<_>) =
+            fillers.into_iter().zip(&mode.places).partition(|(_, it)| it.role == Role::Constant);
+        let class = class.into_iter().map(|(term, _)| term.clone()).collect();
+        Some(Cell { head, row: digest((head, row)), class })
+    }
+
+    /// The goals by which an example bears on its row. The true one is labelled positive.
+    fn goals(&self, example: Example, cell: &Cell) -> Vec<Example> {
+        let (mode, classes) = &self.0[cell.head];
+        if classes.len() > MOST_TRIED {
+            return vec![example];
+        }
+        let fillers = mode.fillers(&example.atom).expect("the cell is this example's");
+        let goal = |class: &Vec<Term>| {
+            let mut constants = class.iter();
+            let atom = mode.template.substitute(|var| match mode.places[var.index()].role {
+                Role::Constant => constants.next().expect("a class fills each place").clone(),
+                _ => fillers[var.index()].clone(),
+            });
+            Example { atom, positive: *class == cell.class }
+        };
+        classes.iter().filter(|_| example.positive).map(goal).collect()
+    }
+
+    /// Scores the rows whose positives are among the examples. Cancellation makes the result void.
+    pub fn score(
+        &self,
+        (program, bound): (&Program, Bound),
+        examples: &dyn ExampleSource,
+        cancel: &Cancel,
+    ) -> Result<RowTally, Diagnostics> {
+        let mut tally = RowTally::default();
+        let mut rows: IndexMap<u64, Row> = IndexMap::new();
+        let mut prove = |batch: Vec<(Option<usize>, Example)>, rows: &mut IndexMap<u64, Row>| {
+            let (places, goals): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+            let outcomes = score(program, bound, &goals, cancel).outcomes;
+            for ((place, goal), outcome) in places.into_iter().zip(goals).zip(outcomes) {
+                let is_proved = outcome == Outcome::Proved;
+                match place {
+                    Some(at) if goal.positive => rows[at].has_own |= is_proved,
+                    Some(at) => rows[at].has_other |= is_proved,
+                    None => {
+                        tally.add(digest(goal.positive), u64::from(is_proved == goal.positive), 1)
+                    }
+                }
+            }
+        };
+        let mut batch = Vec::new();
+        examples.scan(&mut |example| {
+            match self.cell(&example.atom) {
+                None => batch.push((None, example)),
+                Some(cell) => {
+                    let entry = rows.entry(cell.row);
+                    let (at, row) = (entry.index(), entry.or_default());
+                    if example.positive {
+                        (row.class, row.copies) =
+                            (digest((cell.head, &cell.class)), row.copies + 1);
+                    }
+                    batch.extend(self.goals(example, &cell).into_iter().map(|it| (Some(at), it)));
+                }
+            }
+            if batch.len() >= BATCH {
+                prove(std::mem::take(&mut batch), &mut rows);
+            }
+            if cancel.is_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        prove(batch, &mut rows);
+        for Row { class, copies, has_own, has_other } in
+            rows.into_values().filter(|it| it.copies > 0)
+        {
+            tally.add(class, copies * u64::from(has_own && !has_other), copies);
+            tally.unclassified += copies * u64::from(!has_own && !has_other);
+            tally.ambiguous += copies * u64::from(has_own && has_other);
+        }
+        Ok(tally)
+    }
+}

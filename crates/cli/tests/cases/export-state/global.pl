@@ -1,0 +1,2 @@
+:- nb_setval(wanted, [a, b]).
+q(X) :- nb_getval(wanted, All), member(X, All).

@@ -1,0 +1,112 @@
+//! Running a theory over a background that it may not have been learned from.
+
+use indexmap::{IndexMap, IndexSet};
+use ulearn_syntax::{Atom, Clause, Predicate, Term};
+
+use crate::goals::{leaves, map_leaves};
+use crate::suggest::listing;
+use crate::{Diagnostic, Task, Theory};
+
+/// The predicates that a clause's body calls.
+fn calls(clause: &Clause) -> impl Iterator<Item = Predicate> {
+    clause.body.iter().flat_map(leaves).filter_map(Term::predicate)
+}
+
+impl Task {
+    /// The theory as it is to be run here on goals of the `asked` predicates, and what the user
+    /// should know of it. Its targets replace the background's definitions, but its helpers do not:
+    /// one whose name the background uses gets another.
+    pub fn adopt(&self, theory: &Theory, asked: &IndexSet<Predicate>) -> (Theory, Vec<Diagnostic>) {
+        let (mut notes, defined) = (self.misfits(theory, asked), theory.predicates());
+        let mut names: IndexMap<Predicate, Atom> = IndexMap::new();
+        for helper in self.clashing_helpers(theory, asked) {
+            let name = |number| Atom::new(&format!("{}_v{number}", helper.name.as_str()));
+            let is_free = |name: &Atom| {
+                let other = Predicate::new(name.clone(), helper.arity);
+                !self.program.is_defined(&other) && !defined.contains(&other)
+            };
+            let name = (2..).map(name).find(is_free).expect("there is no last number");
+            notes.push(Diagnostic::note(format!(
+                "the background has a `{helper}` of its own, so the theory's is run as `{name}`"
+            )));
+            names.insert(helper, name);
+        }
+        let rename = |goal: &Term| {
+            Some(Term::compound(names.get(&goal.predicate()?)?.clone(), goal.args().to_vec()))
+        };
+        let renamed = |clause: &Clause| clause.map_literals(|literal| map_leaves(literal, rename));
+        (Theory { clauses: theory.clauses.iter().map(renamed).collect(), ..*theory }, notes)
+    }
+
+    /// The predicates of the examples that are held in memory.
+    pub fn example_predicates(&self) -> IndexSet<Predicate> {
+        let test = self.test_examples.iter().flat_map(|examples| examples.held());
+        self.examples.held().chain(test).filter_map(|example| example.atom.predicate()).collect()
+    }
+
+    /// A theory's file does not say which predicates are helpers. They are those that the theory
+    /// calls from elsewhere, and that nothing shows to be a target.
+    fn clashing_helpers(&self, theory: &Theory, asked: &IndexSet<Predicate>) -> Vec<Predicate> {
+        let (program, mut helpers) = (&self.program, theory.predicates());
+        let outward = |clause| calls(clause).filter(move |it| *it != Clause::predicate(clause));
+        let called: IndexSet<Predicate> = theory.clauses.iter().flat_map(outward).collect();
+        if helpers.is_subset(&called) {
+            helpers.shift_remove_index(0);
+        }
+        helpers
+            .retain(|it| called.contains(it) && program.is_defined(it) && !program.is_builtin(it));
+        if helpers.is_empty() {
+            return Vec::new();
+        }
+        let mut targets = self.bias.targets();
+        targets.extend(self.example_predicates());
+        let popper = self.bias.popper.iter().flat_map(|bias| &bias.heads);
+        targets.extend(popper.map(|head| head.predicate.clone()));
+        let own: IndexSet<Clause> = theory.clauses.iter().map(Clause::renumbered).collect();
+        // A target's definition takes in the background's clauses for it.
+        let is_extended = |it: &Predicate| match program.clause_count(it) {
+            0 => program.is_tabled(it),
+            _ => program.clauses(it).all(|clause| own.contains(&clause.renumbered())),
+        };
+        // A closure, as in `maplist(helper, List)`, could not be renamed with the rest.
+        let is_closure = |it: &Predicate| {
+            let goals = theory.clauses.iter().flat_map(|clause| &clause.body).flat_map(leaves);
+            let mut firsts = goals.filter_map(|goal| goal.args().first()?.predicate());
+            firsts.any(|first| first.name == it.name && first.arity < it.arity)
+        };
+        let is_target = |it: &Predicate| targets.contains(it) || asked.contains(it);
+        helpers
+            .into_iter()
+            .filter(|it| !(is_target(it) || is_extended(it) || is_closure(it)))
+            .collect()
+    }
+
+    /// Signs that the theory is for another task.
+    fn misfits(&self, theory: &Theory, asked: &IndexSet<Predicate>) -> Vec<Diagnostic> {
+        let (program, defined) = (&self.program, theory.predicates());
+        let is_empty = |it: &Predicate| {
+            !defined.contains(it) && program.clause_count(it) == 0 && !program.is_builtin(it)
+        };
+        let mut found = Vec::new();
+        let lacking = asked.iter().filter(|it| is_empty(it) || defined.is_disjoint(asked));
+        let lacking: Vec<&Predicate> = lacking.collect();
+        if !lacking.is_empty() && !defined.is_empty() {
+            let (defined, lacking) = (listing(&defined), listing(lacking));
+            found.push(Diagnostic::warning(format!(
+                "the theory defines {defined}, and has no clause for the examples of {lacking}"
+            )));
+        }
+        // A call of any other predicate that has no clauses is an error, which is reported as such.
+        let is_silent = |it: &Predicate| self.named.contains(it) && !program.is_dynamic(it);
+        let called = theory.clauses.iter().flat_map(calls);
+        let absent: IndexSet<Predicate> =
+            called.filter(|it| is_empty(it) && is_silent(it)).collect();
+        if !absent.is_empty() {
+            let message =
+                format!("the task has no clauses for {}, which the theory calls", listing(&absent));
+            let help = "add the file that has them, or declare them `dynamic` if there are none";
+            found.push(Diagnostic::warning(message).help(help.to_owned()));
+        }
+        found
+    }
+}

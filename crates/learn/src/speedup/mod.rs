@@ -77,7 +77,7 @@ impl Speedup<'_> {
             order::order_watcher(program, target).filter(|_| self.sameness == Sameness::Set);
         notes.extend(watcher.as_ref().map(|watcher| {
             Diagnostic::note(format!(
-                "{watcher} depends on the order or the number of the answers of {target}, so both are kept"
+                "{watcher} may depend on the order or the number of the answers of {target}, so both are kept"
             ))
         }));
         let teacher = Runner {

@@ -133,7 +133,10 @@ impl<'a> Analysis<'a> {
 
 /// A predicate that calls `target` where the order or the number of its answers can show.
 pub(crate) fn order_watcher(program: &Program, target: &Predicate) -> Option<Predicate> {
-    let leads_there = |goal: &Term| program.reach(goal).predicates.contains(target);
+    let leads_there = |goal: &Term| {
+        let reach = program.reach(goal);
+        reach.opaque || reach.predicates.contains(target)
+    };
     let is_watching = |goal: &Term| match goal.parts() {
         Some(("\\+" | "not", [_]) | ("forall", [_, _]) | ("call" | "maplist", _)) => false,
         Some(("->" | "*->", [condition, _])) => leads_there(condition),

@@ -139,9 +139,9 @@ fn split_string(e: &mut Engine, a: &[Cell]) -> Solved {
     let parts = std::iter::from_fn(|| {
         let text = rest?;
         let (part, after) = text.split_at(text.find(is_separator).unwrap_or(text.len()));
-        // A run of separators that are padding too counts as one.
+        // A separator that is padding too takes with it all the padding that follows.
         rest = match after.starts_with(is_padding) {
-            true => Some(after.trim_start_matches(|char| is_separator(char) && is_padding(char))),
+            true => Some(after.trim_start_matches(is_padding)),
             false => after.strip_prefix(is_separator),
         };
         Some(part.trim_matches(is_padding))

@@ -108,11 +108,11 @@ aggregate(Spec, G, Result) :- '$measures'(Spec, Ts), bagof(Ts, G, Rows), '$reduc
 
 %! aggregate_all/4
 aggregate_all(Spec, Key, G, Result) :-
-    '$findall'(Key-Spec, G, Pairs, []), sort(Pairs, Set), aggregate_all(Spec, member(_-Spec, Set), Result).
+    '$findall'(Key-Spec, G, Pairs, []), sort(Pairs, Set), aggregate_all(Spec, each_item_(_-Spec, Set), Result).
 
 %! aggregate/4
 aggregate(Spec, Key, G, Result) :-
-    setof(Key-Spec, G, Set), aggregate_all(Spec, member(_-Spec, Set), Result).
+    setof(Key-Spec, G, Set), aggregate_all(Spec, each_item_(_-Spec, Set), Result).
 
 %! $measures/2
 % A term whose arguments are each an aggregate, such as r(count, sum(X)).

@@ -12,6 +12,10 @@ append([L|Ls], All) :- append(L, Rest, All), append(Ls, Rest).
 member(X, [X|_]).
 member(X, [_|Xs]) :- member(X, Xs).
 
+%! each_item_/2
+% For goals that the library builds as terms, where a file's own member/2 would be called.
+each_item_(X, Xs) :- member(X, Xs).
+
 %! memberchk/2
 memberchk(X, [X|_]) :- !.
 memberchk(X, [_|Xs]) :- memberchk(X, Xs).

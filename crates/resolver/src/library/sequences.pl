@@ -32,7 +32,7 @@ order_rows_([Order|Orders], Vars, Rows, Sorted) :-
     ;   nonvar(Order), Order = desc(Key) -> Way = (@>=)
     ;   domain_error(order_specifier, Order)
     ),
-    order_rows_(Orders, Vars, Rows, Earlier), '$findall'(Key-Vars, member(Vars, Earlier), Pairs, []),
+    order_rows_(Orders, Vars, Rows, Earlier), '$findall'(Key-Vars, each_item_(Vars, Earlier), Pairs, []),
     sort(1, Way, Pairs, Ordered), pairs_values(Ordered, Sorted).
 
 %! foreach/2

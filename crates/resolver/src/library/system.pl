@@ -66,9 +66,9 @@ set_prolog_flag(Flag, Value) :-
     must_be(atom, Flag), must_be(atomic, Value),
     (   '$binding_flag'(Flag, Fixed), Value \== Fixed
     ->  throw(error(permission_error(modify, flag, Flag), _))
-    ;   findall(F-V, ( '$call'(current_prolog_flag(F, V)), F \== Flag ), Others),
+    ;   findall(F-V, ( current_prolog_flag(F, V), F \== Flag ), Others),
         retractall(current_prolog_flag(_, _)),
-        forall(member(F-V, [Flag-Value|Others]), assertz(current_prolog_flag(F, V)))
+        forall(each_item_(F-V, [Flag-Value|Others]), assertz(current_prolog_flag(F, V)))
     ).
 
 %! $binding_flag/2

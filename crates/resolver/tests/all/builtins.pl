@@ -163,7 +163,7 @@ limit(2, (member(A, [a, b]), limit(1, member(B, [1, 2])))), X = A-B => [a-1, b-1
 call_nth(member(_, [a, b]), X) ; call_nth(member(X, [a, b, c]), 2) => [1, 2, b].
 distinct(A, member(A-X, [1-a, 1-b, 2-c])) ; distinct(member(X, [d, d])) => [a, c, d].
 order_by([desc(A), asc(X)], member(A-X, [1-b, 2-c, 1-a])) => [c, a, b].
-foreach(member(A, [1, 2]), member(A-X, [1-a, 1-b, 2-b])) => [b].
+member(X, [2, 3]), foreach(member(A, [1, 2]), A < X) => [3].
 aggregate_all(r(count, sum(A), bag(A)), member(A, [1, 2]), X) => [r(2, 3, [1, 2])].
 aggregate_all(count, A, member(A-_, [1-a, 1-b, 2-c]), X) => [2].
 aggregate(sum(A), A, B^member(A-B, [1-a, 1-b, 2-c]), X) => [3].

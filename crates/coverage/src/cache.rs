@@ -9,7 +9,7 @@ use crate::body::Source;
 use crate::column::{Basis, Column, ColumnKey, Projection};
 use crate::head::Head;
 use crate::part::{Part, PartKey};
-use crate::ranking::{Extreme, Ranked};
+use crate::ranking::{Extreme, Ranked, Scale};
 use crate::table::Table;
 use crate::worker::Scratch;
 
@@ -19,7 +19,7 @@ pub(crate) struct Cache {
     pub columns: Table<ColumnKey, Column>,
     pub projections: Table<Basis, Projection>,
     pub parts: Table<PartKey, Part>,
-    pub rankings: Table<(Source, Extreme), Box<[Ranked]>>,
+    pub rankings: Table<(Source, Extreme, Scale), Box<[Ranked]>>,
     /// The private state of workers that are not in use, kept for its remembered answers.
     #[expect(clippy::vec_box, reason = "a worker takes its large state by pointer")]
     pub idle: Mutex<Vec<Box<Scratch>>>,

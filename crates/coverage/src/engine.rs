@@ -123,6 +123,11 @@ impl<'a> Coverage<'a> {
         self.budgets[example]
     }
 
+    /// Whether its answers have stopped meaning anything.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_requested()
+    }
+
     /// The ground terms met so far.
     pub fn values(&self) -> &Values {
         &self.values

@@ -23,6 +23,7 @@ mod plan;
 mod ranking;
 pub mod relational;
 mod table;
+pub mod unknown;
 mod worker;
 
 pub use body::Body;
@@ -31,5 +32,5 @@ pub use cover::{Counts, Cover, ExampleSet};
 pub use engine::{Coverage, Session, Shortcuts};
 pub use memo::Answers;
 pub use part::{Doubt, PartId};
-pub use ranking::{Extreme, Ranked, number};
+pub use ranking::{Extreme, Ranked, Scale, number};
 pub use worker::{Demand, Worker};

@@ -4,11 +4,12 @@ use std::hash::{BuildHasher, Hasher};
 use std::ops::ControlFlow;
 
 use hashbrown::{DefaultHashBuilder, HashTable};
-use ulearn_resolver::{Fault, Outcome, Value};
-use ulearn_syntax::Var;
+use ulearn_resolver::{Fault, Outcome, Value, Values};
+use ulearn_syntax::{Term, Var};
 
 use crate::call::{Call, Relation};
 use crate::plan::Key;
+use crate::unknown;
 use crate::worker::Worker;
 
 /// Answers beyond those asked for are fetched while they come within this many steps, so a call
@@ -116,9 +117,19 @@ pub struct Answers {
 }
 
 impl Answers {
-    /// Takes in one answer of a proof, or passes over it if it is not ground. `left` counts down the
-    /// answers that are still to be looked at.
-    pub fn gather(&mut self, values: Option<Vec<Value>>, left: &mut usize) -> ControlFlow<()> {
+    /// Takes in one answer of a proof. A place that it leaves unbound is [`Value::NONE`], and any
+    /// other variable becomes an [`unknown`]. `left` counts down the answers still to be looked at.
+    pub fn gather(
+        &mut self,
+        values: &Values,
+        terms: impl Iterator<Item = Option<Term>>,
+        left: &mut usize,
+    ) -> ControlFlow<()> {
+        let value = |term: Option<Term>| match term? {
+            Term::Var(_) => Some(Value::NONE),
+            term => values.intern(&unknown::grounded(&term)),
+        };
+        let values: Option<Vec<Value>> = terms.map(value).collect();
         self.count += usize::from(values.is_some());
         self.values.extend(values.into_iter().flatten());
         *left = left.saturating_sub(1);
@@ -213,7 +224,7 @@ impl Worker<'_> {
     }
 
     /// The first `limit` answers of `relation` within `budget`. `places` has a value for each
-    /// bound place. Answers with a variable in them count towards the limit but are left out.
+    /// bound place. Variables in them are treated as in [`Answers::gather`].
     pub fn answers(
         &mut self,
         relation: Relation,
@@ -254,8 +265,8 @@ impl Worker<'_> {
         let machine = &mut self.scratch.machine;
         let proof =
             machine.run(coverage.program, &coverage.values, query, &key, budget, |answer| {
-                let values = (inputs..inputs + outputs).map(|output| answer.value(Var(output)));
-                answers.gather(values.collect(), &mut left)
+                let terms = (inputs..inputs + outputs).map(|output| answer.term(Var(output)));
+                answers.gather(&coverage.values, terms, &mut left)
             });
         Answers { fault: proof.fault, ..answers }
     }

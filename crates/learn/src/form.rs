@@ -4,15 +4,18 @@ use std::fmt;
 
 use fixedbitset::FixedBitSet;
 use ulearn_coverage::Coverage;
-use ulearn_task::{Diagnostic, Example, Settings};
+use ulearn_task::{Diagnostic, Example, Objective, Settings};
 
 use crate::learner::each_subset;
 use crate::pool::{Catalogue, Pool};
 use crate::progol::harvest::Harvester;
 use crate::scorecard::{self, Card};
-use crate::select::{Layers, PRICES, select};
+use crate::select::{Layers, PRICES, flat_path, select};
 use crate::unread::{Reader, unread};
 use crate::{Control, LearnError, Learned, Learner, Problem, Progol};
+
+/// The prices at which a rule is sought to show, when none was worth its length.
+const TRIAL_PRICES: [f64; 4] = [1.0, 0.5, 0.25, 0.05];
 
 /// What kind of program a theory is. As a [`Learner`] it pools the parts of many bottom clauses
 /// and chooses a whole theory of that form from them. It needs mode declarations.
@@ -83,19 +86,25 @@ impl Model {
                 "this form of theory is chosen by its mistakes, so it needs examples of both labels",
             ))
         } else if learned.theory.clauses.is_empty() {
-            let help = match self {
-                Model::Rules(_) => {
-                    "try a lower `literalcost`, a larger `clauselength`, or `--set objective=balanced` if positives are rare"
-                }
-                Model::Scorecard(_) => {
-                    "try more `items`, a larger `clauselength`, or `--set objective=balanced` if positives are rare"
-                }
-            };
             let message = format!(
                 "no condition mends enough mistakes to be worth its length, of the {} tried",
                 pool.len()
             );
-            Some(Diagnostic::warning(message).help(help.to_owned()))
+            let settings = pool.catalogue.problem.settings;
+            let path = flat_path(pool, settings.negation, TRIAL_PRICES.into_iter());
+            let nearest = path.zip(TRIAL_PRICES).find(|(layers, _)| layers.size(pool) > 0.0);
+            let help = match nearest {
+                None => "no rule was found that covers more positives than negatives".to_owned(),
+                Some((layers, price)) => format!(
+                    "`--form rules --set literalcost={price}` gives {}",
+                    layers.learned(pool)?.theory.clauses[0]
+                ),
+            };
+            let [positives, negatives] =
+                [&pool.positives, &pool.negatives].map(|set| set.count_ones(..));
+            let are_rare = settings.objective == Objective::Accuracy && 3 * positives < negatives;
+            let rare = "; positives are rare here, and `--set objective=balanced` weighs them more";
+            Some(Diagnostic::warning(message).help(help + if are_rare { rare } else { "" }))
         } else {
             None
         };
@@ -141,7 +150,7 @@ fn with_catalogue<T>(
             .help(help.to_owned())
             .into());
     }
-    let examples = problem.examples.to_vec()?;
+    let examples = problem.examples_to_cover()?;
     let coverage =
         Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
     work(&Catalogue::new(&coverage, problem))

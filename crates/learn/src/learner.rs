@@ -1,7 +1,7 @@
 //! What every learner takes and gives.
 
 use rayon::prelude::*;
-use ulearn_coverage::Counts;
+use ulearn_coverage::{Counts, unknown};
 use ulearn_resolver::{ClauseError, Program};
 use ulearn_syntax::{Cancel, Clause, Stop};
 use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Task, Theory};
@@ -27,6 +27,16 @@ impl<'a> Problem<'a> {
     pub fn new(task: &'a Task) -> Self {
         let Task { program, bias, settings, examples, .. } = task;
         Problem { program, bias, settings, examples }
+    }
+
+    /// The examples as a search takes them. A positive must hold whatever its variables stand for,
+    /// so they become constants of which nothing is known. A negative keeps its own.
+    pub(crate) fn examples_to_cover(&self) -> Result<Vec<Example>, Diagnostics> {
+        let mut examples = self.examples.to_vec()?;
+        for example in examples.iter_mut().filter(|it| it.positive && !it.atom.is_ground()) {
+            example.atom = unknown::grounded(&example.atom);
+        }
+        Ok(examples)
     }
 }
 

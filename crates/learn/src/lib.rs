@@ -3,7 +3,10 @@
 //! This crate is internal to ulearn: its interface may change in any release.
 
 mod certify;
+mod cycles;
 mod form;
+mod functional;
+mod hooks;
 pub mod layered;
 mod learner;
 mod logic;
@@ -23,6 +26,7 @@ mod unread;
 
 pub use certify::{Certificate, certify, certify_in_time};
 pub use form::Form;
+pub use functional::Functional;
 pub use layered::Layered;
 pub use learner::{Control, Event, LearnError, Learned, Learner, Observer, Problem};
 pub use progol::Progol;

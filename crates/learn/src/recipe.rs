@@ -3,7 +3,9 @@
 use ulearn_task::{Diagnostic, Refine};
 
 use crate::layered::Options;
-use crate::{Form, Layered, Learner, Problem, Progol, Revise, Shortest, Tolerant, Tuned};
+use crate::{
+    Form, Functional, Layered, Learner, Problem, Progol, Revise, Shortest, Tolerant, Tuned,
+};
 
 /// The learner inside any wrappers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +39,11 @@ impl Recipe {
         let needs_pool = self.tune || form.is_some();
         let has_language = bias.has_modes() && bias.popper.is_none()
             || settings.refine == Refine::User && bias.hooks.refine;
-        let suits_progol = needs_pool || has_language && !settings.noisy;
+        // A function's clauses are seldom as short as covering's default allows.
+        let is_synthesis = settings.functional && !bias.stated.contains_key("clauselength");
+        let suits_progol = needs_pool || has_language && !settings.noisy && !is_synthesis;
         let usual = if suits_progol { Base::Progol } else { Base::Shortest };
-        self.wrap(match self.base.unwrap_or(usual) {
+        let learner: Box<dyn Learner> = match self.base.unwrap_or(usual) {
             Base::Progol => match form {
                 _ if self.tune => Box::new(Tuned { form }),
                 Some(form) => Box::new(form),
@@ -52,7 +56,8 @@ impl Recipe {
                 ));
             }
             Base::Shortest => Box::new(Shortest),
-        })
+        };
+        self.wrap(if settings.functional { Box::new(Functional(learner)) } else { learner })
     }
 
     /// Any learner, layered and revising as is asked.

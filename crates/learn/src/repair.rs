@@ -91,7 +91,11 @@ impl Repair<'_> {
     fn score(&self, theory: &Theory) -> Result<(Tally, bool), LearnError> {
         let program = self.program.with_theory(&theory.clauses)?;
         let scored = score(&program, theory.bound, self.examples, self.cancel);
-        Ok((scored.tally, scored.outcomes.contains(&Outcome::Exhausted)))
+        let mut outcomes = self.examples.iter().zip(&scored.outcomes);
+        Ok((
+            scored.tally,
+            outcomes.any(|(it, outcome)| !it.positive && *outcome == Outcome::Exhausted),
+        ))
     }
 
     /// How many examples are exhausted or raise an error when `clause` alone is tried on them.

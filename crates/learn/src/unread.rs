@@ -14,7 +14,7 @@ pub(crate) enum Reader {
 }
 
 /// The settings by which covering accepts and ranks a clause.
-pub(crate) const JUDGING: &[&str] =
+const JUDGING: &[&str] =
     &["noise", "minpos", "minposfrac", "minacc", "minscore", "evalfn", "m", "strategy"];
 const SEARCH: &[&str] =
     &["search", "sweeps", "samplesize", "newvars", "language", "openlist", "explore", "refine"];
@@ -77,4 +77,10 @@ pub(crate) fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
     });
     let place = unread.iter().find_map(|(_, place)| (*place).clone());
     Some(Diagnostic::warning(message).at(place).help(help.map(str::to_owned)))
+}
+
+/// Whether the task has decided for itself what makes a clause good enough.
+pub(crate) fn is_judged(Problem { bias, settings, .. }: &Problem) -> bool {
+    JUDGING.iter().any(|name| bias.stated.contains_key(name))
+        || matches!(settings.evalfn, EvalFn::PosOnly | EvalFn::User)
 }

@@ -5,10 +5,11 @@ use std::ops::ControlFlow;
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use smallvec::SmallVec;
-use ulearn_resolver::{Machine, Outcome, Program, Query, Value, Values};
+use ulearn_resolver::{Fault, Machine, Outcome, Program, Query, Value, Values};
 use ulearn_syntax::{Cancel, Term, Var};
 
 use super::index::{Index, Run};
+use crate::unknown;
 
 /// A ground term, numbered in the order in which this database met it.
 pub type Id = u32;
@@ -41,6 +42,7 @@ struct Relation {
     /// The distinct rows, if the goal reads a table of facts.
     rows: Option<(usize, Vec<Id>)>,
     patterns: SmallVec<[(u32, u32); 2]>,
+    keeps_open_answers: bool,
 }
 
 /// A relation with some of its places bound.
@@ -71,6 +73,8 @@ pub struct Database {
     pub(super) arena: Vec<Id>,
     bytes: usize,
     flaws: IndexSet<(usize, Flaw)>,
+    /// For each pattern some call of which did not finish, the first such call and its fault.
+    faults: IndexMap<usize, (Term, Fault)>,
     /// The calls put to the resolver so far, and the steps that they took.
     pub spent: (u64, u64),
 }
@@ -92,11 +96,13 @@ impl Database {
             arena: Vec::new(),
             bytes: 0,
             flaws: IndexSet::new(),
+            faults: IndexMap::new(),
             spent: (0, 0),
         }
     }
 
-    /// Adds the relation between the variables `0..arity` of `goal`, and returns its number.
+    /// Adds the relation between the variables `0..arity` of `goal`, and returns its number. Any
+    /// other variables of a goal that is no table are its own.
     pub fn add(&mut self, goal: &Term, arity: usize) -> usize {
         let rows = self.read_table(goal, arity);
         self.relations.push(Relation {
@@ -104,9 +110,16 @@ impl Database {
             arity,
             rows,
             patterns: SmallVec::new(),
+            keeps_open_answers: false,
         });
         self.holders.clear();
         self.relations.len() - 1
+    }
+
+    /// Lets the relation's first answer with a variable inside a term count, with an [`unknown`] for
+    /// the variable. It is still a [`Flaw::Unbound`], since other answers are lost.
+    pub fn keep_open_answers(&mut self, relation: usize) {
+        self.relations[relation].keeps_open_answers = true;
     }
 
     /// Whether `goal`, each of whose variables occurs once, just selects from a table of facts.
@@ -169,6 +182,15 @@ impl Database {
         self.flaws.iter().copied()
     }
 
+    /// Calls that did not finish, one for each way of calling a relation: the relation, its bound
+    /// places, the call and what went wrong.
+    pub fn faults(&self) -> impl Iterator<Item = (usize, u32, &Term, &Fault)> {
+        self.faults.iter().map(|(&pattern, (call, fault))| {
+            let Pattern { relation, bound, .. } = self.patterns[pattern];
+            (relation, bound, call, fault)
+        })
+    }
+
     /// The distinct answers of a relation whose places in `bound` hold `key`. Each has a value for
     /// every other place.
     pub fn solutions(&mut self, relation: usize, bound: u32, key: &[Id]) -> Vec<Vec<Id>> {
@@ -201,7 +223,8 @@ impl Database {
             (Index::build(rows, width, &mut self.arena), None)
         } else {
             let rank = |var: Var| places.iter().position(|&place| place == var.index());
-            let goal = relation.goal.substitute(|var| Term::var(rank(var).unwrap_or(0) as u32));
+            let goal =
+                relation.goal.substitute(|var| Term::var(rank(var).unwrap_or(var.index()) as u32));
             (Index::new(width), Some(Query::new(&self.program, &goal, width)))
         };
         relation.patterns.push((bound, self.patterns.len() as u32));
@@ -245,18 +268,22 @@ impl Database {
         let patient = pattern.exhaustions < PATIENCE || self.budget <= SHORT_BUDGET;
         let budget = if patient { self.budget } else { SHORT_BUDGET };
         let inputs: SmallVec<[Value; 8]> = key.iter().map(|&id| self.by_id[id as usize]).collect();
+        let keeps_open = self.relations[relation].keeps_open_answers;
         let (mut found, mut count, mut flaw) = (SmallVec::<[Value; 8]>::new(), 0, None);
         let proof =
             self.machine.run(&self.program, &self.values, query, &inputs, budget, |answer| {
                 for var in outputs.clone() {
-                    let Some(value) = answer.value(Var(var as u32)) else {
+                    let var = Var(var as u32);
+                    let value = answer.value(var).or_else(|| {
                         flaw = Some(Flaw::Unbound);
-                        return ControlFlow::Break(());
-                    };
+                        let open = keeps_open.then(|| answer.term(var))??;
+                        open.name().and_then(|_| self.values.intern(&unknown::grounded(&open)))
+                    });
+                    let Some(value) = value else { return ControlFlow::Break(()) };
                     found.push(value);
                 }
                 count += 1;
-                flaw = (count > MOST_ANSWERS).then_some(Flaw::Curtailed);
+                flaw = flaw.or((count > MOST_ANSWERS).then_some(Flaw::Curtailed));
                 if flaw.is_some() || outputs.is_empty() {
                     return ControlFlow::Break(());
                 }
@@ -273,6 +300,18 @@ impl Database {
         }
         if matches!(flaw, Some(Flaw::Exhausted | Flaw::Curtailed)) {
             pattern.exhaustions += 1;
+        }
+        if let Some(fault) = proof.fault {
+            self.faults.entry(number).or_insert_with(|| {
+                let is_bound = |var: Var| var.0 < u32::BITS && pattern.bound >> var.0 & 1 == 1;
+                let call = self.relations[relation].goal.substitute(|var| match is_bound(var) {
+                    true => self
+                        .values
+                        .term(inputs[(pattern.bound & ((1 << var.0) - 1)).count_ones() as usize]),
+                    false => Term::Var(var),
+                });
+                (call, *fault)
+            });
         }
         self.flaws.extend(flaw.map(|flaw| (relation, flaw)));
         let width = self.relations[relation].arity - pattern.bound.count_ones() as usize;

@@ -19,6 +19,7 @@ use hashbrown::HashSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use ulearn_coverage::unknown;
 use ulearn_syntax::{Cancel, Term};
 use ulearn_task::{Diagnostic, Objective, Role};
 
@@ -215,7 +216,7 @@ impl<'a> Pool<'a> {
                     false => Term::Var(place),
                 });
                 // A ground head would be one example, memorised.
-                if !term.is_ground() {
+                if !term.is_ground() && !unknown::occurs_in(&term) {
                     heads.entry((term, shape)).or_insert((true, 0)).1 += 1;
                 }
             }

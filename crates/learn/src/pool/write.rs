@@ -3,6 +3,7 @@
 use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
+use ulearn_coverage::Cover;
 use ulearn_coverage::certify::score;
 use ulearn_resolver::Outcome;
 use ulearn_syntax::{Clause, Predicate, Term, Var};
@@ -10,6 +11,7 @@ use ulearn_task::{Diagnostic, Example, Theory};
 
 use super::parts::{bound_mask, is_functional};
 use super::{Pool, Rule, Test};
+use crate::progol::margin;
 use crate::{LearnError, Learned};
 
 /// A theory is written with `once/1` if a training proof otherwise takes more than this share of
@@ -166,6 +168,21 @@ impl Pool<'_> {
             },
             may_repeat,
         )
+    }
+
+    /// [`Pool::clause`], with its thresholds on floats moved into their gaps.
+    pub fn final_clause(&self, rule: &Rule, style: Style) -> (Clause, bool) {
+        let (coverage, modes) = (self.catalogue.coverage, &self.catalogue.problem.bias.bodies);
+        let training = Cover {
+            positives: self.positives.ones().collect(),
+            negatives: self.negatives.ones().collect(),
+        };
+        let plain = self.clause(rule, Style::Plain).0;
+        let centred = margin::centred(&mut coverage.session().worker(), modes, &training, &plain);
+        let moved: HashMap<&Term, &Term> = plain.body.iter().zip(&centred.body).collect();
+        let (clause, may_repeat) = self.clause(rule, style);
+        let rewrite = |goal: &Term| goal.rewrite(|part| moved.get(part).map(|&new| new.clone()));
+        (Clause { body: clause.body.iter().map(rewrite).collect(), ..clause }, may_repeat)
     }
 
     /// `wanted`, or failing that a variant of it, as the name of a predicate that the task lacks.

@@ -10,8 +10,9 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use ulearn_coverage::{Cover, Doubt};
-use ulearn_resolver::Program;
-use ulearn_task::{Diagnostic, Strategy};
+use ulearn_resolver::{Machine, Program};
+use ulearn_syntax::Clause;
+use ulearn_task::{Diagnostic, EvalFn, Strategy};
 
 use super::account::Account;
 use super::judge::Judge;
@@ -39,10 +40,53 @@ impl Run<'_> {
                 }
             }
         }
+        self.adopt_near_misses()?;
         if self.is_recursive {
             self.drop_needless_clauses()?;
         }
         Ok(self.account(0))
+    }
+
+    /// Searches once more from the first uncovered positive, for the most precise clause. That
+    /// spends `nodes` and `sweeps` elsewhere, so it may find an acceptable one after all.
+    fn adopt_near_misses(&mut self) -> Result<(), Diagnostic> {
+        while let Some(seed) = self.first_uncovered()
+            && self.settings.evalfn != EvalFn::PosOnly
+        {
+            let judge = self.judge.for_nearest_miss();
+            let nearest =
+                self.attempt(&self.assumptions()?, seed, judge, &self.remaining, UNWATCHED)?;
+            self.nearest_miss = nearest.best.map(|miss| (seed, miss));
+            let Some((_, miss)) = &self.nearest_miss else { break };
+            let (judge, cost) =
+                (self.judge_of(&miss.clause), self.bias.prior.clause_cost(&miss.clause));
+            if !judge.allows(miss.counts) || !self.open_negatives.is_empty() {
+                break;
+            }
+            let machine = &mut Machine::new(self.control.cancel.clone());
+            let clause = || (miss.clause.clone(), miss.inputs.clone());
+            let Some(rule) = self.consider(machine, &judge, miss.counts, cost, None, clause)?
+            else {
+                break;
+            };
+            if !self.add_if_it_helps(rule.clone())? {
+                break;
+            }
+            self.announce(&rule);
+        }
+        Ok(())
+    }
+
+    /// The first positive that is left, unless the run is cancelled.
+    pub(super) fn first_uncovered(&self) -> Option<usize> {
+        self.remaining.positives.iter().next().filter(|_| !self.control.cancel.is_requested())
+    }
+
+    /// The task's judge, for a clause with this one's head and the positives that are left.
+    pub(super) fn judge_of(&self, clause: &Clause) -> Judge {
+        let head =
+            self.coverage().session().worker().start(&clause.head, &self.remaining).1.counts();
+        self.judge.under_head(head, self.least_share(head))
     }
 
     /// Gives the number of seeds that were left untried.

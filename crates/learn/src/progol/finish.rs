@@ -1,10 +1,13 @@
 //! From the clauses that the search found to a theory that the plain resolver agrees with.
 
 use ulearn_coverage::certify::score;
-use ulearn_task::{Diagnostic, Theory};
+use ulearn_task::{Diagnostic, Refine, Theory};
 
 use super::language::Nature;
+use super::margin::{centred, has_floats};
 use super::run::Run;
+use super::search::Found;
+use crate::cycles;
 use crate::repair::{Movable, Repair};
 use crate::{LearnError, Learned};
 
@@ -37,8 +40,32 @@ impl Run<'_> {
         Ok(tally.exhausted + tally.errors == 0 && tally.max_steps <= least - steps)
     }
 
+    /// Moves each threshold on floats into its gap, where the task's hooks allow the result.
+    fn centre_thresholds(&mut self) -> Result<(), Diagnostic> {
+        let session = self.coverage().session();
+        let worker = &mut session.worker();
+        for at in 0..self.rules.len() {
+            let Found { clause, counts, .. } = &self.rules[at];
+            if !has_floats(clause) || self.nature(clause) != Nature::Pure {
+                continue;
+            }
+            let moved = centred(worker, &self.bias.bodies, &self.training, clause);
+            let (hooks, machine) = (&self.bias.hooks, worker.machine());
+            let is_barred = hooks.prune && self.is_pruned(machine, &moved)?
+                || hooks.constraints && self.violates_constraints(machine, &moved, *counts)?;
+            if !is_barred {
+                self.rules[at].clause = moved;
+            }
+        }
+        Ok(())
+    }
+
     /// The theory, rearranged where the plain resolver shows the need.
-    pub(super) fn finish(self) -> Result<Learned, LearnError> {
+    pub(super) fn finish(mut self) -> Result<Learned, LearnError> {
+        let is_swept = self.settings.sweeps > 0 && self.settings.refine == Refine::Bottom;
+        if is_swept && self.open_negatives.is_empty() {
+            self.centre_thresholds()?;
+        }
         let cancel = &self.control.cancel;
         let mut theory = Theory {
             clauses: self.clauses().cloned().collect(),
@@ -62,7 +89,10 @@ impl Run<'_> {
                 .apply(&mut theory, &movable)?
                 .fn_
                 .saturating_sub(self.remaining.positives.len() as u64);
-            if lost > 0 && !cancel.is_requested() {
+            if self.needs_table {
+                let message = "the data has cycles, so this theory proves all its positives only if it is tabled";
+                notes.push(Diagnostic::warning(message).help(cycles::advice(&theory.clauses)));
+            } else if lost > 0 && !cancel.is_requested() {
                 let message = format!(
                     "{lost} of the positives that the search counted as covered are not proved by the whole theory within its bound"
                 );

@@ -76,6 +76,7 @@ impl<'a> Harvester<'a> {
             (hooks.prune || hooks.constraints || steered, "hooks on whole clauses"),
             (run.settings.evalfn == EvalFn::PosOnly, "the score `posonly`"),
             (is_lazy, "lazy evaluation"),
+            (!run.open_negatives.is_empty(), "negatives with variables"),
             (bodies.any(|body| body.nature.needs_resolver()), "body modes with side effects"),
         ]
         .into_iter()

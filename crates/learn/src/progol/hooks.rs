@@ -2,49 +2,23 @@
 
 use std::ops::ControlFlow;
 
-use ulearn_coverage::Counts;
-use ulearn_resolver::{Machine, Outcome, Program};
+use ulearn_coverage::{Counts, number};
+use ulearn_resolver::Machine;
 use ulearn_syntax::{Clause, Term, Var};
-use ulearn_task::{Diagnostic, EvalFn, Hooks};
+use ulearn_task::{Diagnostic, EvalFn};
 
 use super::judge::Judge;
 use super::run::Run;
-
-/// The steps that one call of a hook may take.
-pub const HOOK_BUDGET: u64 = 10_000_000;
+use crate::hooks::{Caller, label};
 
 /// A variable that is not in `clause`, which must be renumbered.
 pub(super) fn unused_var(clause: &Clause) -> Var {
     Var(clause.var_limit())
 }
 
-fn label(clause: &Clause, counts: Counts) -> Term {
-    Term::list(
-        [counts.positives, counts.negatives, clause.length()].map(|count| Term::Int(count as i64)),
-    )
-}
-
 impl Run<'_> {
-    /// Shows each answer for `result` to `take`, and says whether `take` broke off. A hook that is
-    /// exhausted or raises an error ends the run, since ignoring it would change the task.
-    pub(super) fn call_hook(
-        &self,
-        machine: &mut Machine,
-        program: &Program,
-        goal: &Term,
-        mut take: impl FnMut(&mut dyn FnMut(Var) -> Option<Term>) -> ControlFlow<()>,
-    ) -> Result<bool, Diagnostic> {
-        let proof =
-            machine.solve(program, goal, HOOK_BUDGET, |answer| take(&mut |var| answer.term(var)));
-        match proof.fault.filter(|_| !self.control.cancel.is_requested()) {
-            None => Ok(proof.outcome == Outcome::Proved),
-            Some(fault) => {
-                let hook = goal.predicate().expect("hooks are callable");
-                let shown: String = goal.to_string().chars().take(400).collect();
-                Err(Diagnostic::error(format!("the hook {hook} did not finish: {fault}"))
-                    .help(format!("the call was {shown}")))
-            }
-        }
+    pub(super) fn caller(&self) -> Caller<'_> {
+        Caller { program: self.coverage().program(), cancel: &self.control.cancel }
     }
 
     /// Whether `prune/1` rules out the clause and all its refinements.
@@ -53,27 +27,18 @@ impl Run<'_> {
         machine: &mut Machine,
         clause: &Clause,
     ) -> Result<bool, Diagnostic> {
-        let goal = Term::compound("prune", [clause.to_term()]);
-        self.call_hook(machine, self.coverage().program(), &goal, |_| ControlFlow::Break(()))
+        self.caller().is_pruned(machine, clause)
     }
 
-    /// Whether a constraint fires when the clause is both the `hypothesis/3` and part of the theory.
+    /// Whether a constraint fires once the clause has joined the theory.
     pub(super) fn violates_constraints(
         &self,
         machine: &mut Machine,
         clause: &Clause,
         counts: Counts,
     ) -> Result<bool, Diagnostic> {
-        let parts =
-            [clause.head.clone(), Term::conjunction(clause.body.clone()), label(clause, counts)];
-        let hypothesis = Clause { head: Term::compound("hypothesis", parts), body: Vec::new() };
-        let program = self.program_with([clause.clone(), hypothesis])?;
-        self.call_hook(
-            machine,
-            &program,
-            &Term::atom(Hooks::CONSTRAINT),
-            |_| ControlFlow::Break(()),
-        )
+        let theory = self.clauses().chain([clause]).cloned().collect();
+        self.caller().violates_constraints(machine, theory, clause, counts)
     }
 
     /// The score of a clause of this cover and cost, which `clause` gives renumbered. Under
@@ -103,19 +68,24 @@ impl Run<'_> {
         let result = unused_var(clause);
         let goal =
             Term::compound("cost", [clause.to_term(), label(clause, counts), Term::Var(result)]);
-        let mut cost = None;
-        self.call_hook(machine, self.coverage().program(), &goal, |answer| {
-            cost = answer(result);
-            ControlFlow::Break(())
-        })?;
+        let mut first_answer = |goal: &Term, result: Var| {
+            let mut found = None;
+            let called = self.caller().call(machine, goal, |answer| {
+                found = answer(result);
+                ControlFlow::Break(())
+            });
+            called.map(|_| found)
+        };
+        let Some(given) = first_answer(&goal, result)? else { return Ok(None) };
+        // Aleph compares costs arithmetically, so an expression will do.
+        let cost = number(&given).or_else(|| {
+            let evaluation = Term::compound("is", [Term::var(given.var_limit()), given.clone()]);
+            number(&first_answer(&evaluation, Var(given.var_limit())).ok()??)
+        });
         match cost {
-            None => Ok(None),
-            Some(Term::Int(cost)) => Ok(Some(-(cost as f64))),
-            Some(Term::Float(cost)) => Ok(Some(-cost)),
-            Some(cost) if cost == Term::atom("inf") => Ok(None),
-            Some(cost) => {
-                Err(Diagnostic::error(format!("cost/3 gave {cost}, which is not a number")))
-            }
+            Some(cost) => Ok((cost < f64::INFINITY).then_some(-cost)),
+            None if self.control.cancel.is_requested() => Ok(None),
+            None => Err(Diagnostic::error(format!("cost/3 gave {given}, which is not a number"))),
         }
     }
 }

@@ -60,16 +60,15 @@ pub(super) struct Language<'a> {
 }
 
 impl<'a> Language<'a> {
-    /// `mode/2` gives background predicates head modes too, so the targets are only those for which
-    /// `has_positives` holds.
-    pub fn new(
-        coverage: &Coverage,
-        bias: &'a Bias,
-        has_positives: impl Fn(&Predicate) -> bool,
-    ) -> Self {
+    /// `mode/2` gives background predicates head modes too, so the targets are only those
+    /// `with_positives`. A task with no head mode has all of those.
+    pub fn new(coverage: &Coverage, bias: &'a Bias, with_positives: IndexSet<Predicate>) -> Self {
         let mut language = Language {
             heads: Vec::new(),
-            targets: bias.targets().into_iter().filter(has_positives).collect(),
+            targets: match bias.heads.is_empty() {
+                true => with_positives,
+                false => &bias.targets() & &with_positives,
+            },
             equality: coverage.relation(&Term::compound("=", [Term::var(0), Term::var(1)])),
         };
         let mut kinds: IndexSet<&Term> = IndexSet::new();

@@ -51,7 +51,7 @@ impl Run<'_> {
         let proof = worker.machine().solve(
             coverage.program(),
             &goal,
-            super::hooks::HOOK_BUDGET,
+            crate::hooks::HOOK_BUDGET,
             |answer| {
                 let values =
                     constants.iter().map(|&var| coverage.values().intern(&answer.term(var)?));

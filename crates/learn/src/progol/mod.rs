@@ -14,6 +14,7 @@ mod instances;
 mod judge;
 mod language;
 mod lazy;
+pub(crate) mod margin;
 mod node;
 mod queue;
 mod recursion;
@@ -28,7 +29,7 @@ mod whole;
 use ulearn_coverage::Coverage;
 use ulearn_task::{EvalFn, Example};
 
-pub use hooks::HOOK_BUDGET;
+pub use crate::hooks::HOOK_BUDGET;
 pub use inspect::{Inspection, Scoring};
 pub use search::Found;
 
@@ -38,7 +39,7 @@ pub(crate) use run::Shared;
 use self::run::Run;
 use crate::learner::{each_subset, learn_separately};
 use crate::unread::{Reader, unread};
-use crate::{Control, LearnError, Learned, Learner, Problem};
+use crate::{Control, LearnError, Learned, Learner, Problem, functional};
 
 /// The Progol-style learner. It needs mode declarations.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +47,7 @@ pub struct Progol;
 
 /// The problem's examples, and under `posonly` the random instances that stand in for negatives.
 fn examples_for(problem: &Problem, control: &Control) -> Result<Vec<Example>, LearnError> {
-    let mut examples = problem.examples.to_vec()?;
+    let mut examples = problem.examples_to_cover()?;
     if problem.settings.evalfn == EvalFn::PosOnly {
         examples.extend(instances::random_instances(problem, &examples, &control.cancel));
     }
@@ -67,9 +68,18 @@ impl Shared<'_> {
         run.patience = patience;
         let account = run.cover()?;
         let is_whole = subset.len() == run.coverage().examples().len() && !account.abandoned;
-        let diagnosis = if is_whole { run.diagnose()? } else { None };
+        let diagnosis = if is_whole { run.diagnose(problem)? } else { None };
         let mut learned = run.finish()?;
         learned.notes.extend(unread(problem, Reader::Covering).into_iter().chain(diagnosis));
+        if is_whole {
+            let examples = self.coverage.examples();
+            learned.notes.extend(functional::hint(
+                problem,
+                &learned.theory,
+                examples,
+                &control.cancel,
+            )?);
+        }
         Ok((learned, account))
     }
 }
@@ -94,7 +104,7 @@ impl Learner for Progol {
             // Each subset has random instances of its own, so there are no covers to share.
             return learn_separately(self, problem, subsets, control);
         }
-        let examples = problem.examples.to_vec()?;
+        let examples = problem.examples_to_cover()?;
         let coverage =
             Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
         let shared = Shared::new(&coverage, subsets.len() > 1);

@@ -5,14 +5,16 @@
 //! several compete for each clause, those that failed are tried again once the theory has grown,
 //! and clauses that recursion has made needless are dropped at the end.
 
+use ulearn_coverage::ExampleSet;
 use ulearn_resolver::Program;
 use ulearn_syntax::Clause;
 use ulearn_task::Diagnostic;
 
 use super::judge::Judge;
+use super::language::Nature;
 use super::run::Run;
 use super::search::Found;
-use crate::Event;
+use crate::{Event, cycles};
 
 /// How many seeds compete for a clause: half are the smallest, and half are spread over the rest.
 const RIVAL_SEEDS: usize = 12;
@@ -87,7 +89,7 @@ impl Run<'_> {
     }
 
     /// A new clause can make older proofs run out of steps, which the search does not see.
-    fn add_if_it_helps(&mut self, rule: Found) -> Result<bool, Diagnostic> {
+    pub(super) fn add_if_it_helps(&mut self, rule: Found) -> Result<bool, Diagnostic> {
         let before = self.remaining.positives.len();
         self.add(rule)?;
         let helps = self.remaining.positives.len() < before || self.control.cancel.is_requested();
@@ -121,6 +123,27 @@ impl Run<'_> {
                 proved = without;
             }
         }
-        self.reassess()
+        self.reassess()?;
+        self.drop_clauses_for_cycles(&proved)
+    }
+
+    /// Drops each clause that only stands in for proofs which a cycle in the data makes loop. It
+    /// fits those examples by accident, and tabling is the cure.
+    fn drop_clauses_for_cycles(&mut self, proved: &ExampleSet) -> Result<(), Diagnostic> {
+        let calls_back = |rule: &Found| self.nature(&rule.clause) == Nature::Recursive;
+        if self.rules.len() < 3 || !self.rules.iter().any(calls_back) {
+            return Ok(());
+        }
+        for at in (0..self.rules.len()).rev() {
+            let others = self.clauses().filter(|other| **other != self.rules[at].clause);
+            let without = self.proved_by(&cycles::guarded(&others.cloned().collect::<Vec<_>>()))?;
+            let lost = proved.difference(&without).intersection(&self.training.positives);
+            let admitted = without.difference(proved).intersection(&self.training.negatives);
+            if lost.is_empty() && admitted.is_empty() && !self.control.cancel.is_requested() {
+                self.rules.remove(at);
+                self.needs_table = true;
+            }
+        }
+        Ok(())
     }
 }

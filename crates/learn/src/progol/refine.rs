@@ -25,7 +25,9 @@ impl Run<'_> {
         among: &Cover,
     ) -> Result<Searched, Diagnostic> {
         let settings = self.settings;
-        let judge = judge.under_head(among.counts(), self.least_share(seed));
+        let target = self.coverage().examples()[seed].atom.predicate();
+        let head = target.map(|target| worker.start(&target.open_goal(), among).1.counts());
+        let judge = judge.under_head(among.counts(), self.least_share(head.unwrap_or_default()));
         let mut searched = Searched::default();
         let mut queue = Queue::new(settings.search);
         let roots = ["false", Hooks::CONSTRAINT];
@@ -73,7 +75,7 @@ impl Run<'_> {
         let result = unused_var(parent);
         let goal = Term::compound("refine", [parent.to_term(), Term::Var(result)]);
         let mut clauses = Vec::new();
-        self.call_hook(worker.machine(), self.coverage().program(), &goal, |answer| {
+        self.caller().call(worker.machine(), &goal, |answer| {
             clauses.extend(
                 answer(result)
                     .as_ref()

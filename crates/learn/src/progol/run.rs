@@ -3,7 +3,8 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashSet;
+use indexmap::IndexSet;
 use ulearn_coverage::certify::score;
 use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet};
 use ulearn_resolver::{Machine, Outcome, Program};
@@ -23,7 +24,7 @@ const MOST_KEPT_LITERALS: usize = 500_000;
 
 /// What runs on different subsets of the same examples have in common.
 pub(crate) struct Shared<'a> {
-    coverage: &'a Coverage<'a>,
+    pub(super) coverage: &'a Coverage<'a>,
     /// Each example's bottom clauses. Empty if there is only one run.
     bottoms: Vec<OnceLock<Arc<[Bottom]>>>,
     kept_literals: AtomicUsize,
@@ -54,7 +55,11 @@ pub(super) struct Run<'a> {
     pub rules: Vec<Found>,
     /// The positives that the theory does not cover, and the negatives that a clause is charged for.
     pub remaining: Cover,
-    positives_of: HashMap<Predicate, usize>,
+    /// The negatives that have a variable. Only the resolver can tell whether a clause covers some
+    /// instance of one, so they are in no [`Cover`].
+    pub open_negatives: Vec<usize>,
+    /// Whether the theory covers what it is said to only if it is tabled.
+    pub needs_table: bool,
     /// Whether the theory so far calls a learned predicate or has side effects.
     entangled: bool,
     /// Whether a clause was passed over because some whole proof did not finish.
@@ -65,6 +70,8 @@ pub(super) struct Run<'a> {
     pub fault: Option<Diagnostic>,
     /// Of those seeds, the ones whose search `nodes` ended with candidates left to try.
     pub cut_short: HashSet<usize>,
+    /// A seed that gave no clause, and the most precise one that covers it.
+    pub nearest_miss: Option<(usize, Found)>,
 }
 
 impl<'a> Run<'a> {
@@ -75,20 +82,18 @@ impl<'a> Run<'a> {
         control: &'a Control<'a>,
     ) -> Result<Self, LearnError> {
         let coverage = shared.coverage;
-        if problem.bias.heads.is_empty() {
+        if problem.bias.heads.is_empty() && problem.settings.refine != Refine::User {
             return Err(Diagnostic::error("the `progol` learner needs a head mode")
                 .help("declare one with `modeh/2`, or use `--learner shortest`".to_owned())
                 .into());
         }
-        let training = coverage.labelled(subset.iter().copied());
-        let mut positives_of = HashMap::new();
-        for predicate in
-            training.positives.iter().filter_map(|e| coverage.examples()[e].atom.predicate())
-        {
-            *positives_of.entry(predicate).or_default() += 1;
-        }
-        let language =
-            Language::new(coverage, problem.bias, |target| positives_of.contains_key(target));
+        let is_open = |example: &Example| !example.positive && !example.atom.is_ground();
+        let (open_negatives, ground): (Vec<usize>, Vec<usize>) =
+            subset.iter().partition(|&&e| is_open(&coverage.examples()[e]));
+        let training = coverage.labelled(ground.into_iter());
+        let positives = training.positives.iter().map(|e| &coverage.examples()[e].atom);
+        let with_positives: IndexSet<Predicate> = positives.filter_map(Term::predicate).collect();
+        let language = Language::new(coverage, problem.bias, with_positives);
         let mut run = Run {
             shared,
             settings: problem.settings,
@@ -106,12 +111,14 @@ impl<'a> Run<'a> {
                 .collect(),
             language,
             rules: Vec::new(),
-            positives_of,
+            open_negatives,
+            needs_table: false,
             entangled: false,
             doubted: AtomicBool::new(false),
             searching: AtomicUsize::new(0),
             fault: None,
             cut_short: HashSet::new(),
+            nearest_miss: None,
         };
         if !run.given.is_empty() {
             run.reassess()?;
@@ -212,12 +219,38 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
-    /// The positives that `minposfrac` asks of a clause for this seed.
-    pub fn least_share(&self, seed: usize) -> usize {
-        let target = self.coverage().examples()[seed].atom.predicate();
-        let positives =
-            target.and_then(|target| self.positives_of.get(&target)).copied().unwrap_or(0);
-        (self.settings.minposfrac * positives as f64).ceil() as usize
+    /// The positives that `minposfrac` asks of a clause whose bare head covers `head`.
+    pub fn least_share(&self, head: Counts) -> usize {
+        (self.settings.minposfrac * head.positives as f64).ceil() as usize
+    }
+
+    /// How many of the open negatives the clause adds to those that the theory proves. The count
+    /// stops once it is past the noise.
+    fn open_negatives_covered(
+        &self,
+        machine: &mut Machine,
+        judge: &Judge,
+        clause: &Clause,
+    ) -> Result<usize, Diagnostic> {
+        let (coverage, before) = (self.coverage(), self.program_with([])?);
+        let after = self.program_with([clause.clone()])?;
+        let mut outcome = |program: &Program, example: usize| {
+            machine
+                .prove(program, &coverage.examples()[example].atom, coverage.budget(example))
+                .outcome
+        };
+        let is_added = |&&example: &&usize| {
+            let is_covered = match outcome(&after, example) {
+                Outcome::Failed => false,
+                Outcome::Proved => true,
+                _ => self.doubted::<()>().is_none() && judge.doubt == Doubt::Covered,
+            };
+            let atom = &coverage.examples()[example].atom;
+            is_covered
+                && atom.predicate() == Some(clause.predicate())
+                && outcome(&before, example) != Outcome::Proved
+        };
+        Ok(self.open_negatives.iter().filter(is_added).take(judge.noise.saturating_add(1)).count())
     }
 
     /// Notes that an unfinished proof has counted against a clause.
@@ -312,16 +345,22 @@ impl<'a> Run<'a> {
         &self,
         machine: &mut Machine,
         judge: &Judge,
-        counts: Counts,
+        mut counts: Counts,
         cost: usize,
         best: Option<Merit>,
         clause: impl Fn() -> (Clause, Vec<Var>),
     ) -> Result<Option<Found>, Diagnostic> {
-        let merit = self
-            .score(machine, judge, counts, cost, || clause().0)?
-            .filter(|&score| judge.is_worthwhile(score, counts))
-            .map(|score| judge.merit(score, counts, cost));
-        let Some(merit) = merit.filter(|_| merit > best) else { return Ok(None) };
+        let merit = |machine: &mut Machine, counts: Counts| -> Result<_, Diagnostic> {
+            let score = self.score(machine, judge, counts, cost, || clause().0)?;
+            let score = score.filter(|&score| judge.is_worthwhile(score, counts));
+            Ok(score.map(|score| judge.merit(score, counts, cost)).filter(|&it| Some(it) > best))
+        };
+        let mut standing = merit(machine, counts)?;
+        if standing.is_some() && !self.open_negatives.is_empty() {
+            counts.negatives += self.open_negatives_covered(machine, judge, &clause().0)?;
+            standing = merit(machine, counts)?.filter(|_| judge.allows(counts));
+        }
+        let Some(merit) = standing else { return Ok(None) };
         let (clause, inputs) = clause();
         if self.bias.hooks.constraints && self.violates_constraints(machine, &clause, counts)? {
             return Ok(None);

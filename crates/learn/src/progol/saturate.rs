@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use ulearn_coverage::{Answers, Arg, Literal, Worker, number};
+use ulearn_coverage::{Answers, Arg, Literal, Scale, Worker, number, unknown};
 use ulearn_resolver::{Program, Value};
 use ulearn_syntax::{Predicate, Term, Var};
 use ulearn_task::{Diagnostic, Place, Role};
@@ -10,6 +10,7 @@ use ulearn_task::{Diagnostic, Place, Role};
 use super::bottom::{Bottom, BottomLiteral, Vars, signature};
 use super::language::{BodyMode, HeadMode, Nature};
 use super::run::Run;
+use super::threshold::Comparison;
 use super::whole::probe_budget;
 
 /// The most literals in a bottom clause.
@@ -59,6 +60,10 @@ pub(super) fn saturate(
         fillers.into_iter().map(|term| coverage.values().intern(term)).collect()
     };
     let Some::<Vec<Value>>(values) = fillers.and_then(intern) else { return Ok(None) };
+    let mut places = head.typed.mode.places.iter().zip(&values);
+    if places.any(|(place, &value)| place.role == Role::Constant && !is_constant(run, value)) {
+        return Ok(None);
+    }
     let mut saturation = Saturation {
         run,
         worker,
@@ -96,6 +101,12 @@ pub(super) fn saturate(
         literal.inputs.iter().for_each(|input| bottom.consumers[input.index()].push(number));
     }
     Ok(Some(bottom))
+}
+
+/// Whether the value is a ground term of the task's own.
+fn is_constant(run: &Run, value: Value) -> bool {
+    value != Value::NONE
+        && !(value.is_compound() && unknown::occurs_in(&run.coverage().values().term(value)))
 }
 
 fn add_once(vars: &mut Vars, var: Var) {
@@ -229,10 +240,12 @@ impl Saturation<'_, '_> {
         let limit = mode.typed.mode.recall.limit().min(MOST_LITERALS + 1);
         let answers = match mode.nature {
             // Called with its constant unbound, as other modes are, a comparison may raise an error.
-            _ if mode.comparison.is_some() && self.is_number(inputs[0]) => {
-                let is_strict = mode.comparison.is_some_and(|comparison| comparison.strict);
-                let own =
-                    if is_strict { Value::NONE } else { self.bindings[inputs[0].index()].value };
+            _ if let Some(comparison) = self.comparison(mode, inputs) => {
+                let own = if comparison.strict {
+                    Value::NONE
+                } else {
+                    self.bindings[inputs[0].index()].value
+                };
                 Answers { count: 1, values: vec![own], fault: None }
             }
             Nature::Pure => self.worker.answers(mode.relation, &places, limit, self.budget),
@@ -248,12 +261,21 @@ impl Saturation<'_, '_> {
             self.bottom.fault.get_or_insert_with(|| {
                 let message =
                     format!("saturating {seed}, a call of `{mode}` did not finish: {fault}");
-                Diagnostic::warning(message).at(mode.origin.clone())
+                let help = (fault.ball.is_none() && self.run.bias.stated.contains_key("depth")).then(|| {
+                    let looping = fault.predicate.clone().unwrap_or_else(|| mode.callee());
+                    format!("the setting `depth` is not honoured, so it cuts no loop short: declare `:- table {looping}.` instead")
+                });
+                Diagnostic::warning(message).at(mode.origin.clone()).help(help)
             });
         }
         let width = places.len() - inputs.len();
+        let finds_constants =
+            mode.nature != Nature::Lazy && self.comparison(mode, inputs).is_none();
         for answer in 0..answers.count {
             let values = &answers.values[answer * width..][..width];
+            if finds_constants && !self.has_its_constants(mode, values) {
+                continue;
+            }
             let (literal, reused) = self.literal(mode, &given, values, false);
             let is_new = self.add(mode, literal);
             if self.run.settings.splitvars && reused && is_new {
@@ -269,9 +291,22 @@ impl Saturation<'_, '_> {
         Ok(())
     }
 
-    fn is_number(&self, var: Var) -> bool {
-        let value = self.bindings[var.index()].value;
-        !value.is_compound() && number(&self.run.coverage().values().term(value)).is_some()
+    /// How the mode compares its input, if it does and the input is on its scale.
+    fn comparison(&self, mode: &BodyMode, inputs: &Vars) -> Option<Comparison> {
+        mode.comparison.filter(|comparison| {
+            let term = self.run.coverage().values().term(self.bindings[inputs[0].index()].value);
+            match comparison.scale {
+                Scale::Numbers => number(&term).is_some(),
+                Scale::Terms => !unknown::occurs_in(&term),
+            }
+        })
+    }
+
+    /// Whether an answer gives each `#` place a term that a clause can hold.
+    fn has_its_constants(&self, mode: &BodyMode, answer: &[Value]) -> bool {
+        let free = mode.typed.mode.places.iter().filter(|place| place.role != Role::Input);
+        free.zip(answer)
+            .all(|(place, &value)| place.role != Role::Constant || is_constant(self.run, value))
     }
 
     /// Whether a recursive call has the head's own inputs, and so could only loop.
@@ -307,8 +342,7 @@ impl Saturation<'_, '_> {
         };
         let (mut answers, mut left) = (Answers::default(), limit);
         let proof = self.worker.machine().solve(self.assumed, &goal, budget, |answer| {
-            let free = goal.vars().map(|var| values.intern(&answer.term(var)?));
-            answers.gather(free.collect(), &mut left)
+            answers.gather(values, goal.vars().map(|var| answer.term(var)), &mut left)
         });
         Answers { fault: proof.fault, ..answers }
     }
@@ -354,7 +388,7 @@ impl Saturation<'_, '_> {
                 add_once(if place.role == Role::Input { &mut inputs } else { &mut outputs }, var);
             }
         }
-        let comparison = mode.comparison.filter(|_| self.is_number(inputs[0]));
+        let comparison = self.comparison(mode, &inputs);
         let mut name = literal.clone();
         if mode.commutes {
             let is_input = |(place, _): &(&Place, &mut Arg)| place.role == Role::Input;

@@ -146,7 +146,7 @@ impl<'a> Search<'a> {
     ) -> Result<Searched, Diagnostic> {
         let (settings, mut worker) = (run.settings, session.worker());
         let (body, cover) = worker.start(&bottom.head, among);
-        let judge = judge.under_head(cover.counts(), run.least_share(bottom.seed));
+        let judge = judge.under_head(cover.counts(), run.least_share(cover.counts()));
         let screens_children =
             run.bias.hooks.prune || settings.newvars.is_some() || settings.language.is_some();
         let search = Search { run, bottom, judge, screens_children };

@@ -1,8 +1,10 @@
-//! Literals that compare a number with a constant, and choosing that constant from all the examples.
+//! Literals that compare a value with a constant, and choosing that constant from all the examples.
 
-use ulearn_coverage::{Arg, Counts, Extreme, Literal, Worker};
+use std::ops::ControlFlow;
+
+use ulearn_coverage::{Arg, Counts, Extreme, Literal, Scale, Worker};
 use ulearn_resolver::{Machine, Outcome, Program, Value};
-use ulearn_syntax::{Cancel, Term};
+use ulearn_syntax::{Cancel, Term, Var};
 use ulearn_task::{Mode, Role};
 
 use super::bottom::BottomLiteral;
@@ -12,17 +14,22 @@ use super::search::Search;
 /// The steps allowed for finding out whether a predicate compares two numbers.
 const PROBE_BUDGET: u64 = 1_000;
 
+/// Beyond any threshold that a predicate is likely to list.
+const FAR: i64 = 1_000_000_000_000;
+
 /// How a mode with one input and one constant compares them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Comparison {
     pub extreme: Extreme,
-    /// Whether a number fails a threshold that is equal to it.
+    pub scale: Scale,
+    /// Whether a value fails a threshold that is equal to it.
     pub strict: bool,
 }
 
 impl Comparison {
-    /// Tells from a few calls whether a mode behaves as `>=`, `=<`, `>` or `<` does, on floats or on
-    /// integers. A wrong guess does no harm: it only proposes constants, which are then tested.
+    /// Tells from a few calls whether a mode behaves as `>=`, `=<`, `>` or `<` does, on atoms,
+    /// floats or integers. A wrong guess does no harm: it only proposes constants, which are then
+    /// tested. A predicate that offers constants of its own is left to do so.
     pub fn of(program: &Program, mode: &Mode) -> Option<Comparison> {
         let input = match mode.places.iter().map(|place| place.role).collect::<Vec<_>>()[..] {
             [Role::Input, Role::Constant] => 0,
@@ -33,25 +40,43 @@ impl Comparison {
             return None;
         }
         let mut machine = Machine::new(Cancel::default());
-        let floats: fn(i64) -> Term = |number| Term::Float(number as f64);
-        [floats, Term::Int].into_iter().find_map(|number| {
+        let goal = |x: &Term, threshold: &Term| {
+            mode.template
+                .substitute(|place| if place.index() == input { x } else { threshold }.clone())
+        };
+        let kinds: [(fn(i64) -> Term, Scale); 3] = [
+            (|number| Term::atom(&format!("{:014}", number + FAR)), Scale::Terms),
+            (|number| Term::Float(number as f64), Scale::Numbers),
+            (Term::Int, Scale::Numbers),
+        ];
+        let (value, comparison) = kinds.into_iter().find_map(|(value, scale)| {
             let pairs = [(2, 1), (5, -3), (700, 40), (1, 2), (-3, 5), (40, 700), (3, 3)];
             let holds = pairs.map(|(x, threshold)| {
-                let goal = mode
-                    .template
-                    .substitute(|place| number(if place.index() == input { x } else { threshold }));
+                let goal = goal(&value(x), &value(threshold));
                 machine.prove(program, &goal, PROBE_BUDGET).outcome == Outcome::Proved
             });
-            match holds {
-                [true, true, true, false, false, false, equal] => {
-                    Some(Comparison { extreme: Extreme::Greatest, strict: !equal })
-                }
-                [false, false, false, true, true, true, equal] => {
-                    Some(Comparison { extreme: Extreme::Least, strict: !equal })
-                }
-                _ => None,
-            }
-        })
+            let (extreme, equal) = match holds {
+                [true, true, true, false, false, false, equal] => (Extreme::Greatest, equal),
+                [false, false, false, true, true, true, equal] => (Extreme::Least, equal),
+                _ => return None,
+            };
+            Some((value, Comparison { extreme, scale, strict: !equal }))
+        })?;
+        let offers_others =
+            [-FAR, 3, FAR].map(value).iter().any(|x| {
+                let proof =
+                    machine.solve(program, &goal(x, &Term::var(0)), PROBE_BUDGET, |answer| {
+                        match answer
+                            .term(Var(0))
+                            .is_some_and(|offer| offer.is_ground() && offer != *x)
+                        {
+                            true => ControlFlow::Break(()),
+                            false => ControlFlow::Continue(()),
+                        }
+                    });
+                proof.outcome == Outcome::Proved
+            });
+        (!offers_others).then_some(comparison)
     }
 }
 
@@ -73,7 +98,8 @@ impl Search<'_> {
         let (judge, seed) = (&self.judge, self.bottom.seed);
         let is_last = bar.length >= self.run.settings.clauselength;
         let (positives, negatives) = (node.cover.positives.lookup(), node.cover.negatives.lookup());
-        let ranking = worker.ranking(&node.body, added.inputs[0], comparison.extreme);
+        let ranking =
+            worker.ranking(&node.body, added.inputs[0], comparison.extreme, comparison.scale);
         let mut covered = ranking
             .iter()
             .filter(|ranked| positives(ranked.example) || negatives(ranked.example))
@@ -95,7 +121,7 @@ impl Search<'_> {
                 break;
             } else if !has_seed
                 || counts.positives < bar.to_win.max(positives_at_last_cut + 1)
-                || next.is_some_and(|next| next.key == ranked.key)
+                || next.is_some_and(|next| next.level == ranked.level)
             {
                 continue;
             }

@@ -41,10 +41,11 @@ impl Search<'_> {
         let Child { step, counts, possible, tested } = child;
         let added = &self.bottom.literals[step.literal as usize];
         // A test of the example alone that rules out no negative will rule out none later, though it
-        // may be what satisfies a constraint.
+        // may be what satisfies a constraint or rules out an open negative.
         if counts.negatives == node.cover.negatives.len()
             && judge.prunes()
             && !self.run.bias.hooks.constraints
+            && self.run.open_negatives.is_empty()
             && matches!(tested, Tested::Part(_))
             && added.outputs.iter().all(|var| node.produced.contains(var))
             && node.body.decides(&added.literal)

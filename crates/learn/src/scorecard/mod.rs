@@ -181,7 +181,7 @@ impl Card {
                 Clause { head, body: if self.items.is_empty() { Vec::new() } else { body.into() } }
             };
             let item = |(rule, worth): &(Rule, i64)| {
-                let (Clause { head, body }, may_repeat) = pool.clause(rule, style);
+                let (Clause { head, body }, may_repeat) = pool.final_clause(rule, style);
                 // An item counts once, however many ways there are to prove it.
                 let body = match may_repeat {
                     true => vec![Term::compound("once", [Term::conjunction(body)])],

@@ -179,7 +179,7 @@ impl Layers {
             let mut clauses = Vec::new();
             for (depth, layer) in self.0.iter().enumerate() {
                 let mut written: Vec<Clause> =
-                    layer.iter().map(|rule| pool.clause(rule, style).0).collect();
+                    layer.iter().map(|rule| pool.final_clause(rule, style).0).collect();
                 written.sort_by_key(Clause::predicate);
                 for Clause { head, mut body } in written {
                     body.extend(

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use smallvec::SmallVec;
 use ulearn_coverage::relational::{Database, Id};
 use ulearn_syntax::Term;
-use ulearn_task::{Diagnostic, Example};
+use ulearn_task::Example;
 
 use super::language::{Form, Language};
 
@@ -19,6 +19,8 @@ pub(super) struct Data<'a> {
     pub negatives: Vec<usize>,
     /// The positives that are negatives too.
     pub contradicted: Vec<usize>,
+    /// The negatives that have a variable. They are in neither list.
+    pub open: Vec<usize>,
     /// Each example's predicate, and where its arguments start in `args`.
     pub(super) places: Vec<(u32, u32)>,
     pub(super) args: Vec<Id>,
@@ -31,20 +33,19 @@ impl<'a> Data<'a> {
         language: &Language,
         database: &mut Database,
         noisy: bool,
-    ) -> Result<Data<'a>, Diagnostic> {
+    ) -> Data<'a> {
         let (positives, negatives, contradicted) = Default::default();
-        let (places, args) = Default::default();
-        let mut data = Data { examples, positives, negatives, contradicted, places, args };
+        let (open, places, args) = Default::default();
+        let mut data = Data { examples, positives, negatives, contradicted, open, places, args };
         for Example { atom, .. } in examples {
             let is_its = |p: &ulearn_syntax::Predicate| {
                 p.arity == atom.args().len() && Some(&p.name) == atom.name()
             };
-            let predicate = language.predicates.iter().position(is_its);
+            let ids: Option<Row> = atom.args().iter().map(|arg| database.intern(arg)).collect();
+            data.open.extend(ids.is_none().then_some(data.places.len()));
+            let predicate = language.predicates.iter().position(is_its).filter(|_| ids.is_some());
             data.places.push((predicate.map_or(u32::MAX, |p| p as u32), data.args.len() as u32));
-            for arg in atom.args() {
-                let unground = || Diagnostic::error(format!("the example `{atom}` has a variable"));
-                data.args.push(database.intern(arg).ok_or_else(unground)?);
-            }
+            data.args.extend(ids.into_iter().flatten());
         }
         let learnable = scattered(examples.len()).filter(|&at| data.is_learnable(at));
         let (mut positives, negatives): (Vec<_>, Vec<_>) =
@@ -59,10 +60,10 @@ impl<'a> Data<'a> {
                 .collect();
             contradicted.extend(positives.extract_if(.., |at| both.contains(&data.goal(*at))));
         }
-        Ok(Data { positives, negatives, contradicted, ..data })
+        Data { positives, negatives, contradicted, ..data }
     }
 
-    /// Whether the example's predicate is a target.
+    /// Whether the example's predicate is a target, and it is ground.
     pub fn is_learnable(&self, example: usize) -> bool {
         self.places[example].0 != u32::MAX
     }

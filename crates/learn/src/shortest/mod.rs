@@ -5,6 +5,7 @@
 
 mod bits;
 mod data;
+mod diagnose;
 mod effort;
 mod joint;
 mod language;
@@ -13,10 +14,11 @@ mod pruning;
 mod report;
 mod search;
 mod separate;
+mod vetting;
 
 use ulearn_coverage::relational::Database;
 use ulearn_syntax::Clause;
-use ulearn_task::{Diagnostic, Example};
+use ulearn_task::{Diagnostic, EvalFn, Example, Settings};
 
 pub use language::{DEFAULT_MAX_BODY, DEFAULT_MAX_VARS};
 pub use pruning::{Pruning, Rule};
@@ -29,12 +31,19 @@ use self::prover::{Prover, Score};
 use self::report::Floors;
 use self::search::{Best, Search, UNBOUNDED};
 use self::separate::{Exact, Noisy, Separate};
-use crate::{Control, LearnError, Learned, Learner, Problem};
+use self::vetting::Vetter;
+use crate::hooks::Caller;
+use crate::{
+    Control, Functional, LearnError, Learned, Learner, Problem, certify, cycles, functional,
+};
 
 /// Tabled evaluation nests as deeply as the program that it runs.
 const STACK_BYTES: usize = 256 << 20;
 /// The effort given to programs that nobody asked to have searched whole.
 const UNASKED_EFFORT: u64 = 2_000_000;
+/// A program that ends is sought with this many times the effort that found one that loops, and
+/// these units more, but at most twice [`UNASKED_EFFORT`].
+const ENDING_EFFORT: (u64, u64) = (10, 500_000);
 /// The exhaustive search of recursive programs gets this many times the effort of each other search.
 const JOINT_SHARE: u64 = 4;
 
@@ -46,7 +55,7 @@ pub struct Shortest;
 /// [`Shortest`] with some of its pruning switched off, for testing the rules against one another.
 impl Learner for Pruning {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
-        let examples = problem.examples.to_vec()?;
+        let examples = problem.examples_to_cover()?;
         std::thread::scope(|scope| {
             let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
             let started = thread.spawn_scoped(scope, || learn(problem, &examples, *self, control));
@@ -59,28 +68,118 @@ impl Learner for Pruning {
 
 impl Learner for Shortest {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
-        Pruning::default().learn(problem, control)
+        let learned = Pruning::default().learn(problem, control)?;
+        match problem.settings.evalfn == EvalFn::PosOnly && !problem.settings.functional {
+            true => prefer_function(learned, problem, control),
+            false => Ok(learned),
+        }
     }
 }
 
+/// Under `posonly`, a longer program that gives each positive one answer, where the answers that
+/// it spares pay for its length. They are weighed as the covering learner weighs them.
+fn prefer_function(
+    mut free: Learned,
+    problem: &Problem,
+    control: &Control,
+) -> Result<Learned, LearnError> {
+    let (examples, cancel) = (problem.examples_to_cover()?, &control.cancel);
+    if !functional::looks_functional(problem.bias, &examples) {
+        let message = "the shortest learner reads `posonly` only as a preference for functions, and these positives are not those of one";
+        let help = "`--learner progol` weighs each clause's generality";
+        free.notes.push(Diagnostic::warning(message).help(help.to_owned()));
+        return Ok(free);
+    }
+    let others = functional::other_answers(problem, &free.theory, &examples, cancel)?;
+    let saving: f64 = others.iter().map(|others| (others.len() as f64).ln_1p()).sum();
+    if saving < 1.0 {
+        return Ok(free);
+    }
+    let effort = problem.settings.effort.or(Some(UNASKED_EFFORT));
+    let settings = &Settings { functional: true, effort, ..problem.settings.clone() };
+    let strict =
+        Functional(Box::new(Shortest)).learn(&Problem { settings, ..*problem }, control)?;
+    let fits = certify(problem.program, &strict.theory, &examples, cancel)?;
+    let pays = (strict.theory.length() as f64) < free.theory.length() as f64 + saving;
+    let is_function = functional::other_answers(problem, &strict.theory, &examples, cancel)?
+        .iter()
+        .all(|it| it.is_empty());
+    Ok(match fits.complete && fits.tally.mistakes() == 0 && pays && is_function {
+        true => strict,
+        false => Learned { stop: cancel.stop(), ..free },
+    })
+}
+
+/// What one search gave.
+struct Attempt {
+    learned: Learned,
+    score: Score,
+    spent: u64,
+    /// Whether every program was ruled out, or with noise none is better than no program.
+    is_hopeless: bool,
+    /// Whether no program was passed over without being ruled out.
+    is_sure: bool,
+}
+
+/// The shortest program that ends on every negative, if one is found, and else the shortest.
 fn learn(
     problem: &Problem,
     examples: &[Example],
     pruning: Pruning,
     control: &Control,
 ) -> Result<Learned, LearnError> {
-    let Problem { program, settings, .. } = *problem;
+    let mut first = attempt(problem, examples, pruning, false, control)?;
+    if first.is_hopeless {
+        let cause = diagnose::cause(problem, examples, &first, control)?;
+        first.learned.notes.extend(cause);
+    } else if first.score.unfinished && !control.cancel.is_requested() {
+        let left = problem.settings.effort.map_or(u64::MAX, |all| all.saturating_sub(first.spent));
+        let wanted = first.spent.saturating_mul(ENDING_EFFORT.0).saturating_add(ENDING_EFFORT.1);
+        let effort = Some(wanted.min(2 * UNASKED_EFFORT).min(left));
+        let settings = &Settings { effort, ..problem.settings.clone() };
+        let problem = &Problem { settings, ..*problem };
+        let ending = attempt(problem, examples, pruning, true, &control.unobserved())?;
+        if ending.score.mistakes <= first.score.mistakes {
+            return Ok(ending.learned);
+        }
+        let message = "this program does not end on every negative, and none that does was found";
+        first.learned.notes.push(
+            Diagnostic::warning(message).help(
+                cycles::advice(&first.learned.theory.clauses) + ", if it loops through those",
+            ),
+        );
+    }
+    let hint = functional::hint(problem, &first.learned.theory, examples, &control.cancel)?;
+    first.learned.notes.extend(hint);
+    Ok(Learned { stop: control.cancel.stop(), ..first.learned })
+}
+
+fn attempt(
+    problem: &Problem,
+    examples: &[Example],
+    pruning: Pruning,
+    must_end: bool,
+    control: &Control,
+) -> Result<Attempt, LearnError> {
+    let Problem { program, settings, bias, .. } = *problem;
+    let pruning = vetting::safe_pruning(pruning, &bias.hooks, examples);
     let language = Language::new(problem, examples, pruning, &control.cancel);
     let largest = examples.iter().map(|example| example.atom.size()).max().unwrap_or(1);
     let mut database = Database::new(program, settings.bound.budget(largest), &control.cancel);
     for (relation, shape) in
         language.relations[..language.background()].iter().zip(&language.vocabulary.shapes)
     {
-        database.add(&relation.goal, shape.kinds.len());
+        let number = database.add(&relation.goal, shape.kinds.len());
+        if bias.has_modes() {
+            database.keep_open_answers(number);
+        }
     }
-    let data = Data::new(examples, &language, &mut database, settings.noisy)?;
+    let data = Data::new(examples, &language, &mut database, settings.noisy);
     let given: Vec<Clause> = language.predicates.iter().flat_map(|p| program.clauses(p)).collect();
+    let caller = Caller { program, cancel: &control.cancel };
+    let mut vetter = Vetter::new(caller, &bias.hooks, examples, settings.bound, given.clone());
     let mut prover = Prover::new(program, given, settings.bound, examples, &control.cancel);
+    prover.must_end = must_end;
 
     // What the background proves by itself needs no clause, or cannot be helped.
     let has_given = !prover.given.is_empty();
@@ -89,12 +188,14 @@ fn learn(
     let mistakes = examples.iter().zip(&given).filter(|(e, given)| e.positive != **given).count();
     let open = |all: &[usize]| all.iter().copied().filter(|&at| !given[at]).collect::<Vec<_>>();
     let (positives, negatives) = (open(&data.positives), open(&data.negatives));
+    vetter.open = open(&data.open);
     let limit = settings.effort.unwrap_or(u64::MAX);
     let mut search = Search {
         language: &language,
         database,
         data: Data { negatives: negatives.clone(), ..data },
         prover,
+        vetter,
         effort: Effort { spent: 0, limit, cancel: control.cancel.clone() },
         pruning,
         prior: &problem.bias.prior,
@@ -102,6 +203,7 @@ fn learn(
         max_literals: settings.max_literals,
         unavoidable: mistakes - positives.len(),
         best: Best { score: Score { mistakes, ..Score::default() }, ..Best::default() },
+        if_tabled: None,
         observer: control.observer,
         doubts: Default::default(),
     };
@@ -117,7 +219,10 @@ fn learn(
         search.doubts.insert("there are too many ways to type the invented predicates".into());
     }
     let floors = run(&mut search, &mut *separate, &languages);
-    Ok(report::conclude(search, floors, problem))
+    match search.vetter.error.take() {
+        Some(error) => Err(error.into()),
+        None => Ok(report::conclude(search, floors, problem)),
+    }
 }
 
 /// Runs the searches in turn, always the one that has had least of its share of the effort.
@@ -130,7 +235,7 @@ fn run(search: &mut Search, separate: &mut dyn Separate, languages: &Languages) 
         u64::MAX
     };
     let mut spent = [0u64; 3];
-    while !search.effort.is_over() && search.ceiling() > 0 {
+    while !search.effort.is_over() && search.ceiling() > 0 && search.vetter.error.is_none() {
         let active = joint.as_mut().filter(|_| spent[1] + spent[2] < allowed);
         let wanted = [
             !separate.is_finished(),
@@ -154,16 +259,19 @@ fn run(search: &mut Search, separate: &mut dyn Separate, languages: &Languages) 
         }
         spent[turn] += search.effort.spent - before;
     }
+    if let Some(joint) = &mut joint
+        && joint.is_finished(search)
+        && joint.lift_cap(search)
+    {
+        joint.advance_for(search, UNASKED_EFFORT);
+    }
     let mut floor = separate.floor(search);
     if separate.is_finished() && floor < search.ceiling() {
         // The shortest set of clauses does not run within the bound, so programs must be run whole.
         let joint = joint.get_or_insert_with(|| Joint::new(search, languages));
+        joint.lift_cap(search);
         joint.include_uncalled(floor);
-        let limit = search.effort.allow(UNASKED_EFFORT);
-        while !search.effort.is_over() && !joint.is_finished(search) {
-            joint.advance(search);
-        }
-        search.effort.limit = limit;
+        joint.advance_for(search, UNASKED_EFFORT);
         floor = floor.max(joint.floor(search));
     }
     if let Some(joint) = &mut joint {

@@ -4,6 +4,8 @@ use ulearn_resolver::{Bound, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause};
 use ulearn_task::Example;
 
+use crate::cycles;
+
 /// How a program did on all the examples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(super) struct Score {
@@ -48,6 +50,8 @@ pub(super) struct Prover<'a> {
     order: Vec<usize>,
     machine: Machine,
     cancel: Cancel,
+    /// Whether a program fails its trial unless every negative's proof ends by itself.
+    pub must_end: bool,
     /// The steps taken so far.
     pub steps: u64,
 }
@@ -66,7 +70,17 @@ impl<'a> Prover<'a> {
         order.extend(negatives);
         let mut machine = Machine::new(cancel.clone());
         machine.set_repeat_detection(true);
-        Prover { program, given, bound, examples, order, machine, cancel: cancel.clone(), steps: 0 }
+        Prover {
+            program,
+            given,
+            bound,
+            examples,
+            order,
+            machine,
+            cancel: cancel.clone(),
+            must_end: false,
+            steps: 0,
+        }
     }
 
     /// The whole theory of which `clauses` are the learned part.
@@ -88,6 +102,18 @@ impl<'a> Prover<'a> {
         proof.outcome == Outcome::Proved
     }
 
+    /// Whether `clauses` would make no more than `allowed` mistakes if no cycle made them loop.
+    pub fn fits_if_tabled(&mut self, clauses: &[Clause], allowed: usize) -> bool {
+        let Ok(program) = self.program.with_theory(&cycles::guarded(&self.theory(clauses))) else {
+            return false;
+        };
+        let is_wrong = |Example { atom, positive }: &&Example| {
+            let wanted = if *positive { Outcome::Proved } else { Outcome::Failed };
+            self.machine.prove(&program, atom, self.bound.budget(atom.size())).outcome != wanted
+        };
+        self.examples.iter().filter(is_wrong).nth(allowed).is_none()
+    }
+
     /// Runs `clauses` on all examples, unless they make more than `allowed` mistakes first.
     pub fn trial(
         &mut self,
@@ -106,13 +132,13 @@ impl<'a> Prover<'a> {
             self.steps += if repeats { 100 } else { proof.steps };
             score.steps += proof.steps;
             match proof.outcome {
-                Outcome::Exhausted if self.cancel.is_requested() => return Verdict::Undecided,
+                _ if self.cancel.is_requested() => return Verdict::Undecided,
                 Outcome::Exhausted if budget < full && !repeats => undecided += 1,
                 Outcome::Proved => score.mistakes += usize::from(!positive),
                 _ if *positive => score.mistakes += 1,
                 outcome => score.unfinished |= outcome != Outcome::Failed,
             }
-            if score.mistakes > allowed {
+            if score.mistakes > allowed || self.must_end && score.unfinished {
                 return Verdict::Failed;
             } else if undecided >= patience {
                 break;
@@ -132,7 +158,7 @@ impl<'a> Prover<'a> {
             let proof = self.machine.prove(&program, atom, budget);
             let ended = matches!(proof.outcome, Outcome::Proved | Outcome::Failed);
             steps = steps.saturating_add(if ended { proof.steps } else { budget });
-            if steps > enough {
+            if steps > enough || self.cancel.is_requested() {
                 break;
             }
         }

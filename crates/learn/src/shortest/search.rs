@@ -9,6 +9,7 @@ use super::data::Data;
 use super::effort::Effort;
 use super::language::Language;
 use super::prover::{Prover, Score};
+use super::vetting::Vetter;
 use crate::{Event, Observer};
 
 /// A program with its record.
@@ -28,6 +29,7 @@ pub(super) struct Search<'a> {
     pub database: Database,
     pub data: Data<'a>,
     pub prover: Prover<'a>,
+    pub vetter: Vetter<'a>,
     pub effort: Effort,
     pub pruning: Pruning,
     pub prior: &'a Prior,
@@ -37,6 +39,8 @@ pub(super) struct Search<'a> {
     /// The mistakes that every program makes.
     pub unavoidable: usize,
     pub best: Best,
+    /// The shortest program that entails all it should, though the resolver does not prove as much.
+    pub if_tabled: Option<Best>,
     pub observer: &'a dyn Observer,
     /// Why some programs were passed over without being ruled out.
     pub doubts: indexmap::IndexSet<String>,
@@ -62,13 +66,16 @@ impl Search<'_> {
         let length = clauses.iter().map(|clause| self.prior.clause_cost(clause)).sum();
         let candidate = Best { clauses, length, score };
         let (new, old) = (rank(&candidate), rank(&self.best));
-        if new < old {
-            self.best = candidate;
+        if new >= old {
+            return false;
+        } else if !self.vetter.admits(&candidate.clauses) {
+            return false;
         }
+        self.best = candidate;
         if (new.0, new.1) < (old.0, old.1) {
             let (clauses, mistakes) = (&self.best.clauses, score.mistakes as u64);
             self.observer.observe(&Event::Improved { clauses, mistakes });
         }
-        new < old
+        true
     }
 }

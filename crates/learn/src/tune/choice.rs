@@ -20,9 +20,15 @@ impl Choice {
         Choice { form: Some(form), settings: Vec::new() }
     }
 
-    pub(super) fn with(mut self, name: &'static str, value: impl ToString) -> Self {
+    pub(crate) fn with(mut self, name: &'static str, value: impl ToString) -> Self {
         self.settings.push((name, value.to_string()));
         self
+    }
+
+    /// The `--set` flags for its settings.
+    pub(crate) fn settings_as_flags(&self) -> String {
+        let flags = self.settings.iter().map(|(name, value)| format!("--set {name}={value}"));
+        flags.collect::<Vec<_>>().join(" ")
     }
 
     /// `settings` with this choice's values.
@@ -39,7 +45,7 @@ impl fmt::Display for Choice {
             Some(form) => write!(f, "--form {form}")?,
             None => f.write_str("--learner progol")?,
         }
-        self.settings.iter().try_for_each(|(name, value)| write!(f, " --set {name}={value}"))
+        if self.settings.is_empty() { Ok(()) } else { write!(f, " {}", self.settings_as_flags()) }
     }
 }
 

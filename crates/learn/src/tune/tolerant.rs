@@ -15,8 +15,8 @@ use crate::form::{Model, examples_at, obstacle};
 use crate::learner::each_subset;
 use crate::pool::{Catalogue, Pool};
 use crate::progol::{Account, Patience, Shared};
-use crate::select::{PRICES, flat_path};
-use crate::unread::{JUDGING, Reader, unread};
+use crate::select::flat_path;
+use crate::unread::{Reader, is_judged, unread};
 use crate::{Control, Form, LearnError, Learned, Learner, Problem, Progol};
 
 /// With fewer different examples than this, or of one label, validation cannot tell noise from signal.
@@ -30,9 +30,9 @@ const SECOND_CHANCE: usize = 3;
 /// An exact fit may be this many times as long as a theory that only leaves positives out.
 const EXACT_FIT_LENGTH: u64 = 3;
 /// A longer theory must be better by this many standard errors.
-const MARGIN: f64 = 1.0;
-/// The prices tried before [`PRICES`], for examples that are many or repeated.
-const HIGH_PRICES: [f64; 2] = [32.0, 16.0];
+const MARGIN: f64 = 0.6;
+/// The values of `literalcost` that are tried. The highest are for examples that are many or repeated.
+const PRICES: [f64; 10] = [32.0, 16.0, 8.0, 4.0, 3.0, 2.0, 1.5, 1.0, 0.5, 0.25];
 /// The price of the theory that a timeout gives.
 const RESERVE_PRICE: f64 = 4.0;
 /// Prices stop falling once a theory has this many literals beyond twice those of the best so far.
@@ -45,12 +45,6 @@ const COVERING_FOLDS: usize = 3;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tolerant;
 
-/// Whether the task has decided for itself what makes a clause good enough.
-fn is_judged(Problem { bias, settings, .. }: &Problem) -> bool {
-    JUDGING.iter().any(|name| bias.stated.contains_key(name))
-        || matches!(settings.evalfn, EvalFn::PosOnly | EvalFn::User)
-}
-
 /// Lends `work` what the runs on subsets of the problem's examples share.
 fn with_shared<T>(
     problem: &Problem,
@@ -58,7 +52,7 @@ fn with_shared<T>(
     control: &Control,
     work: impl FnOnce(&Runs) -> Result<T, LearnError>,
 ) -> Result<T, LearnError> {
-    let examples = problem.examples.to_vec()?;
+    let examples = problem.examples_to_cover()?;
     let coverage =
         &Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
     let shared = Shared::new(coverage, runs > 1);
@@ -249,11 +243,11 @@ fn from_pool(
     };
     let reserve = fit(choice(RESERVE_PRICE))?;
 
-    let prices = || HIGH_PRICES.into_iter().chain(PRICES);
     let positives = &pool.positives;
     let models = |pool: &Pool, held_out: &FixedBitSet| {
         let (mut models, mut best) = (Vec::new(), (usize::MAX, 0.0));
-        for (price, layers) in prices().zip(flat_path(pool, negation, prices())) {
+        for (price, layers) in PRICES.into_iter().zip(flat_path(pool, negation, PRICES.into_iter()))
+        {
             let mistakes = (&layers.cover(pool) ^ positives).intersection_count(held_out);
             let size = layers.size(pool);
             best = if mistakes < best.0 { (mistakes, size) } else { best };

@@ -64,5 +64,5 @@ fn a_strict_threshold_on_one_of_several_values() {
          weight(x1, 4.5). weight(x2, 1.5). weight(y1, 3.0).
          pos(heavy(a)). pos(heavy(b)). neg(heavy(x)). neg(heavy(y)).",
     );
-    assert_eq!(clauses(&learned), ["heavy(A):-car(A,B),weight(B,C),4.5<C."]);
+    assert_eq!(clauses(&learned), ["heavy(A):-car(A,B),weight(B,C),5.0<C."]);
 }

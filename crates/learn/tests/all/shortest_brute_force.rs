@@ -232,8 +232,9 @@ impl World {
         unions.into_iter().filter_map(|(model, length)| self.cost(length, model)).min()
     }
 
-    /// The least cost under `limit` of a program that the resolver runs as its logic says.
-    fn best_recursive(&self, task: &Task, limit: usize) -> Option<usize> {
+    /// The least cost under `limit` of a program that the resolver runs as its logic says, and
+    /// that ends on the negatives if it `must_end`.
+    fn best_recursive(&self, task: &Task, limit: usize, must_end: bool) -> Option<usize> {
         let clauses = self.clauses();
         let (calling, bases): (Vec<_>, Vec<_>) =
             clauses.iter().partition(|clause| self.calls(&clause.1));
@@ -256,7 +257,7 @@ impl World {
                     && let model = self.entailed(&program)
                     && let Some(cost) =
                         self.cost(length(&program), model).filter(|&cost| cost < best)
-                    && self.proves(task, &program, model)
+                    && self.proves(task, &program, model, must_end)
                 {
                     best = cost;
                 }
@@ -271,6 +272,7 @@ impl World {
         task: &Task,
         program: &[&(Vec<usize>, Vec<Literal>)],
         model: Extension,
+        must_end: bool,
     ) -> bool {
         use ulearn_syntax::{Clause, Term};
         let goal = |relation: usize, args: &[usize]| {
@@ -286,11 +288,10 @@ impl World {
         let theory =
             task.program.with_theory(&program.iter().map(clause).collect::<Vec<_>>()).unwrap();
         let mut machine = ulearn_resolver::Machine::new(Default::default());
-        let mut positives = tuples(CONSTANTS, 2)
-            .filter(|t| bit(t.iter().copied()) & model & self.relations[3].holds != 0);
-        positives.all(|tuple| {
+        let wanted = model & self.relations[3].holds | if must_end { self.negatives } else { 0 };
+        tuples(CONSTANTS, 2).filter(|t| bit(t.iter().copied()) & wanted != 0).all(|tuple| {
             let atom = Term::compound("r3", tuple.iter().map(|&value| Term::Int(value as i64)));
-            machine.prove(&theory, &atom, 600).outcome == ulearn_resolver::Outcome::Proved
+            machine.prove(&theory, &atom, 600).outcome != ulearn_resolver::Outcome::Exhausted
         })
     }
 
@@ -365,14 +366,22 @@ fn agree(worlds: u64, recursion: bool, noisy: bool) -> u64 {
             continue;
         }
         let (task, flat) = (world.task(), world.best_union());
-        let recursive = recursion.then(|| world.best_recursive(&task, flat.unwrap_or(usize::MAX)));
-        let expected = recursive.flatten().or(flat);
-        solved += u64::from(expected.is_some());
+        let [any, ending] = [false, true].map(|must_end| {
+            let limit = flat.unwrap_or(usize::MAX);
+            recursion.then(|| world.best_recursive(&task, limit, must_end)).flatten().or(flat)
+        });
+        solved += u64::from(any.is_some());
         // Recursive worlds are slower, so each tries a different few of the switches.
         let stride = if recursion { 8 } else { 1 };
         let some = prunings().into_iter().skip(1 + seed as usize % stride).step_by(stride);
         for pruning in [Pruning::default()].into_iter().chain(some) {
             let learned = try_learn(&pruning, &task).unwrap();
+            let loops = learned.theory.relies_on_bound;
+            assert!(
+                !loops || noisy || ending.is_none(),
+                "seed {seed}: a program that ends was missed"
+            );
+            let expected = if loops { any } else { ending };
             let length: usize = learned
                 .theory
                 .clauses

@@ -9,7 +9,7 @@ use super::screen::Tally;
 use super::space::{Member, Space};
 use crate::shortest::language::product;
 use crate::shortest::prover::{MOST_ORDERS, Ration, Verdict, orders};
-use crate::shortest::search::{Search, UNBOUNDED};
+use crate::shortest::search::{Best, Search, UNBOUNDED};
 
 /// What a program gets at first. One that needs more waits for its turn, and is then tried briefly on
 /// every example, in case one rules it out, before it gets the whole bound.
@@ -118,6 +118,11 @@ impl Receiver for Examiner {
             let fair = orders(members.len()).take(5040).filter(&is_fair).take(MOST_ORDERS);
             fair.map(move |order| Vec::from_iter(order.iter().map(|&at| clauses[at].clone())))
         };
+        let is_first = search.if_tabled.as_ref().is_none_or(|known| length < known.length);
+        if tally.wrong + tally.unknown == 0 && is_first {
+            let clauses = variants.iter().map(|variants| variants[0].clone()).collect();
+            search.if_tabled = Some(Best { clauses, length, ..Best::default() });
+        }
         for clauses in product(&variants).take(MOST_ORDERS).flat_map(arranged) {
             if self.run(search, &clauses, length, FIRST) != Verdict::Undecided {
                 continue;

@@ -20,7 +20,7 @@ use super::Rule;
 use super::search::{Search, UNBOUNDED};
 
 /// With noise, the cost of the best program hardly limits the length of a better one. So unless
-/// `max_clauses` says otherwise, a program with calls has this many clauses for each predicate.
+/// `max_clauses` says otherwise, programs with this many clauses for each predicate come first.
 const NOISY_CLAUSES: usize = 2;
 
 pub(super) struct Joint<'l> {
@@ -30,6 +30,8 @@ pub(super) struct Joint<'l> {
     examiner: Examiner,
     /// Whether programs without calls are searched too.
     uncalled: bool,
+    /// Whether it keeps to [`NOISY_CLAUSES`] for now.
+    is_capped: bool,
     /// The next length to search.
     length: usize,
     /// The first length that could not be searched in full.
@@ -51,6 +53,7 @@ impl<'l> Joint<'l> {
             screen: Screen::new(search),
             examiner: Examiner::default(),
             uncalled: false,
+            is_capped: search.noisy && search.language.max_clauses.is_none(),
             length: 1,
             gap: UNBOUNDED,
             narrow: Space::new(&languages.narrow),
@@ -64,10 +67,24 @@ impl<'l> Joint<'l> {
         (self.uncalled, self.length) = (true, self.length.min(length.max(1)));
     }
 
+    /// Searches again, now with any number of clauses, and says whether that is any more.
+    pub fn lift_cap(&mut self, search: &Search) -> bool {
+        self.length = self.length.min(self.shortest_beyond_cap(search));
+        std::mem::take(&mut self.is_capped)
+    }
+
+    /// No program that the cap leaves out is shorter: it has a head for each clause, and a call.
+    fn shortest_beyond_cap(&self, search: &Search) -> usize {
+        if self.is_capped {
+            NOISY_CLAUSES * search.language.predicates.len() + 2
+        } else {
+            UNBOUNDED
+        }
+    }
+
     fn most_clauses(&self, search: &Search, invented: usize) -> usize {
         let predicates = search.language.predicates.len() + invented;
-        let unstated =
-            if search.noisy && !self.uncalled { NOISY_CLAUSES * predicates } else { usize::MAX };
+        let unstated = if self.is_capped { NOISY_CLAUSES * predicates } else { usize::MAX };
         search.language.max_clauses.unwrap_or(unstated)
     }
 
@@ -84,7 +101,10 @@ impl<'l> Joint<'l> {
 
     /// A cost that none of these programs can beat.
     pub fn floor(&self, search: &Search) -> usize {
-        self.reach(search).min(self.gap).min(self.examiner.floor())
+        self.reach(search)
+            .min(self.gap)
+            .min(self.examiner.floor())
+            .min(self.shortest_beyond_cap(search))
     }
 
     /// Whether some shorter program has been run only under a budget smaller than the bound.
@@ -113,6 +133,15 @@ impl<'l> Joint<'l> {
         self.examiner.settle(search, false);
         self.examiner.ties_until = 0;
         self.length += usize::from(!search.effort.is_over());
+    }
+
+    /// Searches on until it is finished, or has spent this much.
+    pub fn advance_for(&mut self, search: &mut Search, effort: u64) {
+        let limit = search.effort.allow(effort);
+        while !search.effort.is_over() && !self.is_finished(search) {
+            self.advance(search);
+        }
+        search.effort.limit = limit;
     }
 
     /// Whether a greedy search could find a program that is still out of the exhaustive one's reach.

@@ -92,24 +92,26 @@ pub(super) fn from_modes(
         let message = format!("the constants of `{mode}` come from a sample of its inputs");
         declared.notes.push(Diagnostic::note(message).at(mode.origin.clone()));
     }
-    let hooks = &bias.hooks;
-    if hooks.prune || hooks.constraints || hooks.cost || hooks.refine {
-        let message = "the shortest learner ignores `prune`, `cost`, `refine` and constraints";
-        declared.notes.push(Diagnostic::warning(message));
-    }
     declared
 }
 
-/// The mode with these constants in its `#` places.
+/// The mode with these constants in its `#` places. A negation binds nothing, so its outputs are
+/// no places of the literal, and are numbered after any that it can have.
 fn scheme(mode: &Mode, constants: &[Term], labels: &IndexSet<&Term>) -> Scheme {
     let (mut constants, mut kinds) = (constants.iter(), Vec::new());
-    let goal = mode.template.substitute(|place| match &mode.places[place.index()] {
+    let is_local = |role: Role| role == Role::Output && mode.callee() != mode.predicate();
+    let goal = mode.template.substitute(|var| match &mode.places[var.index()] {
+        place if is_local(place.role) => Term::var(VarSet::BITS + var.0),
         place if place.role == Role::Constant => constants.next().cloned().unwrap_or(Term::NIL),
         place => {
             kinds.push(labels.get_index_of(&place.kind).unwrap_or(0) as Kind);
             Term::var(kinds.len() as u32 - 1)
         }
     });
-    let roles = mode.places.iter().map(|place| place.role).filter(|role| *role != Role::Constant);
+    let roles = mode
+        .places
+        .iter()
+        .map(|place| place.role)
+        .filter(|&role| role != Role::Constant && !is_local(role));
     Scheme { goal, kinds, inputs: Some(inputs(roles)) }
 }

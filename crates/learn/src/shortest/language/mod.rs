@@ -44,7 +44,7 @@ struct Declared {
 /// A literal that bodies may use.
 #[derive(Clone, Debug)]
 pub(super) struct Relation {
-    /// The goal, with `Var(k)` in place `k`.
+    /// The goal, with `Var(k)` in place `k`. Any later variables are its own.
     pub goal: Term,
     /// The learned predicate that it calls, if any.
     pub calls: Option<usize>,
@@ -107,8 +107,9 @@ impl Language {
         };
         let predicates: IndexSet<Predicate> =
             declared.heads.iter().map(Scheme::predicate).collect();
-        let recursion = settings.enable_recursion.unwrap_or(source != Source::Popper);
         let calls_target = |s: &Scheme| predicates.contains(&s.predicate());
+        let is_declared = source != Source::Popper || declared.bodies.iter().any(calls_target);
+        let recursion = settings.enable_recursion.unwrap_or(is_declared);
         if source != Source::Modes
             || settings.enable_recursion == Some(true) && !declared.bodies.iter().any(calls_target)
         {
@@ -117,6 +118,12 @@ impl Language {
         }
         declared.bodies.retain(|body| recursion || !calls_target(body));
         declared.drop_unusable(program, &predicates);
+
+        let hooks = &bias.hooks;
+        if hooks.cost || hooks.refine {
+            let message = "the shortest learner does not call `cost/3` or `refine/2`";
+            declared.notes.push(Diagnostic::warning(message));
+        }
 
         // Without negatives, only the rules on variables keep the shortest clause from being trivial.
         let has_negatives = examples.iter().any(|example| !example.positive);
@@ -175,7 +182,13 @@ impl Language {
             relations,
             forms,
             predicates: predicates.into_iter().collect(),
-            max_clauses: settings.max_clauses,
+            // Popper joins any number of clauses that do not call one another.
+            max_clauses: settings.max_clauses.filter(|_| {
+                source != Source::Popper
+                    || recursion
+                    || settings.enable_pi
+                    || bias.stated.contains_key("max_clauses")
+            }),
             recursion: settings.enable_recursion.unwrap_or(source == Source::Task),
             invention: settings.enable_pi,
             recursion_unasked: source == Source::Task && settings.enable_recursion.is_none(),
@@ -196,12 +209,15 @@ impl Language {
 
     /// The clause with this head and body.
     pub fn clause(&self, form: usize, body: &[Literal]) -> Clause {
-        let goal = |literal: &Literal| {
+        let goal = |(literal, position): (&Literal, u32)| {
             let goal = &self.relations[literal.relation()].goal;
-            goal.substitute(|place| Term::var(literal.args()[place.index()].into()))
+            goal.substitute(|place| match literal.args().get(place.index()) {
+                Some(&var) => Term::var(var.into()),
+                None => Term::var(position * VarSet::BITS + place.0),
+            })
         };
         let head = self.forms[form].atom.clone();
-        Clause { head, body: body.iter().map(goal).collect() }.renumbered()
+        Clause { head, body: body.iter().zip(0..).map(goal).collect() }.renumbered()
     }
 }
 

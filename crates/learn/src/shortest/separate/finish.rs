@@ -35,7 +35,7 @@ fn arrange(search: &mut Search, clause: &Found, examples: &[usize]) -> (Clause, 
         if !tried.contains(&body) {
             let clause = language.clause(clause.form, &body);
             let steps = search.prover.steps_on(std::slice::from_ref(&clause), examples, best.1);
-            if steps < best.1 {
+            if steps < best.1 && search.vetter.admits(std::slice::from_ref(&clause)) {
                 best = (clause, steps);
             }
             tried.push(body);
@@ -104,12 +104,26 @@ pub(super) fn polish(
     sample: &Sample,
 ) {
     let (examples, mut changed) = (timed(search), false);
-    for at in 0..program.len() {
-        let mut share = positives.to_vec();
-        for other in (0..program.len()).filter(|&other| other != at) {
-            let tester = Tester::new(search, &program[other]);
-            share.retain(|&example| !tester.covers(search, example));
+    let cover = |search: &mut Search, clause: &Found| {
+        let tester = Tester::new(search, clause);
+        let covers = |&at: &usize| tester.covers(search, positives[at]);
+        (0..positives.len()).filter(covers).collect::<Vec<usize>>()
+    };
+    // How many clauses cover each positive.
+    let mut holders = vec![0usize; positives.len()];
+    for clause in &program {
+        if search.effort.is_over() {
+            return;
         }
+        cover(search, clause).into_iter().for_each(|held| holders[held] += 1);
+    }
+    for at in 0..program.len() {
+        if search.effort.is_over() {
+            break;
+        }
+        cover(search, &program[at]).into_iter().for_each(|held| holders[held] -= 1);
+        let alone = positives.iter().zip(&holders).filter(|(_, others)| **others == 0);
+        let share: Vec<usize> = alone.map(|(&example, _)| example).collect();
         let (form, length) = (program[at].form, program[at].length);
         let first = share.iter().copied().take(TIMED).collect();
         let sample = Sample { positives: first, negatives: sample.negatives.clone() };
@@ -118,6 +132,9 @@ pub(super) fn polish(
         rivals.bodies.retain(|body| *body != program[at].body);
         let mut fewest = None;
         for body in rivals.bodies {
+            if search.effort.cancel.is_requested() {
+                return;
+            }
             let rival = Found { body, ..program[at].clone() };
             let tester = Tester::new(search, &rival);
             if !share.iter().all(|&example| tester.covers(search, example)) {
@@ -132,6 +149,7 @@ pub(super) fn polish(
                 (program[at], *fewest, changed) = (rival, steps, true);
             }
         }
+        cover(search, &program[at]).into_iter().for_each(|held| holders[held] += 1);
     }
     if changed {
         propose(search, &program, 0);

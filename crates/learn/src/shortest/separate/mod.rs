@@ -27,7 +27,9 @@ use self::level::Plans;
 use self::pool::Found;
 use self::refine::{Collector, Refiner};
 use self::tracks::{Pass, Tracks};
+use super::language::Language;
 use super::search::Search;
+use super::vetting::Vetter;
 
 /// The examples that a pass works on, by their numbers in the task.
 #[derive(Clone, Debug, Default)]
@@ -72,6 +74,8 @@ impl Heads {
         };
         let (positives, negatives) = (bindings(&sample.positives), bindings(&sample.negatives));
         let vocabulary = &search.language.vocabulary;
+        let collector =
+            &mut Vetted { collector, vetter: &mut search.vetter, language: search.language, form };
         let mut refiner = Refiner {
             database: &mut search.database,
             plans,
@@ -88,6 +92,30 @@ impl Heads {
         };
         refiner.run(Draft::new(vocabulary, head), positives, negatives);
         refiner.longer
+    }
+}
+
+/// Passes on only the clauses that the vetter admits.
+struct Vetted<'a, 'v, C> {
+    collector: &'a mut C,
+    vetter: &'a mut Vetter<'v>,
+    language: &'a Language,
+    form: usize,
+}
+
+impl<C: Collector> Collector for Vetted<'_, '_, C> {
+    #[inline]
+    fn longest_useful(&mut self, positives: &[u64]) -> usize {
+        if self.vetter.error.is_some() { 0 } else { self.collector.longest_useful(positives) }
+    }
+
+    fn take(&mut self, draft: &Draft, positives: &[u64], negatives: &[u64]) {
+        if !self.vetter.is_needed()
+            || draft.length() <= self.longest_useful(positives)
+                && self.vetter.admits(&[self.language.clause(self.form, draft.body())])
+        {
+            self.collector.take(draft, positives, negatives);
+        }
     }
 }
 

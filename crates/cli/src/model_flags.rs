@@ -160,6 +160,28 @@ pub enum OnlineName {
 }
 
 impl DesignFlags {
+    /// Refuses the flags that only the figures read, if Progol is to run alone.
+    pub fn check_read(&self, language: &LanguageFlags) -> Result<(), Failure> {
+        let (design, choices) = (Design::default(), Choices::default());
+        let given = [
+            ("--ladder", self.ladder.to_string() != Ladder::default().to_string()),
+            ("--degree", self.degree != design.degree),
+            ("--horizon", self.horizon != Horizon::Paper),
+            ("--predicates", language.predicates.is_some()),
+            ("--calls", !language.calls.is_empty()),
+            ("--functions", language.functions.is_some()),
+            ("--variables", language.variables != choices.variables),
+            ("--measure", matches!(language.measure, MeasureName::Literals)),
+            ("--family", matches!(language.family, FamilyName::Polynomial)),
+        ];
+        match given.iter().find(|flag| flag.1 && self.learner == OnlineName::Progol) {
+            Some((flag, _)) => Err(Failure::usage(format!(
+                "{flag} is for the paper's figures; --learner progol takes its language from the modes"
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The design, once it is seen to suit the task.
     pub fn design(&self, language: &LanguageFlags, task: &Task) -> Result<Design, Failure> {
         let refusal = match self.learner {

@@ -32,6 +32,9 @@ enum Destination {
 
 impl Destination {
     fn of(path: &Path) -> io::Result<Destination> {
+        if path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
         let mut path = std::path::absolute(path)?;
         for _ in 0..MOST_LINKS {
             let (Some(folder), Some(name), false) =

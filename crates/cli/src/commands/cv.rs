@@ -201,6 +201,12 @@ fn table(validation: &Validation) -> String {
     let ranked = validation.folds.iter().filter(|fold| fold.roc_area.is_some()).count();
     let note = format!("  (mean of {})", counted(ranked as u64, "fold"));
     text += &roc_line(validation.roc_area(), &note);
+    let pooled = validation.pooled().tally;
+    let faults = [("exhausted", pooled.exhausted), ("errors", pooled.errors)];
+    let faults = faults.into_iter().filter(|fault| fault.1 > 0);
+    text.extend(
+        faults.map(|(name, count)| format!("{name:<18}{count:>7}  (counted as not proved)\n")),
+    );
     text.extend(validation.shortfall().map(|shortfall| format!("\n{shortfall}\n")));
     text + &choices_table(validation)
 }

@@ -142,6 +142,11 @@ fn clause(
     let clause = Clause::from_term(&read.term)
         .ok_or_else(|| Failure::usage("--clause takes `Head :- Body`"))?;
     let (problem, control) = problem(task, context);
+    if seed.is_some() && (task.bias.heads.is_empty() || task.bias.popper.is_some()) {
+        return Err(Failure::usage(
+            "--example with --clause names a seed, and only a task with modes has seeds",
+        ));
+    }
     let others = theory.map_or(Vec::new(), |theory| theory.clauses);
     let verdict = judge(&problem, (&clause, &read.names), &others, seed.as_ref(), &control)?;
     context.check_running()?;

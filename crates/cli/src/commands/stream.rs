@@ -46,6 +46,7 @@ type Position = (usize, Verdict);
 
 impl Stream {
     pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+        self.design.check_read(&self.language)?;
         let (task, vocabulary) = self.language.load(context)?;
         let design = self.design.design(&self.language, task)?;
         let inputs = task.files().iter().chain(&self.examples);

@@ -40,7 +40,9 @@ fn each_task_learns_a_theory_that_covers_the_same_examples_in_swi_prolog() {
         let (scratch, stem) = (Scratch::new(), stem(name));
         let (theory, program) = (scratch.path("theory.pl"), scratch.path("program.pl"));
         let train = &json(&["learn", &stem, "-o", &theory])["train"];
-        assert!(100.0 * train["accuracy"].as_f64().unwrap() >= alephs - 1.0, "{name}: {train}");
+        // Aleph counts examples, also where ulearn counts rows.
+        let [tp, fn_, tn, fp] = ["tp", "fn", "tn", "fp"].map(|key| train[key].as_f64().unwrap());
+        assert!(100.0 * (tp + tn) / (tp + fn_ + tn + fp) >= alephs - 1.0, "{name}: {train}");
 
         let predicted = json(&["predict", &theory, &stem]);
         let labels = predicted["predictions"].as_array().unwrap().iter();

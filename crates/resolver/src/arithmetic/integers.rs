@@ -10,7 +10,8 @@ use crate::machine::{Engine, Halt};
 fn needs_integers(name: &str, arity: usize) -> bool {
     matches!(
         (name, arity),
-        ("\\" | "msb" | "succ", 1)
+        ("\\" | "msb" | "lsb" | "popcount" | "succ", 1)
+            | ("lcm" | "getbit", 2)
             | ("//" | "mod" | "rem" | "div" | "gcd" | "<<" | ">>" | "/\\" | "\\/" | "xor", 2)
     )
 }
@@ -57,7 +58,7 @@ impl Engine<'_> {
         let result = match args {
             [x] => self.unary(name, big(x))?,
             [x, y] => {
-                if matches!(name, "*" | "/" | "//" | "mod" | "rem" | "div" | "gcd") {
+                if matches!(name, "*" | "/" | "//" | "mod" | "rem" | "div" | "gcd" | "lcm") {
                     self.work(x.words().saturating_mul(y.words()) - 1)?;
                 }
                 self.binary(name, big(x), big(y))?
@@ -76,10 +77,12 @@ impl Engine<'_> {
             "succ" => x + 1,
             "integer" | "round" | "truncate" | "floor" | "ceiling" | "float_integer_part" => x,
             "float_fractional_part" => IBig::ZERO,
-            "msb" if x <= IBig::ZERO => {
+            "popcount" => x.unsigned_abs().count_ones().into(),
+            "msb" | "lsb" if x <= IBig::ZERO => {
                 let culprit = self.number_cell(x.into());
                 return Err(self.expected("not_less_than_one", culprit));
             }
+            "lsb" => x.trailing_zeros().unwrap_or(0).into(),
             "msb" => IBig::from(bits(&x) - 1),
             _ => return Ok(None),
         }))
@@ -100,6 +103,9 @@ impl Engine<'_> {
             "div" => (&a - floor_modulo(&a, &b)) / b,
             "gcd" if a.is_zero() && b.is_zero() => a,
             "gcd" => a.gcd(b).into(),
+            "lcm" if a.is_zero() || b.is_zero() => IBig::ZERO,
+            "lcm" => (&a * &b).abs() / IBig::from(a.gcd(b)),
+            "getbit" => self.shift(a, -b)? & IBig::ONE,
             "/\\" => a & b,
             "\\/" => a | b,
             "xor" => a ^ b,

@@ -114,7 +114,7 @@ impl Engine<'_> {
 
     fn apply(&mut self, functor: Functor, args: &[Number]) -> Result<Number, Halt> {
         let name = self.name(functor.name);
-        let name = name.as_str();
+        let name = if name.as_str() == "ceil" { "ceiling" } else { name.as_str() };
         let exact = match (name, args) {
             ("random", [limit]) => Some(self.random_below(limit)?),
             ("random_float", []) => Some(self.random_float()),

@@ -150,22 +150,25 @@ fn split_string(e: &mut Engine, a: &[Cell]) -> Solved {
 }
 
 fn is_of_class(char: char, class: &str) -> Option<bool> {
+    let is_alnum = char.is_alphabetic() || char.is_ascii_digit();
+    let is_space = char.is_whitespace() && !matches!(char, '\u{85}' | '\u{a0}');
+    let is_graph = !is_space && !char.is_control();
     Some(match class {
         "alpha" => char.is_alphabetic(),
         "print" => !char.is_control(),
-        "csym" => char.is_alphanumeric() || char == '_',
-        "alnum" => char.is_alphanumeric(),
+        "csym" => is_alnum || char == '_',
+        "alnum" => is_alnum,
         "csymf" => char.is_alphabetic() || char == '_',
         "digit" => char.is_ascii_digit(),
         "lower" => char.is_lowercase(),
         "upper" => char.is_uppercase(),
-        "space" => char.is_whitespace(),
+        "space" => is_space,
         "white" => matches!(char, ' ' | '\t'),
-        "punct" => char.is_ascii_punctuation(),
-        "graph" => !char.is_whitespace() && !char.is_control(),
+        "punct" => is_graph && !is_alnum,
+        "graph" => is_graph,
         "ascii" => char.is_ascii(),
         "cntrl" => char.is_control(),
-        "end_of_line" => matches!(char, '\n' | '\r'),
+        "end_of_line" => matches!(char, '\n'..='\r'),
         "newline" => char == '\n',
         "period" => matches!(char, '.' | '!' | '?'),
         "quote" => matches!(char, '\'' | '"' | '`'),

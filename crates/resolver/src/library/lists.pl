@@ -43,6 +43,9 @@ selectchk(X, L, Rest) :- select(X, L, Found), !, Rest = Found.
 select(X, [X|Xs], Y, [Y|Xs]).
 select(X, [Z|Xs], Y, [Z|Ys]) :- select(X, Xs, Y, Ys).
 
+%! selectchk/4
+selectchk(X, Xs, Y, Ys) :- select(X, Xs, Y, Ys), !.
+
 %! prefix/2
 prefix([], _).
 prefix([X|Xs], [X|Ys]) :- prefix(Xs, Ys).

@@ -120,6 +120,12 @@ random_between(Low, High, X) :- Low =< High, X is Low + random(High - Low + 1).
 %! random_member/2
 random_member(X, L) :- length(L, N), random_between(1, N, I), nth1(I, L, X).
 
+%! randseq/3
+randseq(K, N, L) :- numlist(1, N, All), random_permutation(All, Shuffled), length(L, K), prefix(L, Shuffled).
+
+%! randset/3
+randset(K, N, Set) :- randseq(K, N, L), sort(L, Set).
+
 %! random_select/3
 random_select(X, L, Rest) :-
     ( is_list(L) -> length(L, N) ; length([_|Rest], N) ), random_between(1, N, I), nth1(I, L, X, Rest).

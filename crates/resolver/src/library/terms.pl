@@ -21,6 +21,20 @@ compound_name_arity(Term, Name, Arity) :- functor(Term, Name, Arity), must_be(co
 %! compound_name_arguments/3
 compound_name_arguments(Term, Name, Args) :- Term =.. [Name|Args], must_be(compound, Term).
 
+%! same_functor/2
+same_functor(X, Y) :- ( var(X) -> functor(Y, F, N), functor(X, F, N) ; functor(X, F, N), functor(Y, F, N) ).
+
+%! mapargs/3
+mapargs(G, X, Y) :- same_functor(X, Y), X =.. [_|Xs], Y =.. [_|Ys], maplist(G, Xs, Ys).
+
+%! varnumbers/2
+varnumbers(Term, Copy) :- varnumbers_(_, Term, Copy).
+
+%! varnumbers_/3
+varnumbers_(_, Term, Copy) :- \+ compound(Term), !, Copy = Term.
+varnumbers_(Vars, '$VAR'(N), Copy) :- integer(N), !, memberchk(N-Var, Vars), Copy = Var.
+varnumbers_(Vars, Term, Copy) :- mapargs(varnumbers_(Vars), Term, Copy).
+
 %! strip_module/3
 strip_module(Term, Module, Plain) :- strip_module_(Term, user, Module, Plain).
 

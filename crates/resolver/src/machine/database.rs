@@ -9,25 +9,16 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use indexmap::IndexMap;
-use smallvec::SmallVec;
 use ulearn_syntax::{Clause, Predicate, Term};
 
+use super::listing::{Listing, Outline};
 use super::{Engine, Halt, Packed};
 use crate::Value;
 use crate::compile::Target;
+use crate::cost::ALLOWANCE;
 use crate::program::{Definition, Procedure};
 use crate::store::{Cell, Tag, atom};
 use crate::system::Functor;
-
-/// How many of an added clause's arguments are indexed.
-const INDEXED: usize = 16;
-
-/// An argument's position and its index key.
-type Key = (u8, Cell);
-type Keys = SmallVec<[Key; 4]>;
-
-/// The key under which every clause is listed.
-const EVERY: Key = (u8::MAX, Cell::NONE);
 
 #[derive(Default)]
 pub(crate) struct Database {
@@ -38,8 +29,8 @@ pub(crate) struct Database {
 #[derive(Default)]
 struct Changes {
     added: HashMap<i64, Added>,
-    /// The added clauses that live, under the key of each argument and under [`EVERY`].
-    live: BTreeSet<(Key, i64)>,
+    /// The added clauses that live.
+    live: Listing,
     /// When each retracted clause went.
     erased: BTreeMap<i64, u64>,
     last_erasure: u64,
@@ -53,7 +44,7 @@ struct Changes {
 
 struct Added {
     clause: Arc<Packed>,
-    keys: Keys,
+    outline: Outline,
     born: u64,
 }
 
@@ -74,28 +65,9 @@ enum Original<'p> {
 }
 
 impl Changes {
-    /// The first living added clause from `from` on that might match a goal with these keys.
-    fn next_living(&self, keys: &[Key], mut from: i64) -> Option<i64> {
-        let listed = |key, from| Some(self.live.range((key, from)..=(key, i64::MAX)).next()?.1);
-        if keys.iter().all(|key| key.1 == Cell::ANY) {
-            return listed(EVERY, from);
-        }
-        // Each bound argument leaps to the next clause that it allows, until they all agree.
-        loop {
-            let start = from;
-            for &(position, key) in keys.iter().filter(|key| key.1 != Cell::ANY) {
-                let next = [key, Cell::ANY].map(|key| listed((position, key), from));
-                from = next.into_iter().flatten().min()?;
-            }
-            if from == start {
-                return Some(from);
-            }
-        }
-    }
-
-    /// The first added clause from `from` on that lived at `time` and might match `keys`.
-    fn next_added(&self, keys: &[Key], from: i64, time: u64) -> Option<i64> {
-        let living = self.next_living(keys, from).filter(|at| self.added[at].born <= time);
+    /// The first added clause from `from` on that lived at `time` and might match `goal`.
+    fn next_added(&self, goal: &Outline, from: i64, time: u64) -> Option<i64> {
+        let living = self.live.next(goal, from).filter(|at| self.added[at].born <= time);
         if self.last_erasure <= time {
             return living;
         }
@@ -196,11 +168,6 @@ impl<'p> Engine<'p> {
         }
     }
 
-    fn keys(&self, head: Cell) -> Keys {
-        let arity = if head.is_compound() { head.arity().min(INDEXED) } else { 0 };
-        (0..arity).map(|at| (at as u8, self.heap.key(self.heap.arg(head, at)))).collect()
-    }
-
     /// Adds a clause to a predicate that has been made changeable, and gives its number.
     pub fn add_clause(
         &mut self,
@@ -209,17 +176,20 @@ impl<'p> Engine<'p> {
         body: Cell,
         first: bool,
     ) -> Result<i64, Halt> {
-        let (term, keys) = (self.heap.compound(atom(":-"), &[head, body]), self.keys(head));
+        let term = self.heap.compound(atom(":-"), &[head, body]);
         let clause = Arc::new(self.pack(term)?);
+        // Failing to match a large clause costs steps, which an index must not save.
+        let is_small = clause.bytes() / size_of::<Cell>() < ALLOWANCE as usize;
+        let outline = Outline::new(&self.heap, head, is_small);
         self.note_side_effect();
         let side = self.side();
-        side.bytes += clause.bytes() + 256 + 64 * keys.len().saturating_sub(4);
+        side.bytes += clause.bytes() + 256 + outline.extra_bytes();
         side.database.clock += 1;
         let changes = &mut side.database.predicates[&functor];
         let number = if first { changes.first - 1 } else { changes.end };
         (changes.first, changes.end) = (changes.first.min(number), changes.end.max(number + 1));
-        changes.live.extend(keys.iter().chain([&EVERY]).map(|&key| (key, number)));
-        changes.added.insert(number, Added { clause, keys, born: side.database.clock });
+        changes.live.insert(&outline, number);
+        changes.added.insert(number, Added { clause, outline, born: side.database.clock });
         Ok(number)
     }
 
@@ -238,9 +208,7 @@ impl<'p> Engine<'p> {
             changes.emptied_to += 1;
         }
         if let Some(added) = changes.added.get(&number) {
-            for &key in added.keys.iter().chain([&EVERY]) {
-                changes.live.remove(&(key, number));
-            }
+            changes.live.remove(&added.outline, number);
         }
         true
     }
@@ -248,7 +216,9 @@ impl<'p> Engine<'p> {
     /// The first clause from the number `from` on that lived at `time` and might match `head`.
     pub fn next_clause(&self, functor: Functor, head: Cell, from: i64, time: u64) -> Option<i64> {
         let changes = self.changes(functor);
-        let added = changes.and_then(|changes| changes.next_added(&self.keys(head), from, time));
+        let added = changes.and_then(|changes| {
+            changes.next_added(&Outline::new(&self.heap, head, true), from, time)
+        });
         if added.is_some_and(|number| number < 0) {
             return added;
         }
@@ -324,7 +294,7 @@ impl<'p> Engine<'p> {
             let originals = changes.erased.keys().filter(|at| !changes.added.contains_key(*at));
             let erased = originals.map(|&at| at as usize).collect();
             let mut edit = Edit { predicate, before: Vec::new(), erased, after: Vec::new() };
-            for (_, number) in changes.live.range((EVERY, i64::MIN)..) {
+            for number in changes.live.all() {
                 let (mark, clause) = (self.heap.mark(), self.unpack(&changes.added[number].clause));
                 let side = if *number < 0 { &mut edit.before } else { &mut edit.after };
                 side.push(self.export(clause)?);

@@ -10,6 +10,7 @@ mod engine;
 mod errors;
 mod exceptions;
 mod heap;
+mod listing;
 mod meta;
 mod meter;
 mod query;

@@ -35,7 +35,7 @@ fn goal_arguments(name: &str, arity: usize) -> Vec<(usize, usize)> {
         | ("^" | ":" | "call_with_time_limit" | "with_output_to", 2) => vec![(1, 0)],
 
         ("include" | "exclude", 3) | ("partition", 4) => vec![(0, 1)],
-        ("convlist", 3) | ("map_list_to_pairs", 3) => vec![(0, 2)],
+        ("convlist" | "mapargs", 3) | ("map_list_to_pairs", 3) => vec![(0, 2)],
         ("predsort", 3) => vec![(0, 3)],
         _ => Vec::new(),
     }
@@ -47,7 +47,7 @@ fn is_opaque(name: &str) -> bool {
 }
 
 fn is_stateful(name: &str) -> bool {
-    ["assert", "retract", "random", "record", "nb_"].iter().any(|p| name.starts_with(p))
+    ["assert", "retract", "random", "randse", "record", "nb_"].iter().any(|p| name.starts_with(p))
         || matches!(
             name,
             "abolish" | "dynamic" | "erase" | "flag" | "gensym" | "op" | "set_prolog_flag"

@@ -186,3 +186,11 @@ must_be(list(nonneg), [0]), catch(must_be(positive_integer, 0), error(X, _), tru
     => [type_error(positive_integer, 0)].
 scanl(plus, [1, 2], 0, X) ; max_member(@=<, X, [1, 3, 2]) ; min_member(@=<, X, [2, 1, 3]) => [[0, 1, 3], 3, 1].
 partition([N, O]>>compare(O, N, 2), [1, 2, 3], A, B, C), X = A-B-C => [[1]-[2]-[3]].
+varnumbers(f('$VAR'(0), g('$VAR'(1), '$VAR'(0))), X) ; mapargs(succ, f(1), X) => [f(_1, g(_2, _1)), f(2)].
+X is lcm(-4, 6) ; X is lsb(12) ; X is popcount(7) ; X is getbit(5, 2) ; X is ceil(1.5) => [12, 2, 3, 1, 2].
+randset(3, 3, X) => [[1, 2, 3]].
+
+% Asserted clauses are found wherever their variables lie.
+forall(member(N-A, [1-f(g(h(a))), 2-_, 3-f(_), 4-f(g(h(b))), 5-f(b), 6-f(g(_)), 7-[f]]), assertz(t6(N, A))),
+    t6(X, f(g(h(a)))) => [1, 2, 3, 6].
+numlist(1, 30, L), H =.. [t7|L], assertz(H), assertz(t8(H, a)), call(H), t8(H, X) => [a].

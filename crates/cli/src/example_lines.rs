@@ -1,27 +1,52 @@
 //! Examples read a line at a time, so that each can be answered before the next has been written.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read as _};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use encoding_rs::{Encoding, UTF_8};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use ulearn_syntax::{Cancel, Operators, Reader, Span, Term};
-use ulearn_task::{Diagnostic, Example, Location};
+use ulearn_task::{Decoding, Diagnostic, Example, Location};
 
 /// The most bytes in a line.
-const LONGEST: u64 = 64 << 20;
+const LONGEST: usize = 64 << 20;
 /// How many characters of a line are shown on each side of an error.
 const CONTEXT: usize = 60;
+
+/// A line's text, and its first invalid bytes.
+type Line = (String, Option<(usize, Diagnostic)>);
+
+/// Hands over each line as soon as it has arrived, until `send` says that nobody waits for it.
+fn read_lines(mut decoding: Decoding, send: impl Fn(Line) -> bool) -> io::Result<()> {
+    let (mut text, mut start) = (String::new(), 0);
+    loop {
+        let searched = text.len();
+        let is_last = decoding.next_piece(&mut text)? == 0;
+        let whole = text[searched..].rfind('\n').map_or(0, |at| searched + at + 1);
+        let whole = if is_last { text.len() } else { whole };
+        for line in text[..whole].split_inclusive('\n') {
+            if !send((line.to_owned(), decoding.fault_in(line, start))) {
+                return Ok(());
+            }
+            start += line.len() as u64;
+        }
+        text.drain(..whole);
+        decoding.forget_before(start);
+        if is_last {
+            return Ok(());
+        } else if text.len() > LONGEST {
+            return Err(io::Error::other(format!("a line is over {} MB long", LONGEST >> 20)));
+        }
+    }
+}
 
 /// A file or pipe of `pos(Atom).` and `neg(Atom).` lines.
 pub struct ExampleLines {
     name: Arc<str>,
     /// A thread of its own waits for input, so that a timeout or Ctrl-C can end the wait.
-    lines: Receiver<io::Result<String>>,
+    lines: Receiver<io::Result<Line>>,
     number: usize,
 }
 
@@ -35,24 +60,11 @@ impl ExampleLines {
             true => Box::new(io::stdin()),
             false => Box::new(File::open(path).map_err(|error| unreadable(&name, error))?),
         };
-        let encoding = encoding.and_then(|label| Encoding::for_label(label.as_bytes()));
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding.or(Some(UTF_8))).bom_override(true).strip_bom(true);
-        let mut source = BufReader::new(decoder.build(source));
+        let decoding = Decoding::new(source, encoding)?;
         let (sender, lines) = mpsc::sync_channel(1024);
         std::thread::spawn(move || {
-            loop {
-                let mut line = String::new();
-                let line = match source.by_ref().take(LONGEST).read_line(&mut line) {
-                    Ok(0) => break,
-                    Ok(bytes) if bytes as u64 == LONGEST => {
-                        Err(io::Error::other(format!("a line is over {} MB long", LONGEST >> 20)))
-                    }
-                    read => read.map(|_| line),
-                };
-                if sender.send(line).is_err() {
-                    break;
-                }
+            if let Err(error) = read_lines(decoding, |line| sender.send(Ok(line)).is_ok()) {
+                let _ = sender.send(Err(error));
             }
         });
         Ok(ExampleLines { name, lines, number: 0 })
@@ -64,7 +76,7 @@ impl ExampleLines {
         operators: &Operators,
         cancel: &Cancel,
     ) -> Result<Option<Vec<Example>>, Diagnostic> {
-        let line = loop {
+        let (line, fault) = loop {
             match self.lines.recv_timeout(Duration::from_millis(50)) {
                 _ if cancel.is_requested() => return Ok(None),
                 Ok(line) => break line.map_err(|error| unreadable(&self.name, error))?,
@@ -77,13 +89,8 @@ impl ExampleLines {
         let error = |span, message: &str, help: &str| {
             Diagnostic::error(message).at(self.place(line, span)).help(help.to_owned())
         };
-        if let Some(start) = line.find(char::REPLACEMENT_CHARACTER) {
-            let help = "save the file as UTF-8, or name its encoding, as in `--encoding latin1`";
-            return Err(error(
-                Span { start, end: start },
-                "the bytes here are not valid text",
-                help,
-            ));
+        if let Some((start, fault)) = fault {
+            return Err(fault.at(self.place(line, Span { start, end: start })));
         }
         let help = "each line of a stream is pos(Atom). or neg(Atom).";
         let (mut reader, mut examples) = (Reader::new(line), Vec::new());

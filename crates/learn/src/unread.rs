@@ -15,7 +15,7 @@ pub(crate) enum Reader {
 
 /// The settings by which covering accepts and ranks a clause.
 const JUDGING: &[&str] =
-    &["noise", "minpos", "minposfrac", "minacc", "minscore", "evalfn", "m", "strategy"];
+    &["noise", "minpos", "minposfrac", "minacc", "minright", "minscore", "evalfn", "m", "strategy"];
 const SEARCH: &[&str] =
     &["search", "sweeps", "samplesize", "newvars", "language", "openlist", "explore", "refine"];
 const SATURATION: &[&str] = &["i", "nodes", "splitvars"];

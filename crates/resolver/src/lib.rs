@@ -19,5 +19,7 @@ pub use bound::{Bound, BoundError};
 pub use cost::{COST_TABLE_VERSION, MEMORY_CAP};
 pub use machine::{Answer, Machine, Query};
 pub use outcome::{Fault, Outcome, Proof};
-pub use program::{ClauseError, Program, ProgramBuilder, Reach};
+pub use program::{
+    ClauseError, Effects, Program, ProgramBuilder, Reach, goal_arguments, grammar_clause,
+};
 pub use store::{FactIndex, FactTable, Value, Values};

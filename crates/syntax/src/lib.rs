@@ -17,7 +17,9 @@ pub use atom::{Atom, Predicate};
 pub use cancel::{Cancel, Stop};
 pub use clause::Clause;
 pub use operators::{MAX_PRIORITY, OpKind, Operator, OperatorError, Operators};
-pub use read::{DoubleQuotes, MAX_NESTING, Read, Reader, read_number, read_term};
+pub use read::{
+    DoubleQuotes, MAX_NESTING, Read, Reader, first_outside_comments, read_number, read_term,
+};
 pub use source::{Position, Span, SyntaxError};
 pub use term::{Compound, Term, Var};
 pub use write::WriteOptions;

@@ -1,7 +1,7 @@
 //! The declared bias: which clauses a learner may consider.
 
 use indexmap::{IndexMap, IndexSet};
-use ulearn_syntax::Predicate;
+use ulearn_syntax::{Predicate, Term};
 
 use crate::{Location, Mode, PopperBias, Prior};
 
@@ -53,6 +53,11 @@ pub struct Bias {
     pub bodies: Vec<Mode>,
     /// The determinations, in order, without repeats.
     pub determinations: Vec<Determination>,
+    /// The types that are predicates too, as in Progol. Such a type has the terms of which it holds,
+    /// whichever place they come from. Any other type is a label.
+    pub called_types: IndexSet<Term>,
+    /// Whether examples and facts hold [placeholders](crate::Example::is_placeholder).
+    pub has_placeholders: bool,
     /// The hooks.
     pub hooks: Hooks,
     /// What a Popper `bias.pl` allows, if there is one.
@@ -68,6 +73,11 @@ impl Bias {
     /// Whether there are any mode declarations.
     pub fn has_modes(&self) -> bool {
         !self.heads.is_empty() || !self.bodies.is_empty()
+    }
+
+    /// One label for all the types between which a term may pass.
+    pub fn label<'a>(&'a self, kind: &'a Term) -> &'a Term {
+        if self.called_types.contains(kind) { &self.called_types[0] } else { kind }
     }
 
     /// The predicates that have a head mode, in order.

@@ -95,6 +95,11 @@ impl Diagnostic {
         Diagnostic { place: place.into().map(Box::new), ..self }
     }
 
+    /// The same, at this place unless it has one.
+    pub(crate) fn or_at(self, place: Location) -> Self {
+        if self.place.is_some() { self } else { self.at(place) }
+    }
+
     /// The same, with this advice.
     pub fn help(self, help: impl Into<Option<String>>) -> Self {
         Diagnostic { help: help.into(), ..self }

@@ -1,7 +1,8 @@
-//! What task files may assume beyond standard Prolog: operators, flags and small libraries.
+//! What task files may assume beyond standard Prolog: operators, flags and encodings.
 
 use std::sync::LazyLock;
 
+use encoding_rs::Encoding;
 use ulearn_syntax::{
     Atom, DoubleQuotes, OpKind, Operators, Read, Reader, SyntaxError, Term, WriteOptions,
 };
@@ -33,6 +34,8 @@ pub(crate) struct Syntax {
     double_quotes: DoubleQuotes,
     /// Whether `?` may end a clause, as in Progol. It may until the task makes it an operator.
     question_ends: bool,
+    /// Whether a full stop may touch the next clause, as in Progol.
+    tight_stops: bool,
 }
 
 impl Default for Syntax {
@@ -41,6 +44,7 @@ impl Default for Syntax {
             operators: MODE_OPERATORS.clone(),
             double_quotes: DoubleQuotes::default(),
             question_ends: true,
+            tight_stops: false,
         }
     }
 }
@@ -50,6 +54,7 @@ impl Syntax {
     pub fn read(&self, reader: &mut Reader) -> Option<Result<Read, SyntaxError>> {
         reader.set_double_quotes(self.double_quotes);
         reader.set_question_ends(self.question_ends);
+        reader.set_tight_stops(self.tight_stops);
         reader.next(&self.operators)
     }
 
@@ -71,63 +76,63 @@ impl Syntax {
         Ok(())
     }
 
-    /// Acts on `set_prolog_flag/2`. Only `double_quotes` bears on reading.
-    pub fn set_flag(&mut self, flag: &Term, value: &Term) -> Result<(), Diagnostic> {
-        if flag.parts() == Some(("double_quotes", &[])) {
-            let meaning = value.name().and_then(|name| DoubleQuotes::from_name(name.as_str()));
-            self.double_quotes = meaning.ok_or_else(|| {
-                Diagnostic::error(format!("`double_quotes` cannot be `{}`", show(value)))
-                    .help("it takes one of `codes`, `chars`, `atom`, `string`".to_owned())
-            })?;
-        }
+    pub fn set_double_quotes(&mut self, value: &Term) -> Result<(), Diagnostic> {
+        let meaning = value.name().and_then(|name| DoubleQuotes::from_name(name.as_str()));
+        self.double_quotes = meaning.ok_or_else(|| {
+            Diagnostic::error(format!("`double_quotes` cannot be `{}`", show(value)))
+                .help("it takes one of `codes`, `chars`, `atom`, `string`".to_owned())
+        })?;
         Ok(())
     }
 
-    /// Defines the operators of `library(clpfd)`'s comparisons.
-    pub fn use_clpfd(&mut self) {
-        for name in ["#=", "#\\=", "#<", "#>", "#=<", "#>="] {
-            let defined = self.operators.define(700, OpKind::Xfx, Atom::new(name));
-            defined.expect("these may be operators");
+    fn define_all(&mut self, table: &[(u16, OpKind, &str)]) {
+        for &(priority, kind, names) in table {
+            for name in names.split(' ') {
+                self.operators.define(priority, kind, name).expect("these may be operators");
+            }
         }
+    }
+
+    /// Defines the operators of `library(clpfd)`.
+    pub fn use_clpfd(&mut self) {
+        self.define_all(&[
+            (760, OpKind::Yfx, "#<==>"),
+            (750, OpKind::Xfy, "#==>"),
+            (750, OpKind::Yfx, "#<=="),
+            (740, OpKind::Yfx, r"#\/"),
+            (730, OpKind::Yfx, r"#\"),
+            (720, OpKind::Yfx, r"#/\"),
+            (710, OpKind::Fy, r"#\"),
+            (700, OpKind::Xfx, r"#= #\= #< #> #=< #>= in ins"),
+            (450, OpKind::Xfx, ".."),
+        ]);
+    }
+
+    /// Reads what Progol reads and standard Prolog does not, such as `not p` and `L =< X =< H`.
+    pub fn use_progol(&mut self) {
+        self.tight_stops = true;
+        self.define_all(&[
+            (900, OpKind::Fy, "not"),
+            (700, OpKind::Xfy, "< =< > >="),
+            (700, OpKind::Xfx, "+/-"),
+        ]);
     }
 }
 
-/// Progol's built-ins that standard Prolog lacks.
-pub(crate) const PROGOL_LIBRARY: &str = r"
-    any(_).
-    constant(X) :- atomic(X).
-    int(X) :- integer(X).
-    nat(X) :- integer(X), X >= 0.
-    otherwise.
-    in(X, (A, B)) :- !, (X = A ; in(X, B)).
-    in(X, X).
-";
+/// The encoding that SWI-Prolog calls by this name, or nothing for the default.
+pub(crate) fn encoding_named(name: &Term) -> Result<Option<&'static Encoding>, Diagnostic> {
+    let name = show(name);
+    let label = match name.trim_matches('\'') {
+        "text" | "default" => return Ok(None),
+        "iso_latin_1" | "octet" => "latin1",
+        "unicode_le" | "utf16le" => "utf-16le",
+        "unicode_be" | "utf16be" => "utf-16be",
+        label => label,
+    };
+    crate::decoding::encoding(Some(label)).map(Some)
+}
 
-/// Helpers of Aleph's that tasks call, since they share its namespace.
-pub(crate) const ALEPH_LIBRARY: &str = r"
-    aleph_member(X, List) :- member(X, List).
-    aleph_delete(X, List, Rest) :- select(X, List, Rest).
-    aleph_random(X) :- X is random_float.
-";
-
-/// Lets the search call Progol's `prune(Head, Body)` as Aleph's `prune(Clause)`.
-pub(crate) const PROGOL_PRUNE: &str = r"
-    prune((Head :- Body)) :- !, prune(Head, Body).
-    prune(Head) :- prune(Head, true).
-";
-
-/// The comparisons of `library(clpfd)`, as far as arithmetic can decide them. A goal that would
-/// have to wait for a binding raises an instantiation error.
-pub(crate) const CLPFD_LIBRARY: &str = r"
-    #=(X, Y) :- ( var(X) -> X is Y ; var(Y) -> Y is X ; X =:= Y ).
-    #\=(X, Y) :- X =\= Y.
-    #<(X, Y) :- X < Y.
-    #>(X, Y) :- X > Y.
-    #=<(X, Y) :- X =< Y.
-    #>=(X, Y) :- X >= Y.
-";
-
-/// The clauses of one of the libraries above.
+/// The clauses in a text that is part of ulearn.
 pub(crate) fn library(text: &str) -> impl Iterator<Item = Term> {
     let mut reader = Reader::new(text);
     std::iter::from_fn(move || reader.next(Operators::standard()))

@@ -9,10 +9,24 @@ use crate::Diagnostics;
 /// An atom that the theory should prove, or should not.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Example {
-    /// The goal to prove. It is ground in any task that passes its checks.
+    /// The goal to prove. It may have variables.
     pub atom: Term,
     /// Whether it should be proved.
     pub positive: bool,
+}
+
+const PLACEHOLDER: &str = "$any";
+
+impl Example {
+    /// A constant that stands for a variable of a rule that is given as an example.
+    pub(crate) fn placeholder(number: usize) -> Term {
+        Term::atom(&format!("{PLACEHOLDER}{number}"))
+    }
+
+    /// Whether a term stands for any value, and so is of every type and no clause may mention it.
+    pub fn is_placeholder(term: &Term) -> bool {
+        matches!(term, Term::Atom(name) if name.as_str().starts_with(PLACEHOLDER))
+    }
 }
 
 /// Examples that can be gone through any number of times, and need not fit in memory.

@@ -3,7 +3,8 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use ulearn_syntax::Read;
+use indexmap::IndexSet;
+use ulearn_syntax::{Predicate, Read};
 
 use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
@@ -103,6 +104,26 @@ impl ExampleFiles {
     /// The examples that are in memory: all of a small file's, and the first of a large one's.
     pub fn held(&self) -> impl Iterator<Item = &Example> + Clone {
         self.runs.iter().flat_map(|run| &run.held).map(|labelled| &labelled.example)
+    }
+
+    /// The predicates of the examples that are in memory.
+    pub(crate) fn predicates(&self) -> IndexSet<Predicate> {
+        let mut predicates: IndexSet<Predicate> = IndexSet::new();
+        for Example { atom, .. } in self.held() {
+            let own = (atom.name(), atom.args().len());
+            if predicates.last().is_none_or(|last| (Some(&last.name), last.arity) != own) {
+                predicates.extend(atom.predicate());
+            }
+        }
+        predicates
+    }
+
+    /// Adds examples that are written in no file.
+    pub(crate) fn hold(&mut self, held: Vec<Labelled>) {
+        if !held.is_empty() {
+            let (source, syntax, form) = (Source::text("", ""), Arc::default(), Form::Background);
+            self.runs.push(Run { source, syntax, form, range: 0..0, held, held_to: 0 });
+        }
     }
 
     /// Each example's fold, in the order of a scan, if every one is given as

@@ -22,46 +22,82 @@ pub(crate) enum Form {
     Background,
     /// `pos/1`, `neg/1` and `example/2,3` facts stand among the background. For these predicates,
     /// as in Progol, a fact is a positive and `:- fact.` is a negative.
-    Mixed(Arc<[Predicate]>),
+    Mixed { targets: Arc<[Predicate]>, wrapped: Wrapped },
     /// Every clause is an example, with this label unless it states another.
     Listed { positive: bool },
 }
 
+/// Which facts of [`WRAPPERS`] are examples.
+#[derive(Clone, Debug)]
+pub(crate) enum Wrapped {
+    Any,
+    /// Those of these predicates.
+    Only(Arc<[Predicate]>),
+    /// None as yet: they are gathered once all has been read.
+    Deferred,
+}
+
+/// The predicates whose first argument is an example.
+pub(crate) const WRAPPERS: [(&str, usize); 4] =
+    [("pos", 1), ("neg", 1), ("example", 2), ("example", 3)];
+
+pub(crate) fn is_wrapper(term: &Term) -> bool {
+    term.parts().is_some_and(|(name, args)| WRAPPERS.contains(&(name, args.len())))
+}
+
 impl Form {
+    fn wraps(&self, atom: &Term) -> bool {
+        match self {
+            Form::Mixed { wrapped: Wrapped::Only(targets), .. } => is_among(atom, targets),
+            Form::Mixed { wrapped: Wrapped::Deferred, .. } => false,
+            _ => is_literal(atom),
+        }
+    }
+
     /// The example that a clause states, if it states one.
     pub fn example(&self, clause: &Term) -> Option<Labelled> {
         let (name, args) = clause.parts()?;
         match (self, name, args) {
             (Form::Background, ..) => None,
             // With any other argument, these are more likely the user's own predicates.
-            (_, "pos" | "neg", [atom @ Term::Compound(_)]) if is_literal(atom) => {
-                Some(plain(atom, name == "pos"))
+            (_, "pos" | "neg", [atom @ Term::Compound(_)]) if self.wraps(atom) => {
+                Some(Labelled::plain(atom, name == "pos"))
             }
             (_, "example", [atom @ Term::Compound(_), weight, fold @ ..])
-                if let Some(labelled) = weighted(atom, weight, fold) =>
+                if self.wraps(atom)
+                    && let Some(labelled) = weighted(atom, weight, fold) =>
             {
                 Some(labelled)
             }
-            (Form::Mixed(targets), ":-", [atom]) => {
-                is_among(atom, targets).then(|| plain(atom, false))
+            (Form::Mixed { targets, .. }, ":-", [atom]) => {
+                is_among(atom, targets).then(|| Labelled::plain(atom, false))
             }
-            (Form::Mixed(targets), "pos" | "neg", [atom]) if is_among(atom, targets) => {
-                Some(plain(atom, name == "pos"))
+            (Form::Mixed { targets, .. }, "pos" | "neg", [atom]) if is_among(atom, targets) => {
+                Some(Labelled::plain(atom, name == "pos"))
             }
-            (Form::Mixed(targets), ..) => {
-                (is_among(clause, targets) && clause.is_ground()).then(|| plain(clause, true))
-            }
+            (Form::Mixed { targets, .. }, ..) => (is_among(clause, targets)
+                && !repeats_a_variable(clause))
+            .then(|| Labelled::plain(clause, true)),
             (Form::Listed { .. }, ":-", [atom @ Term::Compound(_)]) => {
                 let denied = is_literal(atom) && !crate::load::is_declaration(atom);
-                denied.then(|| plain(atom, false))
+                denied.then(|| Labelled::plain(atom, false))
             }
-            (Form::Listed { positive }, ..) => is_literal(clause).then(|| plain(clause, *positive)),
+            (Form::Listed { positive }, ..) => {
+                is_literal(clause).then(|| Labelled::plain(clause, *positive))
+            }
         }
     }
 }
 
-fn plain(atom: &Term, positive: bool) -> Labelled {
-    Labelled { example: Example { atom: atom.clone(), positive }, fold: None, weighted: false }
+impl Labelled {
+    pub fn plain(atom: &Term, positive: bool) -> Labelled {
+        Labelled { example: Example { atom: atom.clone(), positive }, fold: None, weighted: false }
+    }
+}
+
+/// Such a fact, as `app([], L, L)`, is a clause that no mode could give back, so it stays one.
+fn repeats_a_variable(fact: &Term) -> bool {
+    fact.vars().count() > fact.var_limit() as usize
 }
 
 fn weighted(atom: &Term, weight: &Term, fold: &[Term]) -> Option<Labelled> {
@@ -75,8 +111,9 @@ fn weighted(atom: &Term, weight: &Term, fold: &[Term]) -> Option<Labelled> {
         [Term::Int(fold)] => Some(u32::try_from(*fold).ok()?),
         _ => return None,
     };
-    let labelled = Labelled { fold, weighted: weight.abs() != 1.0, ..plain(atom, weight > 0.0) };
-    is_literal(atom).then_some(labelled)
+    let labelled =
+        Labelled { fold, weighted: weight.abs() != 1.0, ..Labelled::plain(atom, weight > 0.0) };
+    Some(labelled)
 }
 
 fn is_among(atom: &Term, targets: &[Predicate]) -> bool {

@@ -3,7 +3,7 @@
 use ulearn_syntax::Term;
 
 /// The positions of the arguments of `goal` that are goals themselves.
-fn goal_arguments(goal: &Term) -> &'static [usize] {
+pub(crate) fn goal_arguments(goal: &Term) -> &'static [usize] {
     match goal.parts() {
         Some(("," | ";" | "|" | "->" | "*->" | "forall", [_, _])) => &[0, 1],
         Some(("\\+" | "not" | "once" | "ignore" | "call", [_])) => &[0],

@@ -5,6 +5,7 @@
 mod adopt;
 mod bias;
 mod check;
+mod decoding;
 mod diagnostic;
 mod dialect;
 mod example;
@@ -26,6 +27,7 @@ mod theory;
 mod window;
 
 pub use bias::{Bias, Determination, Hooks};
+pub use decoding::Decoding;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use example::{Example, ExampleSource};
 pub use example_files::ExampleFiles;

@@ -53,7 +53,7 @@ impl Role {
 pub struct Place {
     /// What stands there.
     pub role: Role,
-    /// The type, which is only a label.
+    /// The type: a label, unless it is among [`Bias::called_types`](crate::Bias::called_types).
     pub kind: Term,
 }
 

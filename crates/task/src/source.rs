@@ -1,4 +1,4 @@
-//! Where a task's text comes from, and its decoding piece by piece.
+//! Where a task's text comes from.
 
 use std::fs::{self, File};
 use std::io::{self, Cursor, Read};
@@ -6,16 +6,17 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use encoding_rs::{Decoder, Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8};
 
-use crate::Diagnostic;
+use crate::{Decoding, Diagnostic};
 
 /// A file or a string, which can be read any number of times.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     pub name: Arc<str>,
     content: Content,
-    encoding: &'static Encoding,
+    /// Nothing for a string, which is text already.
+    encoding: Option<&'static Encoding>,
 }
 
 #[derive(Clone, Debug)]
@@ -44,14 +45,14 @@ impl Source {
             Ok(Content::Bytes(bytes.into()))
         });
         let content = content.map_err(|error| unreadable(&name, &error))?;
-        Ok(Source { name, content, encoding })
+        Ok(Source { name, content, encoding: Some(encoding) })
     }
 
     pub fn text(name: &str, text: &str) -> Source {
         Source {
             name: name.into(),
             content: Content::Bytes(text.as_bytes().into()),
-            encoding: UTF_8,
+            encoding: None,
         }
     }
 
@@ -60,6 +61,27 @@ impl Source {
             Content::File { path, .. } => Some(path),
             Content::Bytes(_) => None,
         }
+    }
+
+    pub fn is_at(&self, path: &Path) -> bool {
+        self.path().is_some_and(|own| own.canonicalize().ok() == path.canonicalize().ok())
+    }
+
+    /// Whether it would read differently in this encoding, but for a byte-order mark.
+    pub fn would_change(&self, encoding: &'static Encoding) -> bool {
+        self.encoding.is_some_and(|own| own != encoding)
+    }
+
+    pub fn recoded(&self, encoding: &'static Encoding) -> Source {
+        Source { encoding: Some(encoding), ..self.clone() }
+    }
+
+    /// Another file, which this one names, in the same encoding.
+    pub fn beside(&self, name: &str) -> Result<Source, Diagnostic> {
+        let folder = self.path().and_then(Path::parent).unwrap_or(Path::new(""));
+        let path =
+            Some(folder.join(name)).filter(|path| path.exists() || !Path::new(name).exists());
+        Source::file(&path.unwrap_or(name.into()), self.encoding.unwrap_or(UTF_8))
     }
 
     /// The length in bytes, before decoding.
@@ -83,15 +105,35 @@ impl Source {
                 Box::new(file)
             }
         };
-        let decoder = self.encoding.new_decoder();
-        Ok(Decoding { name: self.name.clone(), bytes, decoder, buffer: Vec::new(), damaged: false })
+        Ok(Decoding::of(bytes, self.encoding.unwrap_or(UTF_8)))
     }
 
-    /// The start of the text, for telling what a file in a folder is for.
-    pub fn opening(&self) -> Result<String, Diagnostic> {
+    /// Decodes at least `count` more bytes onto `text`, or all if that says true.
+    pub fn decode(
+        &self,
+        decoding: &mut Decoding,
+        text: &mut String,
+        mut count: usize,
+    ) -> Result<bool, Diagnostic> {
+        while count > 0 {
+            match decoding.next_piece(text).map_err(|error| unreadable(&self.name, &error))? {
+                0 => return Ok(true),
+                read => count = count.saturating_sub(read),
+            }
+        }
+        Ok(false)
+    }
+
+    /// The text of its first bytes, of which there are about so many.
+    pub fn start(&self, count: usize) -> Result<String, Diagnostic> {
         let mut text = String::new();
-        self.open()?.append_to(&mut text, 1 << 16)?;
+        self.decode(&mut self.open()?, &mut text, count)?;
         Ok(text)
+    }
+
+    /// The start of the text, for telling what a file is for.
+    pub fn opening(&self) -> Result<String, Diagnostic> {
+        self.start(1 << 16)
     }
 }
 
@@ -102,32 +144,4 @@ pub(crate) fn unreadable(name: &str, error: &io::Error) -> Diagnostic {
         io::ErrorKind::NotFound => format!("cannot read `{name}`: there is no such file"),
         _ => format!("cannot read `{name}`: {error}"),
     })
-}
-
-/// An open source.
-pub(crate) struct Decoding {
-    name: Arc<str>,
-    bytes: Box<dyn Read + Send>,
-    decoder: Decoder,
-    buffer: Vec<u8>,
-    /// Whether some bytes so far were undecodable, and became U+FFFD.
-    pub damaged: bool,
-}
-
-impl Decoding {
-    /// Decodes up to `count` more bytes onto `text`, and says whether they were the last.
-    pub fn append_to(&mut self, text: &mut String, count: usize) -> Result<bool, Diagnostic> {
-        self.buffer.clear();
-        self.buffer.reserve(count);
-        let read = self.bytes.by_ref().take(count as u64).read_to_end(&mut self.buffer);
-        let last = read.map_err(|error| unreadable(&self.name, &error))? < count;
-        let room = self.decoder.max_utf8_buffer_length(self.buffer.len());
-        text.reserve(room.expect("a piece is far smaller than the address space"));
-        self.damaged |= self.decoder.decode_to_string(&self.buffer, text, last).2;
-        Ok(last)
-    }
-
-    pub fn encoding(&self) -> &'static str {
-        self.decoder.encoding().name()
-    }
 }

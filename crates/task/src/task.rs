@@ -6,11 +6,11 @@ use std::sync::Arc;
 use encoding_rs::Encoding;
 use indexmap::IndexSet;
 use ulearn_resolver::Program;
-use ulearn_syntax::{Cancel, Operators, Predicate, Read, read_term};
+use ulearn_syntax::{Atom, Cancel, Operators, Predicate, Read, read_term};
 
 use crate::check::Landmarks;
 use crate::dialect::Syntax;
-use crate::load::Reading;
+use crate::load::{Names, Reading, USER};
 use crate::{
     Bias, Diagnostic, Diagnostics, Example, ExampleFiles, ExampleSource, Location, Settings,
 };
@@ -40,6 +40,9 @@ pub struct Task {
     pub(crate) cancel: Cancel,
     /// The predicates that fail, rather than raise an error, if they have no clauses.
     pub(crate) named: IndexSet<Predicate>,
+    pub(crate) names: Names,
+    /// Whether the variables in its examples are plainly not constants that begin with a capital.
+    pub(crate) variables_are_meant: bool,
     pub(crate) landmarks: Landmarks,
 }
 
@@ -51,13 +54,14 @@ impl Task {
 
     /// Reads one term with the task's operators. In an error, `name` stands for a file's name.
     pub fn read_term(&self, name: &str, text: &str) -> Result<Read, Diagnostic> {
-        read_term(text, &self.operators).map_err(|error| {
+        let read = read_term(text, &self.operators).map_err(|error| {
             let position = error.span.position(text);
             let (line, column) = (position.line, position.column);
             let (excerpt, marked) = (position.source_line.into(), column - 1..column);
             let place = Location { file: name.into(), line, column, excerpt, marked };
             Diagnostic::error(error.message).at(place)
-        })
+        })?;
+        Ok(Read { term: self.names.rename(&Atom::new(USER), &read.term).term, ..read })
     }
 
     /// Opens further files of examples, such as one fold's, in any dialect. A plain atom is

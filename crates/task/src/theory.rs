@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use ulearn_resolver::{Bound, COST_TABLE_VERSION};
-use ulearn_syntax::{Clause, Predicate, Read};
+use ulearn_syntax::{Clause, Operators, Predicate, Read, Reader};
 
 use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
@@ -23,6 +23,7 @@ pub const THEORY_FORMAT: u32 = 1;
 
 const THEORY_MARK: &str = "% ulearn theory:";
 pub(crate) const EXPORT_MARK: &str = "% ulearn export:";
+const PREDICTIONS_MARK: &str = "% ulearn predictions";
 const RELIANCE: &str = "% This theory relies on its bound";
 
 /// A hypothesis: a logic program and the bound under which it is run.
@@ -48,9 +49,67 @@ pub struct Comments {
     pub footer: String,
 }
 
-/// Whether a file that begins so is a theory or an export, and so no part of a task.
-pub(crate) fn is_our_output(opening: &str) -> bool {
-    [THEORY_MARK, EXPORT_MARK].iter().any(|mark| opening.starts_with(mark))
+/// The text before a file's first clause, where its heading is, whatever was put above that.
+fn preamble(source: &Source) -> Result<String, Diagnostic> {
+    const FRAMING: &[&str] = &[
+        "encoding",
+        "style_check",
+        "module",
+        "use_module",
+        "dynamic",
+        "discontiguous",
+        "table",
+        "op",
+    ];
+    let is_framing = |read: &Read| match read.term.parts() {
+        Some((":-", [goal])) => goal.name().is_some_and(|name| FRAMING.contains(&name.as_str())),
+        _ => false,
+    };
+    let mut count = 1 << 16;
+    loop {
+        let text = source.start(count)?;
+        let mut reader = Reader::new(&text);
+        let items = std::iter::from_fn(|| reader.next(Operators::standard()));
+        let mut clauses = items.filter(|item| !item.as_ref().is_ok_and(is_framing));
+        let is_whole = count as u64 >= source.length();
+        let end = match clauses.next() {
+            Some(Ok(read)) => read.span.start,
+            // An error at a comment's opening means only that its end has not been decoded.
+            Some(Err(error)) if is_whole || !text[error.span.start..].starts_with("/*") => {
+                error.span.start
+            }
+            None if is_whole => text.len(),
+            _ => {
+                count *= 8;
+                continue;
+            }
+        };
+        return Ok(text[..end].to_owned());
+    }
+}
+
+/// What follows `mark`, if a line has it.
+fn marked<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
+    text.split(['\r', '\n']).find_map(|line| line.trim_start().strip_prefix(mark))
+}
+
+/// Whether a file is a theory, an export or predictions, and so no part of a task.
+pub(crate) fn is_our_output(source: &Source) -> Result<bool, Diagnostic> {
+    let preamble = preamble(source)?;
+    let is_marked = |mark: &&str| marked(&preamble, mark).is_some();
+    // Predictions from a release that wrote no heading show by the comment after each positive.
+    let is_predicted = |line: &str| {
+        let by = line.strip_prefix("pos(").and_then(|rest| rest.rsplit_once(").  % "));
+        let is_clause =
+            |by: &str| by.strip_prefix("clause ").is_some_and(|it| it.parse::<u32>().is_ok());
+        by.is_some_and(|(_, by)| by == "background" || is_clause(by))
+    };
+    Ok([THEORY_MARK, EXPORT_MARK, PREDICTIONS_MARK].iter().any(is_marked)
+        || source
+            .opening()?
+            .lines()
+            .find(|it| !it.is_empty() && !it.starts_with('%') && !it.starts_with("neg("))
+            .is_some_and(is_predicted))
 }
 
 fn commented(text: &str) -> String {
@@ -173,9 +232,8 @@ impl Task {
     }
 
     fn theory_in(&self, source: &Source) -> Result<Theory, Diagnostics> {
-        let opening = source.opening()?;
-        let mut lines = opening.split(['\r', '\n']).filter(|line| !line.is_empty());
-        let (bound, syntax) = match lines.next().and_then(|line| line.strip_prefix(THEORY_MARK)) {
+        let preamble = preamble(source)?;
+        let (bound, syntax) = match marked(&preamble, THEORY_MARK) {
             None => (self.settings.bound, self.syntax.clone()),
             Some(line) => {
                 let refused =
@@ -183,7 +241,7 @@ impl Task {
                 (recorded_bound(line).map_err(refused)?, Arc::default())
             }
         };
-        let relies_on_bound = lines.next().is_some_and(|line| line.starts_with(RELIANCE));
+        let relies_on_bound = marked(&preamble, RELIANCE).is_some();
         let mut reading = TheoryReading { syntax, clauses: Vec::new(), errors: Errors::default() };
         Window::open(source)?.visit(&mut reading)?;
         reading.errors.take()?;

@@ -3,12 +3,12 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use ulearn_syntax::{Read, Reader, Span, SyntaxError, Term};
+use ulearn_syntax::{Read, Reader, Span, SyntaxError};
 
-use crate::Diagnostic;
 use crate::dialect::Syntax;
 use crate::page::{CONTEXT, Page, Position};
-use crate::source::{Decoding, Source};
+use crate::source::Source;
+use crate::{Decoding, Diagnostic};
 
 /// How much is decoded at a time.
 const PIECE: usize = 1 << 17;
@@ -28,7 +28,7 @@ pub(crate) trait Visitor {
 
 /// The part of a source that is in memory.
 pub(crate) struct Window {
-    name: Arc<str>,
+    source: Source,
     decoding: Decoding,
     text: String,
     /// How much of the decoded source lies before `text`.
@@ -42,7 +42,7 @@ pub(crate) struct Window {
 impl Window {
     pub fn open(source: &Source) -> Result<Window, Diagnostic> {
         let (mut decoding, mut text) = (source.open()?, String::new());
-        let complete = decoding.append_to(&mut text, PIECE.min(source.length() as usize + 1))?;
+        let complete = source.decode(&mut decoding, &mut text, PIECE)?;
         if text.as_bytes()[..text.len().min(MARGIN)].contains(&0) {
             let help = "if it is UTF-16 without a byte-order mark, pass `--encoding utf-16le`";
             let message = format!("`{}` is not a text file: it has zero bytes", source.name);
@@ -50,8 +50,8 @@ impl Window {
         }
         // SWI-Prolog takes a first line that begins with `#` for a script's, and skips it.
         let consumed = if text.starts_with('#') { text.find('\n').unwrap_or(0) } else { 0 };
-        let (name, position) = (source.name.clone(), Position::default());
-        Ok(Window { name, decoding, text, passed: 0, consumed, position, complete })
+        let (source, position) = (source.clone(), Position::default());
+        Ok(Window { source, decoding, text, passed: 0, consumed, position, complete })
     }
 
     /// Drops what has been read, but for enough to show the current line, and decodes more.
@@ -59,7 +59,7 @@ impl Window {
         self.position.advance(&self.text, self.consumed);
         let unread = self.text.len() - self.consumed;
         if unread > LONGEST {
-            let (name, line, limit) = (&self.name, self.position.line + 1, LONGEST >> 20);
+            let (name, line, limit) = (&self.source.name, self.position.line + 1, LONGEST >> 20);
             let message = format!("`{name}`: the clause after line {line} is over {limit} MB long");
             return Err(Diagnostic::error(message));
         }
@@ -68,7 +68,9 @@ impl Window {
         self.passed += dropped as u64;
         self.consumed -= dropped;
         self.position.offset = self.consumed;
-        self.complete = self.decoding.append_to(&mut self.text, PIECE.max(unread))?;
+        self.decoding.forget_before(self.passed);
+        self.complete =
+            self.source.decode(&mut self.decoding, &mut self.text, PIECE.max(unread))?;
         Ok(())
     }
 
@@ -91,9 +93,13 @@ impl Window {
             let trusted =
                 if self.complete { usize::MAX } else { text.len().saturating_sub(MARGIN) };
             let origin = (start, self.passed + start as u64);
-            let page =
-                Page { name: &self.name, window: &self.text, origin, position: &mut self.position };
-            let damaged = self.decoding.damaged.then(|| self.decoding.encoding());
+            let page = Page {
+                name: &self.source.name,
+                window: &self.text,
+                origin,
+                position: &mut self.position,
+            };
+            let damaged = self.decoding.has_faults().then_some(&self.decoding);
             let mut pass = Pass { text, page, trusted, damaged, consumed: 0 };
             let flow = pass.run(visitor);
             self.consumed += pass.consumed;
@@ -120,8 +126,8 @@ struct Pass<'a> {
     page: Page<'a>,
     /// A clause counts only if it ends before this.
     trusted: usize,
-    /// The encoding, if some bytes were not valid in it.
-    damaged: Option<&'static str>,
+    /// The decoding, if it met bytes that are not valid.
+    damaged: Option<&'a Decoding>,
     consumed: usize,
 }
 
@@ -176,20 +182,15 @@ impl Pass<'_> {
         end: usize,
         visitor: &mut impl Visitor,
     ) -> ControlFlow<Halt> {
-        self.consumed = end;
-        let page = &mut self.page;
-        let flow = match (item, self.damaged) {
-            (Ok(read), Some(encoding)) if is_damaged(&read) => {
-                visitor.error(undecodable(page, read.span, encoding))
-            }
-            (Ok(read), _) => visitor.clause(read, page),
-            (Err(error), damaged) => {
-                let onward = Span { start: error.span.start, end: end.max(error.span.end) };
-                let line = page.text(onward).lines().next().unwrap_or("");
-                visitor.error(match damaged.filter(|_| line.contains(DAMAGE)) {
-                    Some(encoding) => undecodable(page, onward, encoding),
-                    None => Diagnostic::error(error.message).at(page.locate(error.span)),
-                })
+        let start = std::mem::replace(&mut self.consumed, end);
+        let (page, span) = (&mut self.page, Span { start, end });
+        let fault =
+            self.damaged.and_then(|it| it.fault_in(page.text(span), page.range(span).start));
+        let flow = match (item, fault) {
+            (_, Some((at, error))) => visitor.error(error.at(page.locate_within(span, at..at + 1))),
+            (Ok(read), None) => visitor.clause(read, page),
+            (Err(error), None) => {
+                visitor.error(Diagnostic::error(error.message).at(page.locate(error.span)))
             }
         };
         flow.map_break(|()| Halt::Asked)
@@ -205,21 +206,4 @@ fn likely_clause_end(text: &str) -> Option<usize> {
     let from = text.len() * 2 / 5;
     let near = &text.as_bytes()[from..from + MARGIN];
     near.windows(2).position(|pair| matches!(pair, b".\n" | b".\r")).map(|at| from + at + 1)
-}
-
-const DAMAGE: char = char::REPLACEMENT_CHARACTER;
-
-fn is_damaged(read: &Read) -> bool {
-    read.names.iter().any(|name| name.as_str().contains(DAMAGE))
-        || read.term.subterms().any(|term| match term {
-            Term::Str(text) => text.contains(DAMAGE),
-            _ => term.name().is_some_and(|name| name.as_str().contains(DAMAGE)),
-        })
-}
-
-fn undecodable(page: &mut Page, span: Span, encoding: &str) -> Diagnostic {
-    let at = page.text(span).find(DAMAGE).unwrap_or(0);
-    Diagnostic::error(format!("the bytes here are not valid {encoding}"))
-        .at(page.locate_within(span, at..at + 1))
-        .help("save the file as UTF-8, or name its encoding, as in `--encoding latin1`".to_owned())
 }

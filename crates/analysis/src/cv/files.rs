@@ -19,11 +19,12 @@ struct FoldFile {
 
 impl FoldFile {
     fn new(path: PathBuf) -> Option<FoldFile> {
-        let extension = path.extension()?.to_str().filter(|it| matches!(*it, "f" | "n" | "pl"))?;
+        let extension = path.extension()?.to_str()?.to_lowercase();
+        matches!(&*extension, "f" | "n" | "pl").then_some(())?;
         let stem = path.file_stem()?.to_str().filter(|stem| !stem.starts_with('.'))?;
         let name = stem.trim_end_matches(|c: char| c.is_ascii_digit());
         let number = stem[name.len()..].parse().ok()?;
-        Some(FoldFile { name: name.to_owned(), negatives: extension == "n", number, path })
+        Some(FoldFile { name: name.to_lowercase(), negatives: extension == "n", number, path })
     }
 }
 

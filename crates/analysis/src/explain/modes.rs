@@ -13,12 +13,12 @@ struct Reading<'a> {
 }
 
 /// How `literal` is an instance of `mode`: variables in its `+` and `-` places, constants in `#`.
-fn reading<'a>(mode: &'a Mode, literal: &Term) -> Option<Reading<'a>> {
+fn reading<'a>(bias: &'a Bias, mode: &'a Mode, literal: &Term) -> Option<Reading<'a>> {
     let mut reading = Reading { inputs: Vec::new(), outputs: Vec::new() };
     for (place, filler) in mode.places.iter().zip(mode.fillers(literal)?) {
         match (place.role, filler) {
-            (Role::Input, Term::Var(var)) => reading.inputs.push((*var, &place.kind)),
-            (Role::Output, Term::Var(var)) => reading.outputs.push((*var, &place.kind)),
+            (Role::Input, Term::Var(var)) => reading.inputs.push((*var, bias.label(&place.kind))),
+            (Role::Output, Term::Var(var)) => reading.outputs.push((*var, bias.label(&place.kind))),
             (Role::Constant, _) if filler.is_ground() => {}
             _ => return None,
         }
@@ -28,7 +28,7 @@ fn reading<'a>(mode: &'a Mode, literal: &Term) -> Option<Reading<'a>> {
 
 /// The layers of saturation that the clause needs, or why the modes do not allow it.
 pub(super) fn layers(bias: &Bias, clause: &Clause, names: &[Atom]) -> Result<usize, Vec<Reason>> {
-    let fits = bias.heads.iter().filter_map(|mode| reading(mode, &clause.head));
+    let fits = bias.heads.iter().filter_map(|mode| reading(bias, mode, &clause.head));
     let mut results = fits.map(|head| layers_under(bias, clause, names, &head));
     let Some(first) = results.next() else {
         return Err(vec![misfit(&clause.head, names, bias.heads.iter(), "modeh")]);
@@ -72,8 +72,8 @@ fn layers_under(
     let mut waiting: Vec<(&Term, Vec<Reading>)> = Vec::new();
     for literal in &clause.body {
         let readings: Vec<Reading> =
-            allowed.iter().filter_map(|mode| reading(mode, literal)).collect();
-        let declared = bias.bodies.iter().find(|mode| reading(mode, literal).is_some());
+            allowed.iter().filter_map(|mode| reading(bias, mode, literal)).collect();
+        let declared = bias.bodies.iter().find(|mode| reading(bias, mode, literal).is_some());
         match declared {
             _ if !readings.is_empty() => waiting.push((literal, readings)),
             Some(mode) => reasons.push(Reason::new(

@@ -62,6 +62,12 @@ impl Scoring {
                 format!("its accuracy, {accuracy:.2}, is below `minacc` = {}", judge.minacc),
             ));
         }
+        if judge.share_right(counts) < judge.minright {
+            let least = judge.minright;
+            let message =
+                format!("it labels fewer examples rightly than `minright` = {least} asks");
+            objections.push(("minright", message));
+        }
         match judge.minscore {
             _ if judge.evalfn == EvalFn::User || judge.is_worthwhile(score, counts) => {}
             Some(least) if score < least => {

@@ -15,6 +15,8 @@ use crate::Problem;
 
 /// A type's own predicate is used only if it lists all its members within this many steps.
 const TYPE_BUDGET: u64 = 100_000;
+/// Nor may they have more symbols than this: a recursive type gives a larger one at every step.
+const TYPE_SYMBOLS: u64 = 500_000;
 
 /// What is known of one type.
 #[derive(Default)]
@@ -28,13 +30,12 @@ struct Domain {
 fn declared_members(problem: &Problem, kind: &Term, cancel: &Cancel) -> Vec<Term> {
     let Term::Atom(name) = kind else { return Vec::new() };
     let (goal, mut members) = (Term::compound(name.clone(), [Term::var(0)]), Vec::new());
+    let mut symbols = 0;
     let proof = Machine::new(cancel.clone()).solve(problem.program, &goal, TYPE_BUDGET, |answer| {
-        members.extend(
-            answer
-                .term(Var(0))
-                .filter(|member| member.is_ground() && member.list_items().is_none()),
-        );
-        ControlFlow::Continue(())
+        let Some(member) = answer.term(Var(0)) else { return ControlFlow::Break(()) };
+        symbols += member.size();
+        members.extend(Some(member).filter(|it| it.is_ground() && it.list_items().is_none()));
+        if symbols > TYPE_SYMBOLS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     if proof.outcome == Outcome::Failed { members } else { Vec::new() }
 }

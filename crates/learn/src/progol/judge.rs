@@ -22,6 +22,7 @@ pub(super) struct Judge {
     pub noise: usize,
     pub minpos: usize,
     pub minacc: f64,
+    pub minright: f64,
     pub minscore: Option<f64>,
     /// Whether a clause must do more good than harm.
     needs_gain: bool,
@@ -50,6 +51,7 @@ impl Judge {
             noise: if has_negatives { settings.noise } else { usize::MAX },
             minpos: settings.minpos.max(1),
             minacc: if has_negatives { settings.minacc } else { 0.0 },
+            minright: if has_negatives { settings.minright } else { 0.0 },
             minscore: settings.minscore,
             needs_gain: true,
             prunes: !settings.explore && settings.evalfn != EvalFn::User,
@@ -67,13 +69,13 @@ impl Judge {
 
     /// For the base case of a recursion, which is worth having however little it covers.
     pub fn for_base_case(self) -> Self {
-        Judge { evalfn: EvalFn::Coverage, minpos: 1, minscore: None, ..self }
+        Judge { evalfn: EvalFn::Coverage, minpos: 1, minright: 0.0, minscore: None, ..self }
     }
 
     /// For the clause that comes nearest, with every threshold lifted.
     pub fn for_nearest_miss(self) -> Self {
         let lifted = Judge { noise: usize::MAX, minpos: 1, minacc: 0.0, minscore: None, ..self };
-        Judge { evalfn: EvalFn::Laplace, needs_gain: false, prunes: true, ..lifted }
+        Judge { evalfn: EvalFn::Laplace, minright: 0.0, needs_gain: false, prunes: true, ..lifted }
     }
 
     /// The score under any function but the user's. A clause's cost is its length, but for the prior.
@@ -103,12 +105,19 @@ impl Judge {
         Merit { score, support, cost: Reverse(cost) }
     }
 
-    /// Whether the cover is within `noise`, `minpos` and `minacc`.
+    /// Whether the cover is within `noise`, `minpos`, `minacc` and `minright`.
     #[inline]
     pub fn allows(&self, counts: Counts) -> bool {
         counts.negatives <= self.noise
             && counts.positives >= self.minpos
             && share(counts) >= self.minacc
+            && (self.minright == 0.0 || self.share_right(counts) >= self.minright)
+    }
+
+    /// The share of the bare head's examples that a clause with this cover labels rightly.
+    pub fn share_right(&self, counts: Counts) -> f64 {
+        let right = counts.positives + self.head.negatives.saturating_sub(counts.negatives);
+        right as f64 / (self.head.positives + self.head.negatives).max(1) as f64
     }
 
     /// Whether a clause with this score is better than no clause.

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use ulearn_coverage::{Coverage, Relation};
 use ulearn_syntax::{Predicate, Term};
-use ulearn_task::{Bias, Mode};
+use ulearn_task::{Bias, Mode, Place};
 
 use super::threshold::Comparison;
 
@@ -30,6 +30,8 @@ impl Nature {
 pub(super) struct TypedMode<'a> {
     pub mode: &'a Mode,
     pub kinds: Vec<u32>,
+    /// For each place, the call of its type, if that is a predicate.
+    pub tests: Vec<Option<Relation>>,
 }
 
 pub(super) struct BodyMode<'a> {
@@ -73,8 +75,13 @@ impl<'a> Language<'a> {
         };
         let mut kinds: IndexSet<&Term> = IndexSet::new();
         let mut typed = |mode: &'a Mode| {
-            let numbers = mode.places.iter().map(|place| kinds.insert_full(&place.kind).0 as u32);
-            TypedMode { mode, kinds: numbers.collect() }
+            let labels = mode.places.iter().map(|place| bias.label(&place.kind));
+            let test = |place: &Place| {
+                let name = bias.called_types.get(&place.kind)?.name()?;
+                Some(coverage.relation(&Term::compound(name.clone(), [Term::var(0)])))
+            };
+            let kinds = labels.map(|label| kinds.insert_full(label).0 as u32).collect();
+            TypedMode { mode, kinds, tests: mode.places.iter().map(test).collect() }
         };
         for head in bias.heads.iter().filter(|head| language.targets.contains(&head.predicate())) {
             let mut predicates = IndexSet::from([head.predicate()]);

@@ -2,10 +2,10 @@
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use ulearn_coverage::{Answers, Arg, Literal, Scale, Worker, number, unknown};
+use ulearn_coverage::{Answers, Arg, Literal, Relation, Scale, Worker, number, unknown};
 use ulearn_resolver::{Program, Value};
 use ulearn_syntax::{Predicate, Term, Var};
-use ulearn_task::{Diagnostic, Place, Role};
+use ulearn_task::{Diagnostic, Example, Place, Role};
 
 use super::bottom::{Bottom, BottomLiteral, Vars, signature};
 use super::language::{BodyMode, HeadMode, Nature};
@@ -19,11 +19,15 @@ const MOST_LITERALS: usize = 200_000;
 const MOST_CALLS: usize = 2_000_000;
 /// What `*` means for a lazy literal.
 const LAZY_RECALL: usize = 100;
+/// The most answers that are looked through for those of the right types, beyond the recall.
+const MOST_SIFTED: usize = 4096;
 
 /// A variable of the bottom clause, and the term that it stands for in the seed.
 struct Binding {
     value: Value,
     kind: u32,
+    /// The call of the type under which it first stood, if that is a predicate.
+    test: Option<Relation>,
     /// The layer that produced it. A head output has none until the body produces it.
     layer: Option<usize>,
 }
@@ -105,8 +109,10 @@ pub(super) fn saturate(
 
 /// Whether the value is a ground term of the task's own.
 fn is_constant(run: &Run, value: Value) -> bool {
+    let term = || run.coverage().values().term(value);
     value != Value::NONE
-        && !(value.is_compound() && unknown::occurs_in(&run.coverage().values().term(value)))
+        && !(value.is_compound() && unknown::occurs_in(&term()))
+        && !(run.bias.has_placeholders && Example::is_placeholder(&term()))
 }
 
 fn add_once(vars: &mut Vars, var: Var) {
@@ -127,7 +133,7 @@ impl Saturation<'_, '_> {
                 let (value, kind) = (values[at], head.kinds[at]);
                 let known = self.variable(value, kind).filter(|_| !self.run.settings.splitvars);
                 let var = known.unwrap_or_else(|| {
-                    let var = self.new_variable(value, kind);
+                    let var = self.new_variable(value, kind, head.tests[at]);
                     match role {
                         Role::Input => self.bottom.head_inputs.push(var),
                         _ => self.bottom.head_outputs.push(var),
@@ -150,9 +156,9 @@ impl Saturation<'_, '_> {
         self.by_term.get(&(value, kind)).map(|vars| vars[0])
     }
 
-    fn new_variable(&mut self, value: Value, kind: u32) -> Var {
+    fn new_variable(&mut self, value: Value, kind: u32, test: Option<Relation>) -> Var {
         let var = Var(self.bindings.len() as u32);
-        self.bindings.push(Binding { value, kind, layer: None });
+        self.bindings.push(Binding { value, kind, test, layer: None });
         self.by_term.entry((value, kind)).or_default().push(var);
         var
     }
@@ -183,23 +189,20 @@ impl Saturation<'_, '_> {
     /// Calls `mode` on each tuple of inputs that the previous layer made possible.
     fn call_all(&mut self, mode: &BodyMode) -> Result<(), Diagnostic> {
         let newest = Some(self.layer - 1);
-        let places = mode.typed.mode.places.iter().zip(&mode.typed.kinds);
-        let offered = |kind: u32| -> Vec<Var> {
-            let fits = |binding: &Binding| {
-                binding.kind == kind
-                    && binding.layer.is_some_and(|layer| layer < self.layer)
-                    && binding.value != Value::NONE
+        let mut choices: SmallVec<[Vec<Var>; 3]> = SmallVec::new();
+        let places = mode.typed.mode.places.iter().enumerate();
+        for (at, _) in places.filter(|(_, place)| place.role == Role::Input) {
+            let (kind, test) = (mode.typed.kinds[at], mode.typed.tests[at]);
+            let count = self.bindings.len() as u32;
+            let fits = |var: &Var| {
+                let Binding { value, kind: own, test: passed, layer } = self.bindings[var.index()];
+                own == kind
+                    && layer.is_some_and(|layer| layer < self.layer)
+                    && value != Value::NONE
+                    && (passed == test || self.is_of_type(value, test) == Some(true))
             };
-            (0..)
-                .zip(&self.bindings)
-                .filter(|(_, binding)| fits(binding))
-                .map(|(var, _)| Var(var))
-                .collect()
-        };
-        let choices: SmallVec<[Vec<Var>; 3]> = places
-            .filter(|(place, _)| place.role == Role::Input)
-            .map(|(_, &kind)| offered(kind))
-            .collect();
+            choices.push((0..count).map(Var).filter(fits).collect());
+        }
         let calls = choices.iter().fold(1, |calls: usize, vars| calls.saturating_mul(vars.len()));
         if calls > MOST_CALLS {
             return Err(self.explosion(mode, format!("{MOST_CALLS} calls")));
@@ -217,6 +220,48 @@ impl Saturation<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether a type's predicate holds of a term, if it has one and that can tell.
+    fn is_of_type(&mut self, value: Value, test: Option<Relation>) -> Option<bool> {
+        let test = test.filter(|_| value != Value::NONE)?;
+        let term = self.run.coverage().values().term(value);
+        if Example::is_placeholder(&term) || unknown::occurs_in(&term) {
+            return None;
+        }
+        let answers = self.worker.answers(test, &[Some(value)], 1, self.budget);
+        (answers.count > 0 || answers.fault.is_none()).then_some(answers.count > 0)
+    }
+
+    /// The first answers of a call among those whose terms have the types of their places.
+    fn typed_answers(
+        &mut self,
+        mode: &BodyMode,
+        places: &[Option<Value>],
+        limit: usize,
+    ) -> Answers {
+        let tests = mode.typed.tests.iter().zip(places).filter(|(_, given)| given.is_none());
+        if tests.clone().all(|(test, _)| test.is_none()) {
+            return self.worker.answers(mode.relation, places, limit, self.budget);
+        }
+        let mut wanted = limit;
+        loop {
+            let all = self.worker.answers(mode.relation, places, wanted, self.budget);
+            let mut fitting = Answers { fault: all.fault, ..Answers::default() };
+            for answer in all.values.chunks(tests.clone().count()) {
+                let mut terms = answer.iter().zip(tests.clone());
+                if fitting.count < limit
+                    && terms.all(|(&value, (&test, _))| self.is_of_type(value, test) != Some(false))
+                {
+                    fitting.values.extend(answer);
+                    fitting.count += 1;
+                }
+            }
+            if fitting.count == limit || all.count < wanted || wanted >= MOST_SIFTED {
+                return fitting;
+            }
+            wanted *= 4;
+        }
     }
 
     fn explosion(&self, mode: &BodyMode, limit: String) -> Diagnostic {
@@ -248,7 +293,7 @@ impl Saturation<'_, '_> {
                 };
                 Answers { count: 1, values: vec![own], fault: None }
             }
-            Nature::Pure => self.worker.answers(mode.relation, &places, limit, self.budget),
+            Nature::Pure => self.typed_answers(mode, &places, limit),
             Nature::Lazy => self.stand_in(mode),
             Nature::Recursive if self.repeats_the_head(mode, &given) => return Ok(()),
             Nature::Recursive | Nature::Stateful => self.resolve(mode, &places, limit),
@@ -358,8 +403,8 @@ impl Saturation<'_, '_> {
     ) -> (Literal, bool) {
         let (mut values, mut reused) = (values.iter().copied(), false);
         let mut args = SmallVec::new();
-        for ((place, &kind), given) in
-            mode.typed.mode.places.iter().zip(&mode.typed.kinds).zip(given)
+        let types = mode.typed.kinds.iter().zip(&mode.typed.tests);
+        for ((place, (&kind, &test)), given) in mode.typed.mode.places.iter().zip(types).zip(given)
         {
             if let Some(var) = given {
                 args.push(Arg::Var(*var));
@@ -372,7 +417,7 @@ impl Saturation<'_, '_> {
             }
             let known = self.variable(value, kind).filter(|_| !split && value != Value::NONE);
             reused |= known.is_some();
-            let var = known.unwrap_or_else(|| self.new_variable(value, kind));
+            let var = known.unwrap_or_else(|| self.new_variable(value, kind, test));
             self.bindings[var.index()].layer.get_or_insert(self.layer);
             args.push(Arg::Var(var));
         }

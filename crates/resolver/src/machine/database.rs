@@ -93,7 +93,9 @@ impl<'p> Engine<'p> {
     fn original(&self, functor: Functor) -> Original<'p> {
         match (self.theory_rules(functor), self.base.resolve(functor)) {
             (Some(rules), _) => Original::Theory(rules.clauses.len()),
-            (_, Target::User(number)) => Original::Base(&self.base.procedures[number as usize]),
+            (_, Target::User(number)) if !self.base.procedures[number as usize].lent => {
+                Original::Base(&self.base.procedures[number as usize])
+            }
             _ => Original::Nowhere,
         }
     }

@@ -34,6 +34,8 @@ pub(crate) struct Procedure {
     pub definition: Definition,
     /// Whether it hides a built-in of the same name. One that is merely declared does not.
     pub owned: bool,
+    /// Whether it is a built-in of the load phase, which gives way to any definition of the user's.
+    pub lent: bool,
     pub dynamic: bool,
     pub tabled: bool,
 }

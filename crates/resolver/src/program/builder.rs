@@ -3,14 +3,15 @@
 use std::io::Write;
 use std::sync::{Arc, OnceLock};
 
+use indexmap::IndexSet;
 use ulearn_syntax::{Atom, Cancel, Clause, Operators, Predicate, Term};
 
 use super::{Base, Definition, Procedure, check_head, grammar};
 use crate::compile::{check_body, is_control};
 use crate::cost::ALLOWANCE;
 use crate::machine::Edit;
-use crate::store::fold_term;
-use crate::system::Functor;
+use crate::store::{Symbols, fold_term};
+use crate::system::{Directory, Functor};
 use crate::{ClauseError, FactTable, Fault, Machine, Outcome, Program, Proof, Value};
 
 /// Collects clauses and declarations into a [`Program`].
@@ -22,6 +23,25 @@ pub struct ProgramBuilder {
     /// The predicate of the last clause, which is most likely that of the next.
     recent: Option<(Atom, usize, usize)>,
     row: Vec<Value>,
+    /// The procedures that have been given clauses since [`ProgramBuilder::extended`].
+    extended: IndexSet<usize>,
+}
+
+/// What a directive asserted and retracted, which has yet to join the program.
+pub struct Effects(Vec<Edit>);
+
+impl Effects {
+    /// Takes out the heads of the clauses that were added to the end of a predicate.
+    pub fn take(&mut self, predicate: &Predicate) -> Vec<Term> {
+        let edits = self.0.extract_if(.., |edit| edit.predicate == *predicate);
+        let added = edits.flat_map(|edit| edit.after);
+        added.filter_map(|clause| Some(Clause::from_term(&clause)?.head)).collect()
+    }
+
+    /// The predicates that were changed.
+    pub fn predicates(&self) -> impl Iterator<Item = &Predicate> {
+        self.0.iter().map(|edit| &edit.predicate)
+    }
 }
 
 impl Default for ProgramBuilder {
@@ -38,11 +58,22 @@ fn unqualified(mut term: &Term) -> &Term {
     term
 }
 
+fn load_symbols(symbols: &mut Symbols, clause: &Clause) {
+    for term in clause.literals().flat_map(Term::subterms) {
+        match term {
+            Term::Var(_) => continue,
+            Term::Compound(inner) => symbols.load_name(inner.name()),
+            _ => symbols.load(term),
+        };
+    }
+}
+
 impl ProgramBuilder {
     /// A builder with no clauses.
     pub fn new() -> Self {
         let machine = Machine::new(Cancel::default());
-        ProgramBuilder { base: Base::new(), machine, compiled: false, recent: None, row: vec![] }
+        let (compiled, recent, row, extended) = Default::default();
+        ProgramBuilder { base: Base::new(), machine, compiled, recent, row, extended }
     }
 
     /// Adds a fact, a rule or a grammar rule after the others of its predicate. The user's
@@ -85,8 +116,66 @@ impl ProgramBuilder {
 
     /// Whether the predicate has been given any clause.
     pub fn has_clauses(&self, predicate: &Predicate) -> bool {
-        let procedure = self.base.functor(predicate).and_then(|f| self.base.procedure(f));
-        procedure.is_some_and(|procedure| procedure.len() > 0)
+        self.procedure(predicate).is_some_and(|procedure| procedure.len() > 0)
+    }
+
+    /// Whether the predicate is dynamic so far.
+    pub fn is_dynamic(&self, predicate: &Predicate) -> bool {
+        self.procedure(predicate).is_some_and(|procedure| procedure.dynamic)
+    }
+
+    /// Whether the predicate is tabled so far.
+    pub fn is_tabled(&self, predicate: &Predicate) -> bool {
+        self.procedure(predicate).is_some_and(|procedure| procedure.tabled)
+    }
+
+    /// The predicate's clauses so far.
+    pub fn clauses(&self, predicate: &Predicate) -> impl Iterator<Item = Clause> + use<'_> {
+        let own = self.procedure(predicate).into_iter();
+        own.flat_map(|own| (0..own.len()).map(|at| self.base.clause(own, at)))
+    }
+
+    /// Gives the predicate these clauses in place of those that it has.
+    pub fn replace(
+        &mut self,
+        predicate: &Predicate,
+        clauses: &[Clause],
+    ) -> Result<(), ClauseError> {
+        self.own(predicate).definition = Definition::Facts(FactTable::new(predicate.arity));
+        clauses.iter().try_for_each(|clause| self.add(&clause.to_term()))
+    }
+
+    /// The predicates that have been given clauses since the last call, but for asserted ones.
+    pub fn extended(&mut self) -> Vec<Predicate> {
+        self.recent = None;
+        let functors = self.extended.drain(..).map(|at| self.base.procedures[at].functor);
+        functors.map(|f| self.base.symbols.predicate(f.name, f.arity as usize)).collect()
+    }
+
+    /// Defines a predicate for directives alone, unless the user has defined it. It hides a
+    /// built-in of the same name, and lasts until it is lent again or the user does define it.
+    pub fn lend(&mut self, predicate: &Predicate, source: Vec<Clause>) {
+        if self.procedure(predicate).is_some_and(|procedure| procedure.owned) {
+            return;
+        }
+        source.iter().for_each(|clause| load_symbols(&mut self.base.symbols, clause));
+        let procedure = self.own(predicate);
+        procedure.definition = Definition::Rules { source, code: OnceLock::new() };
+        procedure.lent = true;
+    }
+
+    /// Withdraws all that was lent, as if it had never been defined.
+    pub fn end_loans(&mut self) {
+        if self.base.procedures.iter().any(|procedure| procedure.lent) {
+            self.forget_code();
+            self.base.directory = Directory::default();
+            let own = self.base.procedures.iter().enumerate().filter(|(_, own)| !own.lent);
+            own.for_each(|(number, own)| self.base.directory.insert(own.functor, number));
+        }
+    }
+
+    fn procedure(&self, predicate: &Predicate) -> Option<&Procedure> {
+        self.base.procedure(self.base.functor(predicate)?).filter(|procedure| !procedure.lent)
     }
 
     /// Sets the operators with which built-ins read and write terms.
@@ -96,9 +185,21 @@ impl ProgramBuilder {
 
     /// Proves a goal from the clauses added so far. What it asserts and retracts stays so.
     pub fn run_directive(&mut self, goal: &Term, budget: u64, cancel: &Cancel) -> Proof {
+        let (proof, effects) = self.attempt(goal, budget, cancel);
+        self.keep(proof, effects)
+    }
+
+    /// Proves a goal from the clauses added so far, and leaves them as they are.
+    pub fn attempt(&mut self, goal: &Term, budget: u64, cancel: &Cancel) -> (Proof, Effects) {
         self.compiled = true;
-        let (mut proof, edits) = self.machine.run_directive(&self.base, goal, budget, cancel);
-        for edit in edits {
+        let (proof, edits) = self.machine.run_directive(&self.base, goal, budget, cancel);
+        (proof, Effects(edits))
+    }
+
+    /// Makes an attempt's effects part of the program. The proof becomes an error if one cannot be.
+    pub fn keep(&mut self, mut proof: Proof, effects: Effects) -> Proof {
+        let extended = self.extended.len();
+        for edit in effects.0 {
             let predicate = edit.predicate.clone();
             if let Err(error) = self.apply(edit) {
                 let ball = Some(Term::Str(error.to_string().into()));
@@ -107,6 +208,8 @@ impl ProgramBuilder {
                 proof.outcome = Outcome::Error;
             }
         }
+        self.extended.truncate(extended);
+        self.recent = None;
         proof
     }
 
@@ -150,8 +253,8 @@ impl ProgramBuilder {
         self.forget_code();
         let number = self.base.procedures.len();
         let definition = Definition::Facts(FactTable::new(arity));
-        let procedure =
-            Procedure { functor, definition, owned: false, dynamic: false, tabled: false };
+        let (owned, lent, dynamic, tabled) = Default::default();
+        let procedure = Procedure { functor, definition, owned, lent, dynamic, tabled };
         self.base.procedures.push(procedure);
         self.base.directory.insert(functor, number);
         number
@@ -163,6 +266,9 @@ impl ProgramBuilder {
             self.forget_code();
         }
         let procedure = &mut self.base.procedures[number];
+        if std::mem::take(&mut procedure.lent) {
+            procedure.definition = Definition::Facts(FactTable::new(predicate.arity));
+        }
         procedure.owned = !is_control(predicate.name.as_str(), predicate.arity);
         procedure
     }
@@ -190,6 +296,7 @@ impl ProgramBuilder {
         if self.base.order.insert(number as u32) {
             self.own(&Predicate::new(name.clone(), arity));
         }
+        self.extended.insert(number);
         self.recent = Some((name.clone(), arity, number));
         Ok(number)
     }
@@ -210,13 +317,7 @@ impl ProgramBuilder {
             Definition::Facts(table) => table.push(&self.row),
             Definition::Rules { source, code } => {
                 let clause = Clause { head: head.clone(), body };
-                for term in clause.literals().flat_map(Term::subterms) {
-                    match term {
-                        Term::Var(_) => continue,
-                        Term::Compound(inner) => self.base.symbols.load_name(inner.name()),
-                        _ => self.base.symbols.load(term),
-                    };
-                }
+                load_symbols(&mut self.base.symbols, &clause);
                 source.push(clause);
                 code.take();
             }

@@ -95,7 +95,7 @@ pub(crate) fn translate_body(
 }
 
 /// The clause for `head --> body`.
-pub(super) fn translate(head: &Term, body: &Term) -> Result<Term, ClauseError> {
+pub fn translate(head: &Term, body: &Term) -> Result<Term, ClauseError> {
     let mut translator = Translator::for_terms(&[head, body]);
     let (before, after) = (translator.var(), translator.var());
     let (head, goal) = match head.parts() {

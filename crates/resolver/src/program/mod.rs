@@ -11,9 +11,10 @@ use smallvec::SmallVec;
 use ulearn_syntax::{Atom, Clause, Predicate, Term};
 
 pub(crate) use base::{Base, Definition, Procedure};
-pub use builder::ProgramBuilder;
+pub use builder::{Effects, ProgramBuilder};
+pub use grammar::translate as grammar_clause;
 pub(crate) use grammar::translate_body;
-pub use reach::Reach;
+pub use reach::{Reach, goal_arguments};
 
 use crate::FactTable;
 use crate::compile::{Rules, Scope, Target, check_body, is_control};

@@ -19,7 +19,7 @@ pub struct Reach {
 }
 
 /// The arguments of a system predicate that are goals, with the number of arguments that it adds.
-fn goal_arguments(name: &str, arity: usize) -> Vec<(usize, usize)> {
+pub fn goal_arguments(name: &str, arity: usize) -> Vec<(usize, usize)> {
     match (name, arity) {
         ("call" | "maplist" | "foldl" | "scanl" | "map_assoc", 1..) => vec![(0, arity - 1)],
         ("not" | "once" | "ignore" | "time" | "assertion", 1) | ("clause", 2) => vec![(0, 0)],

@@ -71,6 +71,11 @@ impl<'a> Reader<'a> {
         self.0.question_ends = ends;
     }
 
+    /// Sets whether a full stop may touch the name that begins the next clause, as in Progol.
+    pub fn set_tight_stops(&mut self, tight: bool) {
+        self.0.tight_stops = tight;
+    }
+
     /// How many bytes have been read.
     pub fn offset(&self) -> usize {
         self.0.lexer.offset()
@@ -95,6 +100,22 @@ pub fn read_term(text: &str, operators: &Operators) -> Result<Read, SyntaxError>
         (None, _) => "expected a term, but there is none",
     };
     Err(*SyntaxError::at(parser.lexer.span(), message))
+}
+
+/// The first of these ascending offsets into the text that lies outside its comments.
+pub fn first_outside_comments(text: &str, offsets: impl Iterator<Item = usize>) -> Option<usize> {
+    let mut lexer = Lexer::new(text, 0);
+    for offset in offsets {
+        while lexer.offset() <= offset {
+            if matches!(lexer.next(), Ok(Token::EndOfText)) {
+                return None;
+            }
+        }
+        if lexer.span().start <= offset {
+            return Some(offset);
+        }
+    }
+    None
 }
 
 /// Reads a text that is one number, with an optional sign and layout before it.

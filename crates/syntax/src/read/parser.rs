@@ -57,6 +57,7 @@ pub struct Parser<'a> {
     pub lexer: Lexer<'a>,
     pub double_quotes: DoubleQuotes,
     pub question_ends: bool,
+    pub tight_stops: bool,
     pub stop_is_optional: bool,
     operands: Vec<Term>,
     pending: Vec<Pending>,
@@ -73,6 +74,7 @@ impl<'a> Parser<'a> {
             lexer,
             double_quotes: DoubleQuotes::default(),
             question_ends: false,
+            tight_stops: false,
             stop_is_optional: false,
             operands: Vec::new(),
             pending: Vec::new(),
@@ -182,7 +184,9 @@ impl<'a> Parser<'a> {
         match token {
             Token::FullStop => true,
             Token::EndOfText => self.stop_is_optional,
-            Token::Name(name) => self.question_ends && *name == "?",
+            Token::Name(name) => {
+                self.question_ends && *name == "?" || self.tight_stops && *name == "."
+            }
             _ => false,
         }
     }

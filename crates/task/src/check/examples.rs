@@ -100,9 +100,11 @@ impl Checker<'_> {
                 }
             }
         });
-        self.faulty(Diagnostic::warning, &census.open, "has a variable", |_| {
-            "a name that begins with a capital is a variable; write it in small letters or in single quotes".to_owned()
-        });
+        if !task.variables_are_meant {
+            self.faulty(Diagnostic::warning, &census.open, "has a variable", |_| {
+                "a name that begins with a capital is a variable; write a constant in small letters or in single quotes, and any value as `_`".to_owned()
+            });
+        }
         self.faulty(Diagnostic::warning, &census.clashing, "is both positive and negative", |_| {
             "remove one of the two, or allow for it with the setting `noise`".to_owned()
         });

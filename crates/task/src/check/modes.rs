@@ -216,6 +216,7 @@ impl Checker<'_> {
             return;
         }
         let inputs = bias.heads.iter().flat_map(|head| head.kinds(Role::Input));
+        let inputs = inputs.chain(&bias.called_types);
         let outputs = bias.bodies.iter().flat_map(|body| body.kinds(Role::Output));
         let produced: IndexSet<&Term> = inputs.clone().chain(outputs).collect();
         let mut reached: IndexSet<&Term> = inputs.collect();

@@ -6,8 +6,10 @@ use hashbrown::HashSet;
 use indexmap::{IndexMap, IndexSet};
 use ulearn_syntax::{Predicate, Term};
 
-use super::directive::{indicator, items};
+use super::builtins::{indicator, items};
+use super::names::USER;
 use super::reading::Reading;
+use super::set::Stated;
 use crate::dialect::show;
 use crate::{Bias, Determination, Diagnostic, Hooks, Location, Mode, Prior, Recall, Settings};
 
@@ -23,7 +25,17 @@ pub(super) struct Declared {
     pub bias: Bias,
     /// The modes given by `mode/2`. They are head modes too, for predicates that prove to be targets.
     pub either: Vec<Mode>,
+    /// BoostSRL's modes, which are head modes for the targets and body modes for the others.
+    pub undirected: Vec<Mode>,
+    /// The last value that the files give to each setting, in the order of giving.
+    pub stated: IndexMap<String, Stated>,
     pub settings: Settings,
+    /// Whether negatives are limited as a share, and so by no count unless one is given too.
+    pub limits_a_share: bool,
+    /// The Prolog flags that were set.
+    pub flags: IndexMap<Term, Term>,
+    /// Whether the flag `unknown` lets calls of undefined predicates fail.
+    pub unknown_fails: bool,
     /// The costs given by `predicate_cost/2`, in order.
     pub costs: Vec<(Predicate, u32)>,
     /// GILPS's meaning for a recall of `*`.
@@ -36,7 +48,7 @@ pub(super) struct Declared {
     /// How many failed after those.
     pub more_failures: u64,
     /// The declarations made so far, so that a repeated one counts once.
-    made: HashSet<(&'static str, Vec<Term>)>,
+    pub made: HashSet<(&'static str, Vec<Term>)>,
 }
 
 impl Declared {
@@ -115,14 +127,30 @@ impl Reading {
         place: &Location,
     ) -> Result<(), Diagnostic> {
         let (recall, scheme) = match args {
-            [given, scheme] => (recall(given).ok_or_else(|| bad_recall(given))?, scheme),
+            [given, scheme, ..] => (recall(given).ok_or_else(|| bad_recall(given))?, scheme),
             _ => (Recall::All, &args[0]),
         };
+        let module = self.module();
+        let scheme =
+            &self.modules.goal(&module, super::builtins::qualified(scheme).1, || place.clone());
+        if head && module.as_str() != USER {
+            self.modules.of_task = Some(module);
+        }
         let mode = Mode::new(recall, scheme).ok_or_else(|| bad_scheme(scheme))?;
         let mode = Mode { origin: Some(place.clone()), ..mode };
         let declared = &mut self.declared;
         if head && matches!(scheme.parts(), Some(("false" | Hooks::CONSTRAINT, []))) {
             declared.lacks("constraint learning", &format!("modeh({scheme})"), Some(place));
+        }
+        match args.get(2).map(|kind| (kind, kind.parts())) {
+            None | Some((_, Some(("normal", [])))) => {}
+            Some((_, Some(("commutative", [])))) => {
+                declared.bias.hooks.commutative.insert(mode.predicate());
+            }
+            Some((kind, _)) => {
+                return Err(Diagnostic::error(format!("`{}` is not a kind of mode", show(kind)))
+                    .help("the third argument is `commutative`, or is left out".to_owned()));
+            }
         }
         if body && declared.made.insert(("body", args.to_vec())) {
             declared.bias.bodies.push(mode.clone());
@@ -137,6 +165,18 @@ impl Reading {
         Ok(())
     }
 
+    pub(super) fn undirected_mode(
+        &mut self,
+        scheme: &Term,
+        place: &Location,
+    ) -> Result<(), Diagnostic> {
+        let mode = Mode::new(Recall::All, scheme).ok_or_else(|| bad_scheme(scheme))?;
+        if self.declared.made.insert(("undirected", vec![scheme.clone()])) {
+            self.declared.undirected.push(Mode { origin: Some(place.clone()), ..mode });
+        }
+        Ok(())
+    }
+
     pub(super) fn cost(&mut self, args: &[Term], place: &Location) -> Result<(), Diagnostic> {
         let predicates: Result<Vec<_>, _> = items(&args[0]).into_iter().map(indicator).collect();
         let cost = if let Term::Int(cost) = args[1] { u32::try_from(cost).ok() } else { None };
@@ -146,22 +186,6 @@ impl Reading {
             self.landmarks.costs.insert(predicate, place.clone());
         }
         Ok(())
-    }
-
-    /// The targets, if some of their facts and denials were taken for background and directives
-    /// when they are examples in Progol's form.
-    pub(super) fn misread_targets(&self) -> Option<Vec<Predicate>> {
-        let targets = self.declared.bias.targets();
-        let denied = targets.iter().any(|target| self.denied.contains(target));
-        let stored = targets.iter().any(|target| self.builder.has_clauses(target));
-        let misread =
-            if self.progol { denied || stored } else { denied && self.examples_seen == 0 };
-        misread.then(|| targets.into_iter().collect())
-    }
-
-    pub(super) fn expect_progol(&mut self, targets: Vec<Predicate>) {
-        self.progol = true;
-        self.progol_targets = targets.into();
     }
 }
 

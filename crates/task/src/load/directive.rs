@@ -1,20 +1,22 @@
-//! Directives: those of Prolog itself, Aleph's framing, and goals that are simply run.
+//! Directives, which are goals that run on the program read so far.
 
-use std::sync::Arc;
+use hashbrown::HashSet;
+use indexmap::{IndexMap, IndexSet};
+use ulearn_resolver::{Outcome, Proof};
+use ulearn_syntax::{Clause, Predicate, Read, Term};
 
-use ulearn_resolver::Outcome;
-use ulearn_syntax::{Predicate, Read, Term};
-
-use super::include::file_name;
-use super::inputs::resolve;
-use super::reading::{Kind, Reading};
-use crate::dialect::show;
+use super::builtins::{self, Action, action, advice, is_declaration, qualified};
+use super::questions::QUESTIONS;
+use super::reading::{Kind, Reading, Stop};
+use crate::dialect::library;
+use crate::goals::leaves;
 use crate::page::Page;
-use crate::suggest::nearest;
 use crate::{Diagnostic, Location};
 
 /// The steps that each directive may take.
-const DIRECTIVE_BUDGET: u64 = 100_000_000;
+pub(super) const DIRECTIVE_BUDGET: u64 = 100_000_000;
+/// What a directive pays each time that it waits for the loader, which limits how often it can.
+const WAIT_STEPS: u64 = 10_000;
 
 /// An `if` directive whose `endif` is still to come.
 pub(super) struct Branch {
@@ -25,134 +27,25 @@ pub(super) struct Branch {
     settled: bool,
 }
 
-/// What the loader does for a directive, rather than running it.
-#[derive(Clone, Copy)]
-enum Action {
-    Mode {
-        head: bool,
-        body: bool,
-    },
-    Determination,
-    Cost,
-    Hook,
-    Set,
-    Strategy,
-    Operator,
-    Flag,
-    Module,
-    Declare,
-    Dynamic,
-    Table,
-    /// Read a file. If `once`, a file that is still being read is passed over, as Prolog does.
-    Include {
-        once: bool,
-    },
-    ReadAll,
-    Section(Option<Kind>),
-    Ignore,
-    Unsupported(&'static str),
+/// The predicates in which a proof of `builtins.pl` keeps its notes.
+const NOTES: [(&str, usize); 5] =
+    [("$request", 1), ("$asked", 1), ("$late", 1), ("$due", 0), ("$set", 2)];
+
+fn fact(head: Term) -> Clause {
+    Clause { head, body: Vec::new() }
 }
 
-/// Each directive's name, its least and greatest arity, and its action.
-const ACTIONS: &[(&str, usize, usize, Action)] = {
-    use Action::*;
-    &[
-        ("modeh", 1, 2, Mode { head: true, body: false }),
-        ("modeb", 1, 2, Mode { head: false, body: true }),
-        ("mode", 2, 2, Mode { head: true, body: true }),
-        ("determination", 2, 2, Determination),
-        ("predicate_cost", 2, 2, Cost),
-        ("lazy_evaluate", 1, 1, Hook),
-        ("positive_only", 1, 1, Hook),
-        ("commutative", 1, 1, Hook),
-        ("commutatives", 1, 1, Hook),
-        ("symmetric", 1, 1, Hook),
-        ("set", 1, 2, Set),
-        ("aleph_set", 2, 2, Set),
-        ("noset", 1, 1, Set),
-        ("unset", 1, 1, Set),
-        ("nosplit", 0, 0, Ignore),
-        ("noreductive", 0, 0, Ignore),
-        ("induce", 0, 1, Strategy),
-        ("induce_cover", 0, 1, Strategy),
-        ("induce_max", 0, 1, Strategy),
-        ("op", 3, 3, Operator),
-        ("set_prolog_flag", 2, 2, Flag),
-        ("module", 2, 2, Module),
-        ("dynamic", 1, 1, Dynamic),
-        ("table", 1, 1, Table),
-        ("include", 1, 1, Include { once: false }),
-        ("consult", 1, 1, Include { once: false }),
-        ("reconsult", 1, 1, Include { once: false }),
-        ("[|]", 2, 2, Include { once: false }),
-        ("ensure_loaded", 1, 1, Include { once: true }),
-        ("use_module", 1, 2, Include { once: true }),
-        ("load_files", 1, 2, Include { once: true }),
-        ("read_all", 1, 1, ReadAll),
-        ("begin_bg", 0, 0, Section(Some(Kind::Background))),
-        ("begin_in_pos", 0, 0, Section(Some(Kind::Listed { positive: true }))),
-        ("begin_in_neg", 0, 0, Section(Some(Kind::Listed { positive: false }))),
-        ("end_bg", 0, 0, Section(None)),
-        ("end_in_pos", 0, 0, Section(None)),
-        ("end_in_neg", 0, 0, Section(None)),
-        ("aleph", 0, 0, Ignore),
-        ("aleph_read_all", 0, 0, Ignore),
-        ("discontiguous", 1, 1, Declare),
-        ("multifile", 1, 1, Declare),
-        ("meta_predicate", 1, 1, Ignore),
-        ("mode", 1, 1, Ignore),
-        ("style_check", 1, 1, Ignore),
-        ("no_style_check", 1, 1, Ignore),
-        ("use_rendering", 1, 2, Ignore),
-        ("redefine_system_predicate", 1, 1, Ignore),
-        ("encoding", 1, 1, Ignore),
-        ("set_random", 1, 1, Ignore),
-        ("initialization", 1, 2, Ignore),
-        ("generalise", 1, 1, Ignore),
-        ("write_rules", 0, 1, Ignore),
-        ("halt", 0, 1, Ignore),
-        ("abducible", 1, 1, Unsupported("abduction")),
-        ("model", 1, 1, Unsupported("tree learning")),
-        ("induce_tree", 0, 1, Unsupported("tree learning")),
-        ("induce_theory", 0, 1, Unsupported("search over whole theories")),
-        ("induce_features", 0, 1, Unsupported("feature construction")),
-        ("induce_constraints", 0, 1, Unsupported("constraint learning")),
-        ("induce_modes", 0, 1, Unsupported("mode learning")),
-        ("induce_incremental", 0, 1, Unsupported("interactive learning")),
-    ]
-};
-
-fn action(goal: &Term) -> Option<Action> {
-    let (name, args) = goal.parts()?;
-    let row = ACTIONS.iter().find(|row| row.0 == name && (row.1..=row.2).contains(&args.len()));
-    row.map(|row| row.3)
+fn has_cut(body: &Term) -> bool {
+    leaves(body).any(|goal| goal.parts() == Some(("!", &[])))
 }
 
-/// Whether the loader itself acts on this directive.
-pub(crate) fn is_declaration(goal: &Term) -> bool {
-    action(goal).is_some()
+/// The built-ins after which a proof waits for the loader.
+fn loaders() -> Vec<Predicate> {
+    builtins::all().filter(|(_, action)| action.changes_program()).map(|it| it.0).collect()
 }
 
-/// The items of a list or a conjunction, or the term itself.
-pub(super) fn items(term: &Term) -> Vec<&Term> {
-    term.list_items().unwrap_or_else(|| term.conjuncts())
-}
-
-/// Reads `name/arity` or `name//arity`, with or without a module.
-pub(super) fn indicator(term: &Term) -> Result<Predicate, Diagnostic> {
-    let unqualified = |term| match Term::parts(term) {
-        Some((":", [_, inner])) => inner,
-        _ => term,
-    };
-    if let Some((slash @ ("/" | "//"), [name, Term::Int(arity @ 0..=0xffff)])) =
-        unqualified(term).parts()
-        && let Term::Atom(name) = unqualified(name)
-    {
-        let hidden = if slash == "//" { 2 } else { 0 };
-        return Ok(Predicate::new(name.clone(), *arity as usize + hidden));
-    }
-    Err(Diagnostic::error(format!("expected a name and an arity, not `{}`", show(term)))
-        .help("write a predicate as in `parent/2`".to_owned()))
+fn exhausted() -> Diagnostic {
+    Diagnostic::error(format!("this directive did not end within {DIRECTIVE_BUDGET} steps"))
 }
 
 impl Reading {
@@ -167,10 +60,15 @@ impl Reading {
         read: &Read,
         page: &mut Page,
     ) -> Option<Result<(), Diagnostic>> {
-        let (name, args) = goal.parts()?;
-        if !matches!((name, args), ("if" | "elif", [_]) | ("else" | "endif", [])) {
-            return None;
-        }
+        let never = Term::atom("fail");
+        let (name, test) = match goal.parts()? {
+            (name @ ("if" | "elif"), [test]) => (name, Some(test)),
+            (name @ ("else" | "endif"), []) => (name, None),
+            // Unit tests are no part of the program around them.
+            ("begin_tests", [_] | [_, _]) => ("if", Some(&never)),
+            ("end_tests", [_]) => ("endif", None),
+            _ => return None,
+        };
         self.reform();
         let place = page.locate(read.span);
         let branch = match name {
@@ -180,16 +78,26 @@ impl Reading {
         let Some(mut branch) = branch else {
             return Some(Err(Diagnostic::error(format!("this `{name}` has no `if`")).at(place)));
         };
-        if name != "endif" {
-            branch.live = !branch.settled && args.iter().all(|test| self.holds(test));
-            branch.settled |= branch.live;
-            self.current().branches.push(branch);
+        if name == "endif" {
+            return Some(Ok(()));
         }
-        Some(Ok(()))
+        let holds = match test {
+            Some(test) if !branch.settled => self.holds(test, &place),
+            _ => Ok(!branch.settled),
+        };
+        branch.live = holds == Ok(true);
+        branch.settled |= branch.live;
+        self.current().branches.push(branch);
+        Some(holds.map(drop).map_err(|error| error.or_at(place)))
     }
 
-    fn holds(&mut self, goal: &Term) -> bool {
-        self.builder.run_directive(goal, DIRECTIVE_BUDGET, &self.cancel).outcome == Outcome::Proved
+    fn holds(&mut self, test: &Term, place: &Location) -> Result<bool, Diagnostic> {
+        let proof = self.run(test, place)?;
+        if let Some(fault) = proof.fault {
+            let message = format!("this condition counts as false: {fault}");
+            self.declared.fails(|| Diagnostic::warning(message).at(place.clone()));
+        }
+        Ok(proof.outcome == Outcome::Proved)
     }
 
     pub(super) fn directive(
@@ -200,122 +108,222 @@ impl Reading {
     ) -> Result<(), Diagnostic> {
         let asked = page.text(read.span).ends_with('?');
         self.progol |= asked;
-        let place = page.locate(read.span);
-        let mut goals = goal.conjuncts();
-        if !goals.iter().any(|goal| is_declaration(goal)) {
+        let goals = goal.conjuncts();
+        if !asked && !goals.iter().any(|goal| is_declaration(goal)) {
             let mentions = |goal: &&Term| matches!(goal.parts(), Some(("hypothesis", [_, _, _])));
-            let of_target = |goal: &&Term| self.declared.is_target(goal);
-            if !asked && goals.iter().any(mentions)
-                || !asked && self.progol && goals.iter().any(of_target)
-            {
+            let of_target = |goal: &&Term| self.progol && self.declared.is_target(goal);
+            if goals.iter().any(mentions) || goals.iter().any(of_target) {
                 return self.constraint(goal, read, page);
             }
-            goals = vec![goal];
         }
-        let done = goals.into_iter().try_for_each(|goal| match action(goal) {
-            Some(action) => self.act(action, goal, &place),
-            None => self.run(goal, asked, &place),
-        });
+        if !asked && self.kind() == Kind::Mixed && self.may_be_a_negative(goal) {
+            return Ok(());
+        }
+        let place = page.locate(read.span);
+        let done = self.execute(goal, &place);
         self.reform();
-        done.map_err(|error| if error.place.is_some() { error } else { error.at(place) })
+        done.map_err(|error| error.or_at(place))
     }
 
-    fn act(&mut self, action: Action, goal: &Term, place: &Location) -> Result<(), Diagnostic> {
-        let (name, args) = goal.parts().expect("only callable goals have actions");
-        match action {
-            Action::Mode { head, body } => self.mode(head, body, args, place)?,
-            Action::Determination => self.declared.determination(args, place)?,
-            Action::Cost => self.cost(args, place)?,
-            Action::Hook => self.declared.hook(name, &args[0])?,
-            Action::Set => self.set_directive(name, args, place)?,
-            Action::Strategy => self.set("strategy", name, Some(place))?,
-            Action::Operator => {
-                Arc::make_mut(&mut self.syntax).define(args)?;
-                self.builder.set_operators(&self.syntax.operators);
-            }
-            Action::Flag => Arc::make_mut(&mut self.syntax).set_flag(&args[0], &args[1])?,
-            Action::Module => {
-                for export in items(&args[1]) {
-                    if let Some(("op", definition @ [_, _, _])) = export.parts() {
-                        Arc::make_mut(&mut self.syntax).define(definition)?;
-                    }
-                }
-            }
-            Action::Declare | Action::Dynamic => {
-                for item in items(&args[0]) {
-                    let predicate = indicator(item)?;
-                    if matches!(action, Action::Dynamic) {
-                        self.builder.dynamic(&predicate);
-                    }
-                    self.landmarks.declared.insert(predicate);
-                }
-            }
-            Action::Table => {
-                for item in items(&args[0]) {
-                    let help = "only plain tabling is supported, as in `:- table path/2.`";
-                    let predicate = indicator(item).map_err(|error| error.help(help.to_owned()))?;
-                    self.builder.table(&predicate);
-                    self.landmarks.declared.insert(predicate);
-                }
-            }
-            Action::Include { once } => {
-                for file in items(if name == "[|]" { goal } else { &args[0] }) {
-                    self.include(file, once, place)?;
-                }
-            }
-            Action::ReadAll => {
-                let stem = format!("{}.b", file_name(&args[0])?);
-                let background = resolve(self.folder_here(), &stem)?;
-                self.stem(&background)?;
-            }
-            Action::Section(kind) => {
-                self.current().section = kind.map(|kind| (kind, place.clone()))
-            }
-            Action::Ignore => {}
-            Action::Unsupported(feature) => self.declared.lacks(feature, name, Some(place)),
-        }
-        Ok(())
+    /// Whether to pass over a directive that may be one of Progol's negatives, read before its head
+    /// mode. Looking up facts has no effect, and between additions it would rebuild an index.
+    fn may_be_a_negative(&mut self, goal: &Term) -> bool {
+        let Some(predicate) = goal.predicate().filter(|_| !is_declaration(goal)) else {
+            return false;
+        };
+        let only_facts =
+            self.builder.has_clauses(&predicate) && !self.landmarks.rules.contains_key(&predicate);
+        !self.denied.insert(predicate) && only_facts || self.declared.is_target(goal)
     }
 
-    fn run(&mut self, goal: &Term, asked: bool, place: &Location) -> Result<(), Diagnostic> {
-        if !asked && self.kind() == Kind::Mixed {
-            // These may be Progol's negatives, read before their head mode. Looking up facts has
-            // no effect, and doing it between additions would rebuild an index each time.
-            let is_another_lookup = goal.predicate().is_some_and(|predicate| {
-                let only_facts = self.builder.has_clauses(&predicate)
-                    && !self.landmarks.rules.contains_key(&predicate);
-                !self.denied.insert(predicate) && only_facts
-            });
-            if is_another_lookup || self.declared.is_target(goal) {
-                return Ok(());
-            }
+    /// Runs a goal for its effects, and warns if it does not succeed.
+    pub(super) fn execute(&mut self, goal: &Term, place: &Location) -> Result<(), Diagnostic> {
+        let plain = qualified(goal).1;
+        // A background may have its own `set/2` or `mode/2`, and still declare its bias.
+        let is_ours = action(plain).is_some_and(|action| {
+            matches!(action, Action::Mode { .. } | Action::Set | Action::Determination)
+                || !plain.predicate().is_some_and(|it| self.builder.has_clauses(&it))
+        });
+        if is_ours {
+            return self.act(plain, place);
         }
-        let proof = self.builder.run_directive(goal, DIRECTIVE_BUDGET, &self.cancel);
+        let proof = self.run(goal, place)?;
         let warning = match (proof.outcome, proof.fault) {
             (Outcome::Proved, _) => return Ok(()),
-            (Outcome::Exhausted, _) => {
-                let message = format!("this directive did not end within {DIRECTIVE_BUDGET} steps");
-                return Err(Diagnostic::error(message));
-            }
+            _ if matches!(self.stop, Some(Stop::Halt(_))) => return Ok(()),
             (Outcome::Error, Some(fault)) => {
                 let name = goal.name().filter(|_| fault.predicate == goal.predicate());
                 let help = name.and_then(|name| advice(name.as_str(), goal.args().len()));
-                Diagnostic::warning(format!("this directive had no effect: {fault}")).help(help)
+                Diagnostic::warning(format!("this directive did not finish: {fault}")).help(help)
             }
             _ => Diagnostic::warning("this directive failed"),
         };
         self.declared.fails(|| warning.at(place.clone()));
         Ok(())
     }
-}
 
-/// What was probably meant by a directive that is unknown.
-fn advice(name: &str, arity: usize) -> Option<String> {
-    match ACTIONS.iter().find(|row| row.0 == name) {
-        Some(row) => Some(format!("`{name}` takes {} arguments, not {arity}", row.2)),
-        None => {
-            let near = nearest(name, ACTIONS.iter().map(|row| row.0))?;
-            Some(format!("did you mean `{near}`?"))
+    /// Proves a goal, and carries out what it declares. It does not end as exhausted.
+    fn run(&mut self, goal: &Term, place: &Location) -> Result<Proof, Diagnostic> {
+        self.computed.note_directive(goal);
+        let goal = self.modules.goal(&self.module(), goal, || place.clone());
+        let staged = |goals| Term::compound("$steps", [goals]);
+        let mut goal = if has_cut(&goal) {
+            Term::compound("$whole", [goal])
+        } else {
+            staged(Term::list([goal]))
+        };
+        let mut budget = DIRECTIVE_BUDGET;
+        loop {
+            let (proof, mut requests) = self.prove(&goal, &mut budget)?;
+            let rest =
+                requests.pop_if(|last| last.name().is_some_and(|it| it.as_str() == "$steps"));
+            let loads = requests.iter().filter_map(action).any(Action::changes_program);
+            let late = if loads { self.called_after_loading() } else { Vec::new() };
+            let counts = |this: &Self| {
+                Vec::from_iter(late.iter().map(|it| this.builder.clauses(it).count()))
+            };
+            let before = counts(self);
+            requests.iter().try_for_each(|request| self.act(request, place))?;
+            if let Some(at) = counts(self).iter().zip(before).position(|(now, then)| *now != then) {
+                let message =
+                    format!("`{}` is called before the file that defines it is read", late[at]);
+                let help = "load the file in a directive of its own".to_owned();
+                return Err(Diagnostic::error(message).help(help));
+            }
+            match rest {
+                Some(rest) => goal = rest,
+                None => return Ok(proof),
+            }
         }
+    }
+
+    /// What the last proof may have called after it asked for a file, within a goal that it could
+    /// not break off. Those calls saw none of the file's clauses.
+    fn called_after_loading(&self) -> Vec<Predicate> {
+        let mut loaders = loaders();
+        loaders.push(Predicate::new("$loaded", 0));
+        loaders.extend(self.rules_that_call(&loaders));
+        let bodies = |it: &Predicate| {
+            let rules = self.landmarks.rules.contains_key(it).then(|| self.builder.clauses(it));
+            rules.into_iter().flatten().map(|clause| Term::conjunction(clause.body))
+        };
+        let mut pending: Vec<(Term, bool)> =
+            self.unbroken.iter().map(|it| (it.clone(), false)).collect();
+        let mut seen = IndexSet::new();
+        while let Some((body, mut is_after)) = pending.pop() {
+            if let (Some((";", [left, right])), false) = (body.parts(), is_after) {
+                pending.extend([(left.clone(), false), (right.clone(), false)]);
+                continue;
+            }
+            for called in leaves(&body).filter_map(Term::predicate) {
+                if seen.insert((called.clone(), is_after)) {
+                    pending.extend(bodies(&called).map(|body| (body, is_after)));
+                }
+                is_after |= loaders.contains(&called);
+            }
+        }
+        seen.into_iter().filter(|it| it.1).map(|it| it.0).collect()
+    }
+
+    /// Proves a goal with the built-ins of the load phase, and gives what it requests of the loader.
+    pub(super) fn prove(
+        &mut self,
+        goal: &Term,
+        budget: &mut u64,
+    ) -> Result<(Proof, Vec<Term>), Diagnostic> {
+        self.lend_builtins();
+        let notes = NOTES.map(|(name, arity)| Predicate::new(name, arity));
+        let indicators = NOTES
+            .map(|(name, arity)| Term::compound("/", [Term::atom(name), Term::Int(arity as i64)]));
+        let declaration = Term::compound("dynamic", [Term::list(indicators)]);
+        let goal = Term::conjunction([declaration, goal.clone()]);
+        let (written, mut answers) = (self.output.len(), Vec::new());
+        loop {
+            self.builder.lend(&Predicate::new("$answers", 2), answers.clone());
+            let (mut proof, mut effects) = self.builder.attempt(&goal, *budget, &self.cancel);
+            if proof.outcome == Outcome::Exhausted {
+                return Err(exhausted());
+            }
+            *budget = budget.saturating_sub(proof.steps + WAIT_STEPS);
+            let [requests, asked, late, ..] = notes.each_ref().map(|note| effects.take(note));
+            self.unbroken = late.iter().map(|late| late.args()[0].clone()).collect();
+            if let Some(question) = asked.first().map(|asked| &asked.args()[0]) {
+                self.output.truncate(written);
+                let known = [question.clone(), Term::list(self.answers(question)?)];
+                answers.push(fact(Term::compound("$answers", known)));
+                continue;
+            }
+            if self.kind() == Kind::Mixed {
+                effects.predicates().for_each(|changed| self.computed.note_changed(changed));
+            }
+            if let Some(fault) = &mut proof.fault {
+                fault.predicate.take_if(|at| at.name.as_str().starts_with('$'));
+            }
+            let requests = requests.iter().map(|request| request.args()[0].clone()).collect();
+            return Ok((self.builder.keep(proof, effects), requests));
+        }
+    }
+
+    /// Each instance of `template` for which `goal` holds.
+    pub(super) fn solutions(
+        &mut self,
+        template: &Term,
+        goal: &Term,
+    ) -> Result<(Proof, Vec<Term>), Diagnostic> {
+        let request = Term::compound("$request", [template.clone()]);
+        let each = Term::compound("forall", [goal.clone(), Term::compound("assertz", [request])]);
+        self.prove(&each, &mut { DIRECTIVE_BUDGET })
+    }
+
+    /// Most tasks have only directives that need no proof, so this waits for the first that does.
+    fn lend_builtins(&mut self) {
+        let loaders = loaders();
+        let open = |name: &str, predicates: &[Predicate]| {
+            predicates.iter().map(|it| fact(Term::compound(name, [it.open_goal()]))).collect()
+        };
+        let mut unfolded = self.rules_that_call(&loaders);
+        unfolded.retain(|it| {
+            let mut goals = self.builder.clauses(it).flat_map(|clause| clause.body);
+            !self.builder.is_tabled(it) && !goals.any(|goal| has_cut(&goal))
+        });
+        self.builder.lend(&Predicate::new("$unfolds", 1), open("$unfolds", &unfolded));
+        if std::mem::replace(&mut self.lent, true) {
+            return;
+        }
+        self.builder.lend(&Predicate::new("$loader", 1), open("$loader", &loaders));
+        let calling = |name: &str, times, predicate: Predicate| {
+            let head = predicate.open_goal();
+            Clause { body: vec![Term::compound(name, vec![head.clone(); times])], head }
+        };
+        // The resolver's own `dynamic/1` takes effect within the proof.
+        let declarations = builtins::all().filter(|it| it.0 != Predicate::new("dynamic", 1));
+        let declarations = declarations.map(|(predicate, _)| calling("$declare", 1, predicate));
+        let questions = QUESTIONS.iter().map(|it| calling("$ask", 2, Predicate::new(it.0, it.1)));
+        let written = library(include_str!("builtins.pl")).flat_map(|it| Clause::from_term(&it));
+        let mut definitions: IndexMap<Predicate, Vec<Clause>> = IndexMap::new();
+        let subgoals = super::expand::subgoal_facts().map(fact);
+        for clause in declarations.chain(questions).chain(written).chain(subgoals) {
+            definitions.entry(clause.predicate()).or_default().push(clause);
+        }
+        for (predicate, clauses) in definitions {
+            self.builder.lend(&predicate, clauses);
+        }
+    }
+
+    /// The predicates that lead to a call of one of these.
+    fn rules_that_call(&self, callees: &[Predicate]) -> Vec<Predicate> {
+        let mut reaching: HashSet<Predicate> = callees.iter().cloned().collect();
+        let (mut found, mut fresh) = (Vec::new(), callees.to_vec());
+        while fresh.iter().any(|callee| self.landmarks.calls.contains_key(callee)) {
+            let reaches = |goal: &Term| goal.predicate().is_some_and(|it| reaching.contains(&it));
+            let callers = self.landmarks.rules.keys().filter(|caller| {
+                let goals = || self.builder.clauses(caller).flat_map(|clause| clause.body);
+                !reaching.contains(*caller) && goals().any(|goal| leaves(&goal).any(reaches))
+            });
+            fresh = callers.cloned().collect();
+            reaching.extend(fresh.iter().cloned());
+            found.extend(fresh.iter().cloned());
+        }
+        found
     }
 }

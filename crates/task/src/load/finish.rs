@@ -3,41 +3,49 @@
 use indexmap::IndexSet;
 use ulearn_syntax::{Atom, Predicate, Term};
 
-use super::inputs::missing;
+use super::expand::no_matching_rule;
+use super::favour;
 use super::reading::Reading;
-use super::{Loader, favour};
-use crate::dialect::{ALEPH_LIBRARY, CLPFD_LIBRARY, PROGOL_LIBRARY, PROGOL_PRUNE, library};
+use crate::form::is_wrapper;
 use crate::suggest::listing;
-use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Recall, SettingValue, Task};
+use crate::{Diagnostic, Diagnostics, Hooks, Mode, Recall, Task};
 
 impl Reading {
-    pub(super) fn finish(mut self, loader: &Loader) -> Result<Task, Diagnostics> {
-        for (name, value) in &loader.overrides {
-            let set = self.set(name, value, None);
-            self.report(set);
+    pub(super) fn finish(mut self) -> Result<Task, Diagnostics> {
+        let renamed = self.modules.check_renaming();
+        self.report(renamed);
+        self.conclude()?;
+        for predicate in &self.single_sided {
+            self.builder.add(&no_matching_rule(predicate)).expect("it has other rules");
         }
-        let test_examples = self.example_files(loader);
+        self.supply_library();
+        self.gather_computed();
+        self.builder.end_loans();
+        self.gather_progol_rules();
         self.conclude()?;
 
-        let mut with_examples: IndexSet<Predicate> = IndexSet::new();
-        for example in self.examples.held() {
-            let (name, arity) = (example.atom.name(), example.atom.args().len());
-            if with_examples
-                .last()
-                .is_none_or(|last| (Some(&last.name), last.arity) != (name, arity))
-            {
-                with_examples.extend(example.atom.predicate());
-            }
-        }
+        let with_examples = self.examples.predicates();
         self.settle_modes(&with_examples);
-        self.supply_library();
         self.find_hooks();
         let named = self.declare_named(with_examples);
+        self.report_files();
         self.report_unsupported();
 
         let (program, bias) = (self.builder.finish(), &mut self.declared.bias);
         let favoured = favour::costs(self.declared.settings.favour, &program, bias);
         bias.prior = favoured.into_iter().chain(self.declared.costs).collect();
+        if self.progol {
+            let targets = bias.targets();
+            let is_defined = |kind: &&Term| {
+                let Term::Atom(name) = kind else { return false };
+                let test = Predicate::new(name.clone(), 1);
+                !targets.contains(&test)
+                    && (program.clause_count(&test) > 0 || program.is_builtin(&test))
+            };
+            let places = bias.heads.iter().chain(&bias.bodies).flat_map(|mode| &mode.places);
+            bias.called_types =
+                places.map(|place| &place.kind).filter(is_defined).cloned().collect();
+        }
 
         Ok(Task {
             program,
@@ -45,7 +53,7 @@ impl Reading {
             bias: self.declared.bias,
             settings: self.declared.settings,
             examples: self.examples,
-            test_examples,
+            test_examples: self.test_examples,
             warnings: self.warnings,
             output: self.output.text(),
             files: self.files,
@@ -53,33 +61,27 @@ impl Reading {
             encoding: self.encoding,
             cancel: self.cancel,
             named,
+            variables_are_meant: self.variables_are_meant == Some(true),
+            names: self.modules.names,
             landmarks: self.landmarks,
         })
     }
 
-    /// Reads the files of examples that flags and settings name, and gives those for testing.
-    fn example_files(&mut self, loader: &Loader) -> Option<ExampleFiles> {
-        let (mut testing, mut training) = (Vec::new(), Vec::new());
-        for named in std::mem::take(&mut self.named_files) {
-            match (named.path.exists(), named.for_testing) {
-                (true, true) => testing.push((named.path, named.positive)),
-                (true, false) => training.push((named.path, named.positive)),
-                (false, true) => {
-                    let error = missing(&named.path).at(named.place);
-                    self.warnings.push(Diagnostic { severity: crate::Severity::Warning, ..error });
-                }
-                (false, false) => self.report(Err(missing(&named.path).at(named.place))),
-            }
+    fn report_files(&mut self) {
+        let is_open = |it: &Predicate| {
+            self.builder.is_dynamic(it)
+                || is_wrapper(&it.open_goal())
+                || it.name.as_str().ends_with("_expansion")
+                || matches!(it.name.as_str(), "file_search_path" | "library_directory" | "portray")
+        };
+        self.warnings.extend(self.modules.redefinitions(is_open));
+        self.report_pooling();
+        let head_pred = Predicate::new("head_pred", 2);
+        if let Some(file) = self.modules.file_of(&head_pred) {
+            let message = format!("`{file}` has `head_pred/2`, but is read as background");
+            let help = "a Popper bias needs a file of its own, with `bias` in its name".to_owned();
+            self.warnings.push(Diagnostic::warning(message).help(help));
         }
-        if loader.listed.is_empty() {
-            training
-                .retain(|(path, _)| path.canonicalize().is_ok_and(|path| self.seen.insert(path)));
-        } else {
-            training.clone_from(&loader.listed);
-        }
-        let training = self.listed(training.into_iter());
-        self.examples.runs.extend(training.runs);
-        Some(self.listed(testing.into_iter())).filter(|examples| !examples.is_empty())
     }
 
     fn settle_modes(&mut self, with_examples: &IndexSet<Predicate>) {
@@ -89,44 +91,14 @@ impl Reading {
         let is_target = |p: Predicate| with_examples.contains(&p) || determined.contains(&p);
         bias.heads
             .extend(self.declared.either.drain(..).filter(|mode| is_target(mode.predicate())));
+        let is_own = |mode: &Mode| with_examples.contains(&mode.predicate());
+        let (heads, bodies): (Vec<_>, Vec<_>) =
+            self.declared.undirected.drain(..).partition(is_own);
+        bias.heads.extend(heads);
+        bias.bodies.extend(bodies);
         if let Some(recall) = self.declared.star_recall {
             let starred = bias.bodies.iter_mut().filter(|mode| mode.recall == Recall::All);
             starred.for_each(|mode| mode.recall = recall);
-        }
-    }
-
-    /// Adds, as ordinary clauses, what the task's dialect has built in and the task does not define.
-    fn supply_library(&mut self) {
-        let prunes = self.progol && self.builder.has_clauses(&Predicate::new("prune", 2));
-        let libraries = [
-            (self.progol, PROGOL_LIBRARY),
-            (prunes, PROGOL_PRUNE),
-            (self.declared.clpfd, CLPFD_LIBRARY),
-        ];
-        let wanted = libraries.into_iter().filter(|(wanted, _)| *wanted);
-        let mut clauses: Vec<Term> = wanted.flat_map(|(_, text)| library(text)).collect();
-        let is_called = |clause: &Term| {
-            clause.args()[0]
-                .predicate()
-                .is_some_and(|head| self.landmarks.calls.contains_key(&head))
-        };
-        if self.landmarks.calls.keys().any(|called| called.name.as_str().starts_with("aleph_")) {
-            clauses.extend(library(ALEPH_LIBRARY).filter(is_called));
-        }
-        for accessor in ["setting", "aleph_setting"] {
-            if self.landmarks.calls.contains_key(&Predicate::new(accessor, 2)) {
-                clauses.extend(self.declared.settings.iter().filter_map(|(name, value)| {
-                    Some(Term::compound(accessor, [Term::atom(name), value_term(value)?]))
-                }));
-            }
-        }
-        let defined = |clause: &Term| {
-            let head = if let Some((":-", [head, _])) = clause.parts() { head } else { clause };
-            head.predicate().is_some_and(|predicate| self.builder.has_clauses(&predicate))
-        };
-        clauses.retain(|clause| !defined(clause));
-        for clause in &clauses {
-            self.builder.add(clause).expect("the supplied clauses are well formed");
         }
     }
 
@@ -155,6 +127,9 @@ impl Reading {
         if bias.hooks.constraints || self.landmarks.calls.contains_key(&hypothesis) {
             self.landmarks.declared.insert(hypothesis);
         }
+        if self.declared.unknown_fails {
+            self.landmarks.declared.extend(self.landmarks.calls.keys().cloned());
+        }
         named.extend(self.landmarks.declared.iter().cloned());
         named.iter().for_each(|predicate| self.builder.declare(predicate));
         named
@@ -173,13 +148,4 @@ impl Reading {
                 .push(Diagnostic::warning(format!("directives failed in {more} more places")));
         }
     }
-}
-
-fn value_term(value: SettingValue) -> Option<Term> {
-    Some(match value {
-        SettingValue::Unset => return None,
-        SettingValue::Count(count) => i64::try_from(count).map_or(Term::atom("inf"), Term::Int),
-        SettingValue::Number(number) => Term::Float(number),
-        SettingValue::Flag(_) | SettingValue::Text(_) => Term::atom(&value.to_string()),
-    })
 }

@@ -1,25 +1,37 @@
 //! From files in any dialect to one [`Task`].
 
+mod builtins;
+mod clause;
+mod computed;
 mod declare;
 mod directive;
+mod expand;
 mod favour;
 mod finish;
+mod folder;
+mod hindsight;
 mod include;
 mod inputs;
+mod library;
+mod modules;
+mod names;
 mod output;
-mod popper;
+mod questions;
 mod reading;
 mod set;
 
 use std::path::{Path, PathBuf};
 
-use encoding_rs::{Encoding, UTF_8};
 use ulearn_syntax::Cancel;
 
-pub(crate) use directive::is_declaration;
+pub(crate) use builtins::is_declaration;
+pub(crate) use names::{Names, USER};
 pub(crate) use reading::Reading;
 
-use crate::{Diagnostic, Diagnostics, Task};
+use crate::{Diagnostics, Task, decoding};
+
+/// How often a task's files are read at most. Each reading after the first knows more of them.
+const MOST_READINGS: usize = 8;
 
 #[derive(Clone, Debug)]
 enum Input {
@@ -88,25 +100,19 @@ impl Loader {
 
     /// Reads everything. If any part has an error there is no task, and all errors are given.
     pub fn load(&self) -> Result<Task, Diagnostics> {
-        let encoding = match &self.encoding {
-            None => UTF_8,
-            Some(label) => {
-                Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                    let help =
-                        "some that exist are utf-8, utf-16le, latin1, windows-1250 and shift_jis";
-                    Diagnostic::error(format!("there is no encoding `{label}`"))
-                        .help(help.to_owned())
-                })?
+        let encoding = decoding::encoding(self.encoding.as_deref())?;
+        let (mut hindsight, mut pipes) = Default::default();
+        for _ in 0..MOST_READINGS {
+            let mut reading = Reading::new(encoding, self.cancel.clone());
+            reading.prepare(hindsight, pipes, &self.overrides);
+            reading.inputs(self);
+            hindsight = reading.reconsider();
+            if hindsight == reading.hindsight || self.cancel.is_requested() {
+                return reading.finish();
             }
-        };
-        let mut reading = Reading::new(encoding, self.cancel.clone());
-        reading.inputs(self)?;
-        // Progol's examples look like background until their head mode is known.
-        if let Some(targets) = reading.misread_targets() {
-            reading = Reading::new(encoding, self.cancel.clone());
-            reading.expect_progol(targets);
-            reading.inputs(self)?;
+            pipes = reading.pipes;
         }
-        reading.finish(self)
+        let message = format!("the files still load differently after {MOST_READINGS} readings");
+        Err(crate::Diagnostic::error(message).into())
     }
 }

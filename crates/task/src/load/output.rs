@@ -14,6 +14,14 @@ impl Output {
         self.0.lock().expect("nothing panics while it holds the lock")
     }
 
+    pub fn len(&self) -> usize {
+        self.bytes().len()
+    }
+
+    pub fn truncate(&self, length: usize) {
+        self.bytes().truncate(length);
+    }
+
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.bytes()).into_owned()
     }

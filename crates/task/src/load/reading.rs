@@ -1,28 +1,32 @@
-//! The state of one pass over a task's files, and what is done with each clause.
+//! The state of one pass over a task's files, and the reading of each file.
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use encoding_rs::Encoding;
-use hashbrown::HashSet;
-use indexmap::IndexSet;
+use hashbrown::{HashMap, HashSet};
+use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::ProgramBuilder;
-use ulearn_syntax::{Cancel, Predicate, Read, Term};
+use ulearn_syntax::{Atom, Cancel, Predicate, Read, Term};
 
+use super::computed::Computed;
 use super::declare::Declared;
 use super::directive::Branch;
+use super::folder::Found;
+use super::hindsight::Hindsight;
+use super::modules::Modules;
 use super::output::Output;
-use super::set::NamedFile;
+use super::set::Stated;
 use crate::check::Landmarks;
 use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
-use crate::example_files::{Run, not_an_example};
-use crate::form::{Form, Labelled};
+use crate::example_files::Run;
+use crate::form::{Form, Labelled, Wrapped, is_wrapper};
 use crate::page::Page;
 use crate::source::Source;
 use crate::window::{Visitor, Window};
-use crate::{Diagnostic, Diagnostics, ExampleFiles, Hooks, Location, Setting};
+use crate::{Diagnostic, Diagnostics, ExampleFiles, Location, Severity};
 
 /// Files of examples are held in memory up to this many bytes of text in all.
 const HELD_BYTES: u64 = 8 << 20;
@@ -51,6 +55,65 @@ pub(super) struct Open {
     pub branches: Vec<Branch>,
     /// Whether all its examples are held. It is settled at the first.
     holds_all: Option<bool>,
+    /// Whether it is part of the file that includes it.
+    pub included: bool,
+    pub module: Atom,
+    /// The syntax outside it, if it is a module.
+    pub outer_syntax: Option<Arc<Syntax>>,
+    /// The goals to run once it has been read.
+    pub initialization: Vec<(Term, Location)>,
+    /// How many `encoding/1` directives it has had.
+    pub encodings: usize,
+}
+
+/// Why a directive breaks off the reading of its file.
+pub(super) enum Stop {
+    /// The files being read end here. The place is kept until a clause is passed over.
+    Halt(Option<Location>),
+    /// The rest of the file is in this encoding.
+    Recode(&'static Encoding),
+}
+
+/// A number of examples.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub positives: u64,
+    pub negatives: u64,
+}
+
+impl Tally {
+    pub fn total(self) -> u64 {
+        self.positives + self.negatives
+    }
+
+    pub fn since(self, earlier: Tally) -> Tally {
+        let positives = self.positives - earlier.positives;
+        Tally { positives, negatives: self.negatives - earlier.negatives }
+    }
+}
+
+/// Passes over a file up to one of its `encoding/1` directives.
+struct Seeking {
+    syntax: Arc<Syntax>,
+    left: usize,
+}
+
+impl Visitor for Seeking {
+    fn syntax(&self) -> &Arc<Syntax> {
+        &self.syntax
+    }
+
+    fn clause(&mut self, read: Read, _: &mut Page) -> ControlFlow<()> {
+        let is_encoding = |goal: &&Term| matches!(goal.parts(), Some(("encoding", [_])));
+        if let Some((":-" | "?-", [goal])) = read.term.parts() {
+            self.left = self.left.saturating_sub(goal.subterms().filter(is_encoding).count());
+        }
+        if self.left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn error(&mut self, _: Diagnostic) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
 }
 
 pub(crate) struct Reading {
@@ -64,12 +127,28 @@ pub(crate) struct Reading {
     pub(super) errors: Errors,
     pub(super) warnings: Vec<Diagnostic>,
 
+    pub(super) hindsight: Hindsight,
+    pub(super) overrides: IndexMap<String, Stated>,
+    /// Whether the builder has been lent the built-ins of the load phase.
+    pub(super) lent: bool,
+    /// The goals that the last proof ran in one piece, of which the first may have loaded a file.
+    pub(super) unbroken: Vec<Term>,
+
     /// The files being read, innermost last.
     pub(super) open: Vec<Open>,
-    /// The canonical paths of files that are not to be read again.
-    pub(super) seen: HashSet<PathBuf>,
+    pub(super) stop: Option<Stop>,
+    /// The canonical paths of the files that have been read, and the modules that included them.
+    pub(super) seen: HashSet<(PathBuf, Option<Atom>)>,
     pub(super) files: Vec<PathBuf>,
-    pub(super) named_files: Vec<NamedFile>,
+    pub(super) pipes: HashMap<PathBuf, Source>,
+    pub(super) found: Vec<Found>,
+    /// The files of Popper's bias.
+    pub(super) biases: Vec<Source>,
+    pub(super) modules: Modules,
+    /// Whether the task defines `term_expansion/2` or `goal_expansion/2`.
+    pub(super) expands: bool,
+    /// The predicates that have rules with `=>`.
+    pub(super) single_sided: IndexSet<Predicate>,
 
     pub(super) form: Form,
     pub(super) examples: ExampleFiles,
@@ -78,7 +157,15 @@ pub(crate) struct Reading {
     room: u64,
     /// Whether examples are dropped, because other files replace them.
     pub(super) replaced: bool,
-    pub(super) examples_seen: u64,
+    pub(super) seen_examples: Tally,
+    pub(super) test_examples: Option<ExampleFiles>,
+    pub(super) computed: Computed,
+    /// The predicates of the examples that stand among the background.
+    pub(super) wrapped: IndexSet<Predicate>,
+    /// Whether any of those is in GILPS's form.
+    pub(super) gilps: bool,
+    /// If examples have variables, whether each is repeated or begins with `_`, and so is no slip.
+    pub(super) variables_are_meant: Option<bool>,
     weights_seen: bool,
 
     /// Whether a directive ended in `?`.
@@ -106,17 +193,52 @@ impl Reading {
             open: Vec::new(),
             seen: HashSet::new(),
             files: Vec::new(),
-            named_files: Vec::new(),
+            hindsight: Hindsight::default(),
+            overrides: IndexMap::new(),
+            lent: false,
+            unbroken: Vec::new(),
+            stop: None,
+            pipes: HashMap::new(),
+            found: Vec::new(),
+            biases: Vec::new(),
+            modules: Modules::default(),
+            expands: false,
+            single_sided: IndexSet::new(),
             form: Form::Background,
             examples: ExampleFiles::default(),
             in_run: false,
             room: HELD_BYTES,
             replaced: false,
-            examples_seen: 0,
+            seen_examples: Tally::default(),
+            test_examples: None,
+            computed: Computed::default(),
+            wrapped: IndexSet::new(),
+            gilps: false,
+            variables_are_meant: None,
             weights_seen: false,
             progol: false,
             progol_targets: Arc::new([]),
             denied: IndexSet::new(),
+        }
+    }
+
+    /// Takes over what earlier readings have found, and the settings that override the files'.
+    pub(super) fn prepare(
+        &mut self,
+        hindsight: Hindsight,
+        pipes: HashMap<PathBuf, Source>,
+        overrides: &[(String, String)],
+    ) {
+        if let Some(targets) = &hindsight.progol {
+            (self.progol, self.progol_targets) = (true, targets.clone());
+            Arc::make_mut(&mut self.syntax).use_progol();
+            self.builder.set_operators(&self.syntax.operators);
+        }
+        self.modules.names.clone_from(&hindsight.names);
+        (self.hindsight, self.pipes) = (hindsight, pipes);
+        for (name, value) in overrides {
+            self.overrides.shift_remove(name);
+            self.overrides.insert(name.clone(), Stated::overriding(value));
         }
     }
 
@@ -138,21 +260,31 @@ impl Reading {
     /// Reads files of examples, apart from those read so far.
     pub(super) fn listed(&mut self, files: impl Iterator<Item = (PathBuf, bool)>) -> ExampleFiles {
         let others = std::mem::take(&mut self.examples);
-        self.replaced = false;
+        let (replaced, seen) = (std::mem::take(&mut self.replaced), self.seen_examples);
         for (path, positive) in files {
             let source = match path.exists() {
-                true => Source::file(&path, self.encoding),
+                true => self.source_of(&path),
                 false => Err(super::inputs::missing(&path)),
             };
-            let read = source.and_then(|source| self.source(source, Kind::Listed { positive }));
+            let read =
+                source.and_then(|source| self.source(source, Kind::Listed { positive }, false));
             self.report(read);
+            self.stop = None;
         }
+        (self.replaced, self.seen_examples) = (replaced, seen);
         std::mem::replace(&mut self.examples, others)
     }
 
     pub(super) fn report(&mut self, result: Result<(), Diagnostic>) {
         if let Err(error) = result {
             let _ = self.errors.push(error);
+        }
+    }
+
+    pub(super) fn diagnose(&mut self, diagnostic: Diagnostic) {
+        match diagnostic.severity {
+            Severity::Error => self.report(Err(diagnostic)),
+            _ => self.warnings.push(diagnostic),
         }
     }
 
@@ -164,22 +296,79 @@ impl Reading {
         self.errors.take()
     }
 
-    pub(super) fn source(&mut self, source: Source, kind: Kind) -> Result<(), Diagnostic> {
-        if crate::popper::is_bias(&source) {
-            return self.popper_bias(&source);
+    pub(super) fn source(
+        &mut self,
+        source: Source,
+        kind: Kind,
+        included: bool,
+    ) -> Result<(), Diagnostic> {
+        if !matches!(kind, Kind::Listed { .. }) && crate::popper::is_bias(&source) {
+            self.biases.push(source);
+            return Ok(());
         }
-        let mut window = Window::open(&source)?;
         self.files.extend(source.path().map(PathBuf::from));
-        self.open.push(Open { source, kind, section: None, branches: Vec::new(), holds_all: None });
+        let module = self.module();
+        self.attribute(&module);
+        let (section, branches, holds_all, outer_syntax, initialization) = Default::default();
+        self.open.push(Open {
+            source,
+            kind,
+            section,
+            branches,
+            holds_all,
+            included,
+            module,
+            outer_syntax,
+            initialization,
+            encodings: 0,
+        });
         self.reform();
-        let read = window.visit(self);
+        let read = self.read_open_file();
+        self.attribute(&self.module());
         let closed = self.open.pop().expect("the file was pushed above");
+        if let Some(syntax) = closed.outer_syntax {
+            self.builder.set_operators(&syntax.operators);
+            self.syntax = syntax;
+        }
         self.reform();
         read?;
-        match closed.branches.into_iter().next() {
+        match closed.branches.into_iter().next().filter(|_| self.stop.is_none()) {
             Some(branch) => Err(Diagnostic::error("this `if` has no `endif`").at(branch.place)),
             None => Ok(()),
         }
+    }
+
+    fn read_open_file(&mut self) -> Result<(), Diagnostic> {
+        self.expand_mark("begin_of_file")?;
+        Window::open(&self.current().source)?.visit(self)?;
+        while let Some(Stop::Recode(encoding)) = self.stop {
+            self.stop = None;
+            let syntax = self.syntax.clone();
+            let open = self.current();
+            open.source = open.source.recoded(encoding);
+            let mut window = Window::open(&open.source)?;
+            window.visit(&mut Seeking { syntax, left: open.encodings })?;
+            window.visit(self)?;
+        }
+        self.expand_mark("end_of_file")?;
+        for (goal, place) in std::mem::take(&mut self.current().initialization) {
+            if self.stop.is_none() && self.errors.is_empty() {
+                let done = self.execute(&goal, &place);
+                self.report(done.map_err(|error| error.or_at(place)));
+            }
+        }
+        // `halt` ends the files that are open, and no others.
+        self.stop.take_if(|_| self.open.len() == 1);
+        Ok(())
+    }
+
+    /// The file being read, or the one that includes it.
+    pub(super) fn unit(&mut self) -> &mut Open {
+        self.open.iter_mut().rfind(|open| !open.included).expect("the first file is not included")
+    }
+
+    pub(super) fn lists_examples(&self) -> bool {
+        matches!(self.form, Form::Listed { .. })
     }
 
     pub(super) fn current(&mut self) -> &mut Open {
@@ -197,13 +386,41 @@ impl Reading {
         self.in_run = false;
         self.form = match self.kind() {
             Kind::Background => Form::Background,
-            Kind::Mixed => Form::Mixed(self.progol_targets.clone()),
+            Kind::Mixed => {
+                let wrapped = match &self.hindsight.wrapped_targets {
+                    _ if self.hindsight.defers_examples => Wrapped::Deferred,
+                    Some(targets) => Wrapped::Only(targets.clone()),
+                    None => Wrapped::Any,
+                };
+                Form::Mixed { targets: self.progol_targets.clone(), wrapped }
+            }
             Kind::Listed { positive } => Form::Listed { positive },
         };
     }
 
+    /// Counts an example, which is `mixed` if it stands among the background.
+    pub(super) fn count(&mut self, labelled: &Labelled, mixed: bool) {
+        let (tally, atom) = (&mut self.seen_examples, &labelled.example.atom);
+        *if labelled.example.positive { &mut tally.positives } else { &mut tally.negatives } += 1;
+        let is_last =
+            |it: &Predicate| (Some(&it.name), it.arity) == (atom.name(), atom.args().len());
+        if mixed && !self.wrapped.last().is_some_and(is_last) {
+            self.wrapped.extend(atom.predicate());
+        }
+    }
+
     fn example(&mut self, labelled: Labelled, read: &Read, page: &mut Page) -> ControlFlow<()> {
-        self.examples_seen += 1;
+        let mixed = !self.lists_examples();
+        self.count(&labelled, mixed);
+        if !read.names.is_empty() {
+            let is_meant = |(at, name): (usize, &Atom)| {
+                name.as_str().starts_with('_')
+                    || read.term.vars().filter(|it| it.index() == at).nth(1).is_some()
+            };
+            *self.variables_are_meant.get_or_insert(true) &=
+                read.names.iter().enumerate().all(is_meant);
+        }
+        self.gilps |= mixed && read.term.args().len() > 1 && is_wrapper(&read.term);
         if self.replaced {
             return ControlFlow::Continue(());
         }
@@ -229,7 +446,7 @@ impl Reading {
         }
         let run = self.examples.runs.last_mut().expect("a run has begun");
         run.range.end = range.end;
-        if holds_all || range.start - run.range.start < SAMPLE_BYTES {
+        if holds_all || self.expands && mixed || range.start - run.range.start < SAMPLE_BYTES {
             run.held.push(labelled);
             run.held_to = range.end;
         } else if matches!(open.kind, Kind::Listed { .. }) && self.errors.is_empty() {
@@ -240,57 +457,27 @@ impl Reading {
         ControlFlow::Continue(())
     }
 
-    fn background(&mut self, read: &Read, page: &mut Page) -> Result<(), Diagnostic> {
-        let clause = &read.term;
-        match clause.parts() {
-            _ if matches!(self.form, Form::Listed { .. }) => {
-                return Err(not_an_example(page.locate(read.span)));
+    /// Takes a clause that expansion has nothing more to do with.
+    pub(super) fn statement(&mut self, read: &Read, page: &mut Page) -> ControlFlow<()> {
+        let done = match read.term.parts() {
+            _ if let Some(labelled) = self.form.example(&read.term) => {
+                return self.example(labelled, read, page);
             }
-            _ if page.text(read.span).ends_with('?') => return self.directive(clause, read, page),
-            Some(("set", [Term::Atom(name), _]))
-                if name.as_str().len() > 1 && Setting::named(name.as_str()).is_some() =>
-            {
-                let warning =
-                    Diagnostic::warning(format!("this is a fact, so it does not set `{name}`"));
-                let help = "put `:-` before it".to_owned();
-                self.declared.fails(|| warning.at(page.locate(read.span)).help(help));
-            }
-            Some((":-", [head, body])) if head.parts() == Some(("false", &[])) => {
-                return self.constraint(body, read, page);
-            }
-            Some((":-" | "-->", [_, _])) => self.landmarks.rule(read, page),
-            Some(("modeh" | "modeb" | "determination" | "predicate_cost", [_, _]))
-                if self.is_bare_declaration(clause) =>
-            {
-                return self.directive(clause, read, page);
-            }
-            _ if !read.names.is_empty() => self.landmarks.open_fact(read, page),
-            _ => {}
+            Some((":-" | "?-", [goal])) => self.directive(goal, read, page),
+            _ => self.background(read, page),
+        };
+        done.map_or_else(|error| self.errors.push(error), ControlFlow::Continue)
+    }
+
+    /// Breaks if a directive has ended the reading of this file.
+    fn check_stop(&mut self) -> ControlFlow<()> {
+        let Some(stop) = &mut self.stop else { return ControlFlow::Continue(()) };
+        if let Stop::Halt(place @ Some(_)) = stop {
+            let warning =
+                Diagnostic::warning("`halt` ends the loading, so what follows is not read");
+            self.warnings.push(warning.at(place.take()));
         }
-        self.add(clause, read, page)
-    }
-
-    /// Adds a constraint under the one name that learners call.
-    pub(super) fn constraint(
-        &mut self,
-        body: &Term,
-        read: &Read,
-        page: &mut Page,
-    ) -> Result<(), Diagnostic> {
-        let term = Term::compound(":-", [Term::atom(Hooks::CONSTRAINT), body.clone()]);
-        let read = Read { term, names: read.names.clone(), span: read.span };
-        self.landmarks.rule(&read, page);
-        self.add(&read.term, &read, page)
-    }
-
-    fn add(&mut self, clause: &Term, read: &Read, page: &mut Page) -> Result<(), Diagnostic> {
-        self.builder.add(clause).map_err(|error| {
-            let joined = matches!(clause.parts(), Some((",", [_, _])));
-            let help = "end each fact with a full stop, not a comma";
-            Diagnostic::error(error.to_string())
-                .at(page.locate(read.span))
-                .help(joined.then(|| help.to_owned()))
-        })
+        ControlFlow::Break(())
     }
 }
 
@@ -303,22 +490,21 @@ impl Visitor for Reading {
         if self.cancel.is_requested() || self.errors.is_full() {
             return ControlFlow::Break(());
         }
-        let parts = read.term.parts();
+        self.check_stop()?;
         let skipping = self.is_skipping();
-        let done = match parts {
-            Some(("end_of_file", [])) => return ControlFlow::Break(()),
-            Some((":-", [goal])) if let Some(done) = self.conditional(goal, &read, page) => done,
-            _ if skipping => Ok(()),
-            _ if let Some(labelled) = self.form.example(&read.term) => {
-                return self.example(labelled, &read, page);
+        match read.term.parts() {
+            Some(("end_of_file", [])) => ControlFlow::Break(()),
+            Some((":-", [goal])) if let Some(done) = self.conditional(goal, &read, page) => {
+                done.map_or_else(|error| self.errors.push(error), ControlFlow::Continue)
             }
-            Some((":-" | "?-", [goal])) => self.directive(goal, &read, page),
-            _ => self.background(&read, page),
-        };
-        done.map_or_else(|error| self.errors.push(error), ControlFlow::Continue)
+            _ if skipping => ControlFlow::Continue(()),
+            _ if self.expands && !self.lists_examples() => self.expand(&read, page),
+            _ => self.statement(&read, page),
+        }
     }
 
     fn error(&mut self, error: Diagnostic) -> ControlFlow<()> {
+        self.check_stop()?;
         // A branch for another Prolog may well be in that Prolog's syntax.
         if self.is_skipping() { ControlFlow::Continue(()) } else { self.errors.push(error) }
     }

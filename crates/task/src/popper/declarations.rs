@@ -52,6 +52,11 @@ impl Reader<'_> {
         for (name, arity) in MEANINGFUL.into_iter().filter(|known| known.1 < 2) {
             for (args, at) in facts_of(facts, name, arity) {
                 let value = args.first().map_or("true".to_owned(), Term::to_string);
+                if let Some((_, other, place)) = self.file.settings.last().filter(|it| it.0 == name)
+                {
+                    let message = format!("`{name}` is {value} here, but {other} at {place}");
+                    self.report(at, Diagnostic::error(message).help("keep one of them".to_owned()));
+                }
                 self.file.settings.push((name.to_owned(), value, self.locate(at)));
             }
         }

@@ -4,12 +4,12 @@ mod declarations;
 mod ground;
 mod syntax;
 
-use std::sync::Arc;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use ulearn_syntax::{Predicate, Span, Term};
 
-use self::syntax::{Rule, Statement, is_variable};
+use self::syntax::{Constants, Rule, Statement, is_variable};
 use crate::source::Source;
 use crate::suggest::nearest;
 use crate::{Diagnostic, Location, Role, Severity};
@@ -36,7 +36,7 @@ pub struct PopperBias {
     pub unique_types: Vec<Term>,
 }
 
-/// All that a bias file says.
+/// All that the files of a bias say.
 #[derive(Default)]
 pub(crate) struct BiasFile {
     pub bias: PopperBias,
@@ -44,6 +44,10 @@ pub(crate) struct BiasFile {
     pub settings: Vec<(String, String, Location)>,
     /// Warnings and errors.
     pub diagnostics: Vec<Diagnostic>,
+    /// The files that they include.
+    pub paths: Vec<PathBuf>,
+    /// Whether some statement has no bearing on a bias, and is no constraint.
+    has_strays: bool,
 }
 
 /// The predicates whose facts mean something.
@@ -61,77 +65,156 @@ const MEANINGFUL: [(&str, usize); 11] = [
     ("non_datalog", 0),
 ];
 
-/// The longest bias file, and how much of a line or a statement is quoted.
+/// The longest bias file, the most files in a bias, and how much of a line or a statement is quoted.
 const LONGEST_FILE: usize = 16 << 20;
+const MOST_FILES: usize = 1000;
 const QUOTED: usize = 100;
 /// Past this many diagnostics, the rest are dropped.
 const MOST_DIAGNOSTICS: usize = 50;
 
-/// Whether the source is named as Popper's bias is, and declares predicates as it does.
+/// Whether the source is a Popper bias: it is named as one and has a statement of one, or it has
+/// declarations of predicates and nothing that Prolog would be needed for.
 pub(crate) fn is_bias(source: &Source) -> bool {
-    let name = std::path::Path::new(&*source.name).file_name().unwrap_or_default();
-    let declares = |text: String| text.contains("head_pred") || text.contains("body_pred");
-    name.to_string_lossy().to_lowercase().contains("bias") && source.opening().is_ok_and(declares)
+    let name = Path::new(&*source.name).file_name().unwrap_or_default();
+    let name = name.to_string_lossy().to_lowercase();
+    let is_named = name.contains("bias") || name.ends_with(".lp");
+    let text = if is_named { source.start(LONGEST_FILE) } else { source.opening() };
+    let text = text.unwrap_or_default();
+    if !is_named && !text.contains("head_pred") && !text.contains("body_pred") {
+        return false;
+    }
+    let statements = syntax::statements(&text);
+    let starts = |words: &[&str]| {
+        statements.iter().any(|it| it.tokens.first().is_some_and(|first| words.contains(first)))
+    };
+    let has_modes =
+        statements.iter().flat_map(|it| &it.tokens).any(|it| matches!(*it, "modeh" | "modeb"));
+    if is_named {
+        return starts(&["head_pred", "body_pred", "#include", "#const"])
+            || !has_modes && starts(&MEANINGFUL.map(|known| known.0)[4..]);
+    }
+    let is_clean = |file: BiasFile| {
+        !file.has_strays && file.diagnostics.iter().all(|it| it.severity != Severity::Error)
+    };
+    starts(&["head_pred", "body_pred"])
+        && !has_modes
+        && ground_files(std::slice::from_ref(source)).is_ok_and(is_clean)
 }
 
 struct Reader<'a> {
-    name: &'a Arc<str>,
-    text: &'a str,
-    statements: &'a [Statement<'a>],
+    /// Each statement, with its file and that file's text.
+    statements: &'a [(Statement<'a>, &'a (Source, String))],
+    constants: &'a Constants<'a>,
+    /// The statements that cannot be evaluated, but might derive facts.
+    beyond: Vec<usize>,
     file: BiasFile,
 }
 
-pub(crate) fn read(source: &Source) -> Result<BiasFile, Diagnostic> {
-    let mut text = String::new();
-    if !source.open()?.append_to(&mut text, LONGEST_FILE)? {
-        let message =
-            format!("`{}` is over {} MB, the limit for a bias", source.name, LONGEST_FILE >> 20);
-        return Err(Diagnostic::error(message));
+/// The sources and all that they include, each once, with their texts.
+fn with_includes(sources: &[Source]) -> Result<Vec<(Source, String)>, Diagnostic> {
+    let (mut files, mut pending) = (Vec::<(Source, String)>::new(), sources.to_vec());
+    pending.reverse();
+    while let Some(source) = pending.pop() {
+        if source.path().is_some_and(|path| files.iter().any(|file| file.0.is_at(path))) {
+            continue;
+        }
+        let mut text = String::new();
+        if !source.decode(&mut source.open()?, &mut text, LONGEST_FILE)?
+            || files.len() == MOST_FILES
+        {
+            let (name, size) = (&source.name, LONGEST_FILE >> 20);
+            let limit = format!("{size} MB a file, and {MOST_FILES} files");
+            return Err(Diagnostic::error(format!(
+                "`{name}` is past the limit for a bias: {limit}"
+            )));
+        }
+        for statement in syntax::statements(&text).iter().rev() {
+            if let ["#include", name] = statement.tokens[..] {
+                let included = source.beside(name.trim_matches('"'));
+                pending.push(included.map_err(|it| it.at(locate(&source, &text, statement.span)))?);
+            }
+        }
+        files.push((source, text));
     }
-    let statements = syntax::statements(&text);
-    let mut reader = Reader {
-        name: &source.name,
-        text: &text,
-        statements: &statements,
-        file: BiasFile::default(),
-    };
+    Ok(files)
+}
+
+fn ground_files(sources: &[Source]) -> Result<BiasFile, Diagnostic> {
+    let files = with_includes(sources)?;
+    let each = files
+        .iter()
+        .flat_map(|file| syntax::statements(&file.1).into_iter().map(move |it| (it, file)));
+    let statements: Vec<_> = each.collect();
+    let constants = statements.iter().filter_map(|(statement, _)| match &statement.tokens[..] {
+        ["#const", name, "=", meaning @ ..] => Some((*name, meaning)),
+        _ => None,
+    });
+    let (constants, beyond, file) = (&constants.collect(), Vec::new(), BiasFile::default());
+    let mut reader = Reader { statements: &statements, constants, beyond, file };
+    reader.file.paths.extend(files.iter().filter_map(|file| Some(file.0.path()?.to_owned())));
     let rules: Vec<(usize, Rule)> =
         (0..statements.len()).filter_map(|at| Some((at, reader.statement(at)?))).collect();
-    let needed = reader.needed(&rules);
+    let mut needed = reader.needed(&rules);
+    needed.retain(|&(at, rule)| !reader.refuses_capitals(at, rule));
     match ground::model(&needed) {
         Ok(facts) => reader.declarations(&facts),
         Err((at, why)) => {
             reader.report(at, Diagnostic::error(format!("this rule cannot be used: {why}")))
         }
     }
-    let mut file = reader.file;
+    Ok(reader.file)
+}
+
+/// Reads the files of a bias as one program.
+pub(crate) fn read(sources: &[Source]) -> Result<BiasFile, Diagnostic> {
+    let mut file = ground_files(sources)?;
     if file.bias.heads.is_empty() && file.diagnostics.iter().all(|d| d.severity != Severity::Error)
     {
         let help = "name the predicate to learn, as in `head_pred(grandparent,2).`".to_owned();
-        file.diagnostics
-            .push(Diagnostic::error(format!("`{}` has no `head_pred`", source.name)).help(help));
+        let message = format!("`{}` has no `head_pred`", sources[0].name);
+        file.diagnostics.push(Diagnostic::error(message).help(help));
     }
     Ok(file)
 }
 
+fn locate(source: &Source, text: &str, span: Span) -> Location {
+    let position = span.position(text);
+    let skipped = (position.column - 1).saturating_sub(QUOTED / 2);
+    let tame = |c: char| if c.is_control() { ' ' } else { c };
+    let excerpt: String =
+        position.source_line.chars().skip(skipped).take(2 * QUOTED).map(tame).collect();
+    let first = position.column - 1 - skipped;
+    let length = text[span.start..span.end].chars().count();
+    let marked = first..excerpt.trim_end().chars().count().min(first + length);
+    Location {
+        file: source.name.clone(),
+        line: position.line,
+        column: position.column,
+        excerpt,
+        marked,
+    }
+}
+
 impl Reader<'_> {
     fn locate(&self, statement: usize) -> Location {
-        let Span { start, end } = self.statements[statement].span;
-        let position = Span { start, end }.position(self.text);
-        let skipped = (position.column - 1).saturating_sub(QUOTED / 2);
-        let tame = |c: char| if c.is_control() { ' ' } else { c };
-        let excerpt: String =
-            position.source_line.chars().skip(skipped).take(2 * QUOTED).map(tame).collect();
-        let first = position.column - 1 - skipped;
-        let last =
-            excerpt.trim_end().chars().count().min(first + self.text[start..end].chars().count());
-        Location {
-            file: self.name.clone(),
-            line: position.line,
-            column: position.column,
-            excerpt,
-            marked: first..last,
-        }
+        let (statement, (source, text)) = &self.statements[statement];
+        locate(source, text, statement.span)
+    }
+
+    /// Reports a fact that has a variable where a name was meant, and says whether it did.
+    fn refuses_capitals(&mut self, at: usize, rule: &Rule) -> bool {
+        let name = rule.head.vars().next().map(|var| &rule.names[var.index()]);
+        let is_fact = rule.bodies.iter().all(Vec::is_empty);
+        let Some(name) = name.filter(|name| is_fact && !name.starts_with('_')) else {
+            return false;
+        };
+        let message =
+            format!("`{name}` begins with a capital, so it is a variable and gets no value");
+        self.report(
+            at,
+            Diagnostic::error(message).help(format!("write `{}`", name.to_lowercase())),
+        );
+        true
     }
 
     fn report(&mut self, statement: usize, diagnostic: Diagnostic) {
@@ -144,8 +227,8 @@ impl Reader<'_> {
     }
 
     fn ignore(&mut self, statement: usize, what: &str, help: Option<String>) {
-        let Span { start, end } = self.statements[statement].span;
-        let words: Vec<&str> = self.text[start..end]
+        let (Statement { span, .. }, (_, text)) = &self.statements[statement];
+        let words: Vec<&str> = text[span.start..span.end]
             .split(|c: char| c.is_whitespace() || c.is_control())
             .filter(|word| !word.is_empty())
             .collect();
@@ -161,34 +244,67 @@ impl Reader<'_> {
 
     /// The statement as a rule, unless it is something else, which is dealt with here.
     fn statement(&mut self, at: usize) -> Option<Rule> {
-        let Statement { tokens, is_closed, .. } = &self.statements[at];
-        let is_beyond =
-            |token: &&str| token.starts_with('#') || matches!(*token, "{" | ":" | ":~" | "|");
-        if !is_closed {
-            self.report(at, Diagnostic::error("this statement has no full stop"));
-        } else if let [":-", body @ ..] = &tokens[..] {
-            match unique_type(body) {
+        let Statement { tokens, is_closed, .. } = &self.statements[at].0;
+        let is_beyond = |token: &&str| {
+            token.starts_with('#')
+                || matches!(*token, "{" | ":" | ":~" | "|" | ";" | "@" | "[" | "-")
+        };
+        match tokens[..] {
+            [.., last] if last.starts_with("%*") => {
+                self.report(at, Diagnostic::error("a comment from here on has no closing `*%`"))
+            }
+            ["#script", ..] => self.report(at, Diagnostic::error("a bias cannot have a script")),
+            _ if !is_closed => {
+                self.report(at, Diagnostic::error("this statement has no full stop"))
+            }
+            [":-", ref body @ ..] => match unique_type(body) {
                 Some(label) => self.file.bias.unique_types.push(Term::atom(label)),
                 None => self.ignore(at, "constraint", None),
+            },
+            [] | ["#show" | "#defined", ..] | ["#const", _, "=", _, ..] => {}
+            ["#include", _] | ["#program", "base"] => {}
+            ["#program" | "#include" | "#const", ..] => {
+                self.report(at, Diagnostic::error(format!("this `{}` cannot be used", tokens[0])))
             }
-        } else if tokens.iter().any(is_beyond) {
-            if !matches!(tokens.first(), Some(&"#show" | &"#defined")) {
-                self.ignore(at, "statement", Some("only facts and plain rules are read".into()));
+            ["#heuristic" | "#minimize" | "#maximize" | ":~", ..] => {
+                self.ignore(at, "statement", None)
             }
-        } else {
-            match syntax::rule(tokens) {
+            _ => match syntax::rule(tokens, self.constants) {
                 Ok(rule) => return Some(rule),
+                Err(_) if tokens.iter().any(is_beyond) => self.beyond.push(at),
                 Err(token) => {
                     let found =
                         token.map_or("the full stop".into(), |t| format!("`{}`", t.escape_debug()));
-                    self.report(
-                        at,
-                        Diagnostic::error(format!("syntax error: {found} was not expected")),
+                    let message = format!("syntax error: {found} was not expected");
+                    self.report(at, Diagnostic::error(message));
+                }
+            },
+        }
+        None
+    }
+
+    /// Refuses each statement that cannot be evaluated and may derive one of these predicates.
+    fn report_beyond(&mut self, wanted: &IndexSet<Predicate>) {
+        for at in std::mem::take(&mut self.beyond) {
+            let head = self.statements[at].0.tokens.iter().take_while(|token| **token != ":-");
+            // What follows a colon, up to the end of its element, is only a condition.
+            let mut is_condition = false;
+            let mut derived = head.filter(|token| {
+                is_condition = **token == ":" || is_condition && !matches!(**token, ";" | "}");
+                !is_condition
+            });
+            match derived.find(|token| wanted.iter().any(|it| it.name.as_str() == **token)) {
+                None => self.ignore(at, "statement", None),
+                Some(name) => {
+                    let message = format!(
+                        "the bias depends on `{name}`, but this statement cannot be evaluated"
                     );
+                    let help =
+                        "write it as facts or as rules with one head and no choice".to_owned();
+                    self.report(at, Diagnostic::error(message).help(help));
                 }
             }
         }
-        None
     }
 
     /// The rules on which the declarations depend. The others are named in warnings, unless an
@@ -205,14 +321,24 @@ impl Reader<'_> {
                 rules.iter().filter(|r| defines(&r.1, &wanted)).flat_map(|r| ground::uses(&r.1));
             wanted.extend(used.map(|used| used.0).collect::<Vec<_>>());
         }
+        self.report_beyond(&wanted);
         let bodies = self
             .statements
             .iter()
-            .flat_map(|s| s.tokens.iter().skip_while(|&&token| token != ":-"));
+            .flat_map(|s| s.0.tokens.iter().skip_while(|&&token| token != ":-"));
         let mut excused: IndexSet<String> = bodies.map(|&token| token.to_owned()).collect();
         for (at, rule) in rules.iter().filter(|rule| !defines(&rule.1, &wanted)) {
             let name = rule.head.name().map_or("", |name| name.as_str());
-            if !rule.body.is_empty() {
+            let is_magic = name.starts_with("magic_");
+            self.file.has_strays |= !is_magic && name != "bad_body" && !excused.contains(name);
+            if is_magic {
+                let message = format!(
+                    "`{name}` is ignored, since ulearn puts no constants in a Popper task's clauses"
+                );
+                let help =
+                    "name each constant by a predicate, as in `four(4).`, or use modes with `#`";
+                self.report(*at, Diagnostic::warning(message).help(help.to_owned()));
+            } else if rule.bodies.iter().any(|body| !body.is_empty()) {
                 self.ignore(*at, "rule", None);
             } else if excused.insert(name.to_owned()) {
                 let help = match MEANINGFUL.iter().find(|known| known.0 == name) {

@@ -1,8 +1,9 @@
 //! The part of answer set programming's syntax that bias files use.
 
+use hashbrown::HashMap;
 use nom::branch::alt;
-use nom::bytes::complete::{tag, take_till, take_until, take_while};
-use nom::character::complete::{anychar, char, digit1, multispace1, satisfy};
+use nom::bytes::complete::{tag, take_till, take_while};
+use nom::character::complete::{anychar, char, digit1, multispace1, none_of, satisfy};
 use nom::combinator::recognize;
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
@@ -10,8 +11,14 @@ use ulearn_syntax::{Span, Term};
 
 /// The name given to tuples, which no predicate can have.
 pub(super) const TUPLE: &str = "()";
+/// The binary operators, loosest first.
+const OPERATORS: [&[&str]; 7] =
+    [&[".."], &["^"], &["?"], &["&"], &["+", "-"], &["*", "/", "\\"], &["**"]];
+const RELATIONS: &[&str] = &["=", "==", "!=", "<>", "<", ">", "<=", ">="];
 /// How deeply terms may nest.
 const DEEPEST: usize = 100;
+/// The most bodies that a rule's pools stand for, and the most constants replaced in one rule.
+const MOST_VARIANTS: usize = 10_000;
 
 /// The text up to a full stop.
 pub(super) struct Statement<'a> {
@@ -20,19 +27,34 @@ pub(super) struct Statement<'a> {
     pub is_closed: bool,
 }
 
+/// Block comments nest. One that is not closed is left for the parser to refuse.
+fn block_comment(text: &str) -> IResult<&str, &str> {
+    let (mut rest, _) = tag("%*").parse(text)?;
+    let mut depth = 1_usize;
+    while depth > 0 {
+        let part;
+        (rest, part) = alt((tag("%*"), tag("*%"), recognize(anychar))).parse(rest)?;
+        depth = depth + usize::from(part == "%*") - usize::from(part == "*%");
+    }
+    Ok((rest, ""))
+}
+
 fn layout(text: &str) -> IResult<&str, usize> {
-    let block = recognize((tag("%*"), take_until("*%"), tag("*%")));
-    let line = recognize((char('%'), take_till(|c| c == '\n')));
-    many0_count(alt((multispace1, block, line))).parse(text)
+    let rest_of_line = take_till(|c| c == '\n' || c == '\r');
+    let line = recognize((char('%'), nom::combinator::not(char('*')), rest_of_line));
+    many0_count(alt((multispace1, block_comment, line))).parse(text)
 }
 
 fn token(text: &str) -> IResult<&str, &str> {
+    let unclosed_comment = recognize((tag("%*"), nom::combinator::rest));
     let start = satisfy(|c| c.is_alphabetic() || c == '_' || c == '#');
     let word =
         recognize((start, take_while(|c: char| c.is_alphanumeric() || c == '_' || c == '\'')));
-    let string = recognize((char('"'), take_till(|c| c == '"' || c == '\n'), char('"')));
-    let pair = alt((tag(":-"), tag(":~"), tag(".."), tag("!="), tag("<="), tag(">="), tag("==")));
-    alt((word, digit1, string, pair, recognize(anychar))).parse(text)
+    let inside = alt((recognize((char('\\'), anychar)), recognize(none_of("\"\n"))));
+    let string = recognize((char('"'), many0_count(inside), char('"')));
+    let relation = alt((tag("!="), tag("<>"), tag("<="), tag(">="), tag("==")));
+    let pair = alt((tag(":-"), tag(":~"), tag(".."), tag("**"), relation));
+    alt((unclosed_comment, word, digit1, string, pair, recognize(anychar))).parse(text)
 }
 
 pub(super) fn statements(text: &str) -> Vec<Statement<'_>> {
@@ -52,34 +74,60 @@ pub(super) fn statements(text: &str) -> Vec<Statement<'_>> {
     statements
 }
 
-/// One condition of a rule.
+/// Conditions that must all hold.
+pub(super) type Body = Vec<Condition>;
+
+/// One condition of a rule. Its atoms hold nothing to evaluate: an equation beside them does that.
+#[derive(Clone)]
 pub(super) enum Condition {
     Holds(Term),
-    Not(Term),
+    Not(Body),
     Compare(Term, String, Term),
+    /// The term is the `#count`, `#sum`, `#min` or `#max` of the tuples whose bodies hold.
+    Aggregate(Term, String, Vec<(Term, Body)>),
 }
 
-/// A fact, or a rule with one head and no aggregates.
+/// A fact, or a rule with one head.
 pub(super) struct Rule {
     pub head: Term,
-    pub body: Vec<Condition>,
-    pub variables: usize,
+    /// The head follows from each. There are several if the rule has pools.
+    pub bodies: Vec<Body>,
+    /// The names of the variables, by number.
+    pub names: Vec<String>,
 }
+
+/// The tokens that each `#const` stands for.
+pub(super) type Constants<'a> = HashMap<&'a str, &'a [&'a str]>;
 
 pub(super) fn is_variable(token: &str) -> bool {
     token.trim_start_matches('_').chars().next().is_none_or(char::is_uppercase)
 }
 
+/// Whether a term is arithmetic, a range or a pool.
+pub(super) fn is_evaluable(term: &Term) -> bool {
+    let is_operator = |name| OPERATORS.iter().any(|level| level.contains(&name));
+    matches!(term, Term::Compound(it) if matches!(it.name().as_str(), ";" | "|") || is_operator(it.name().as_str()))
+}
+
 struct Cursor<'a> {
     tokens: &'a [&'a str],
+    constants: &'a Constants<'a>,
     names: Vec<&'a str>,
     depth: usize,
+    replaced: usize,
 }
 
 /// The rule that the tokens spell, or else the first token that does not fit, if any is left.
-pub(super) fn rule<'a>(tokens: &'a [&'a str]) -> Result<Rule, Option<&'a str>> {
-    let mut cursor = Cursor { tokens, names: Vec::new(), depth: 0 };
+pub(super) fn rule<'a>(
+    tokens: &'a [&'a str],
+    constants: &'a Constants<'a>,
+) -> Result<Rule, Option<&'a str>> {
+    let mut cursor = Cursor { tokens, constants, names: Vec::new(), depth: 0, replaced: 0 };
     cursor.rule().ok_or_else(|| cursor.tokens.first().copied())
+}
+
+fn compare(left: Term, relation: &str, right: Term) -> Condition {
+    Condition::Compare(left, relation.to_owned(), right)
 }
 
 impl<'a> Cursor<'a> {
@@ -90,34 +138,131 @@ impl<'a> Cursor<'a> {
         Some(first)
     }
 
-    fn rule(&mut self) -> Option<Rule> {
-        let (head, mut body) = (self.term(0).filter(|head| head.name().is_some())?, Vec::new());
-        let mut more = self.take(&[":-"]);
-        while more.is_some() {
-            body.push(self.condition()?);
-            more = self.take(&[",", ";"]);
-        }
-        self.tokens.is_empty().then_some(Rule { head, body, variables: self.names.len() })
+    fn is_at(&self, wanted: &[&str]) -> bool {
+        self.tokens.first().is_some_and(|first| wanted.contains(first))
     }
 
-    fn condition(&mut self) -> Option<Condition> {
-        if self.take(&["not"]).is_some() {
-            return Some(Condition::Not(self.term(0)?));
+    fn variable(&mut self, name: &'a str) -> Term {
+        let known = self.names.iter().position(|&other| other == name && name != "_");
+        Term::var(known.unwrap_or_else(|| {
+            self.names.push(name);
+            self.names.len() - 1
+        }) as u32)
+    }
+
+    fn rule(&mut self) -> Option<Rule> {
+        let head = self.term(0).filter(|head| head.name().is_some())?;
+        let bodies = match self.take(&[":-"]) {
+            Some(_) if !self.tokens.is_empty() => self.bodies(&[",", ";"], true)?,
+            _ => vec![Vec::new()],
+        };
+        let names = self.names.iter().map(|&name| name.to_owned()).collect();
+        self.tokens.is_empty().then_some(Rule { head, bodies, names })
+    }
+
+    /// The alternatives that a sequence of literals stands for. Only an `outer` one has aggregates
+    /// and conditional literals.
+    fn bodies(&mut self, separators: &[&str], outer: bool) -> Option<Vec<Body>> {
+        let mut bodies = vec![Vec::new()];
+        loop {
+            let mut alternatives = self.literal(outer)?;
+            if outer && self.take(&[":"]).is_some() {
+                // `a : b` holds unless `b` does and `a` does not.
+                let unless = |mut body: Body| {
+                    body.extend(alternatives.iter().cloned().map(Condition::Not));
+                    Condition::Not(body)
+                };
+                alternatives = vec![self.bodies(&[","], false)?.into_iter().map(unless).collect()];
+            }
+            (bodies.len() * alternatives.len() <= MOST_VARIANTS).then_some(())?;
+            if let [only] = &alternatives[..] {
+                bodies.iter_mut().for_each(|body| body.extend(only.iter().cloned()));
+            } else {
+                let longer = |body: &Body| {
+                    Vec::from_iter(alternatives.iter().map(|it| [&body[..], it].concat()))
+                };
+                bodies = bodies.iter().flat_map(longer).collect();
+            }
+            if self.take(separators).is_none() {
+                return Some(bodies);
+            }
         }
-        let left = self.term(0)?;
-        Some(match self.take(&["=", "==", "!=", "<", ">", "<=", ">="]) {
-            Some(relation) => Condition::Compare(left, relation.to_owned(), self.term(0)?),
-            None => Condition::Holds(left),
-        })
+    }
+
+    fn literal(&mut self, outer: bool) -> Option<Vec<Body>> {
+        const FUNCTIONS: &[&str] = &["#count", "#sum", "#min", "#max"];
+        let negations = (0..2).take_while(|_| self.take(&["not"]).is_some()).count();
+        let signed = |mut given: Body, tested: Body| {
+            given.extend((0..negations).fold(tested, |tested, _| vec![Condition::Not(tested)]));
+            given
+        };
+        if let Some(truth) = self.take(&["#true", "#false"]) {
+            let tested = Vec::from_iter((truth == "#false").then(|| Condition::Not(Vec::new())));
+            return Some(vec![signed(Vec::new(), tested)]);
+        }
+        let left = if self.is_at(FUNCTIONS) { None } else { Some(self.term(0)?) };
+        let relation = self.take(RELATIONS);
+        if let Some(function) = self.take(FUNCTIONS).filter(|_| outer) {
+            let (value, elements) = (self.variable("_"), self.elements()?);
+            let mut guards =
+                Vec::from_iter(left.map(|it| compare(it, relation.unwrap_or("<="), value.clone())));
+            if !self.tokens.is_empty() && !self.is_at(&[",", ";"]) {
+                let relation = self.take(RELATIONS).unwrap_or("<=");
+                guards.push(compare(value.clone(), relation, self.term(0)?));
+            }
+            let aggregate = Condition::Aggregate(value, function.to_owned(), elements);
+            return Some(vec![signed(vec![aggregate], guards)]);
+        }
+        let (mut left, mut relation, mut chain) = (left?, relation, Vec::new());
+        while let Some(between) = relation {
+            let right = self.term(0)?;
+            chain.push(compare(std::mem::replace(&mut left, right.clone()), between, right));
+            relation = self.take(RELATIONS);
+        }
+        if !chain.is_empty() {
+            return Some(vec![signed(Vec::new(), chain)]);
+        }
+        let atoms =
+            if let Some((";", pool)) = left.parts() { pool } else { std::slice::from_ref(&left) };
+        let alternative = |atom: &Term| {
+            (atom.name().is_some() && !is_evaluable(atom)).then_some(())?;
+            let mut equations = Vec::new();
+            let atom = atom.rewrite(|term| {
+                let value = is_evaluable(term).then(|| self.variable("_"))?;
+                equations.push(compare(value.clone(), "=", term.clone()));
+                Some(value)
+            });
+            Some(signed(equations, vec![Condition::Holds(atom)]))
+        };
+        atoms.iter().map(alternative).collect()
+    }
+
+    fn elements(&mut self) -> Option<Vec<(Term, Body)>> {
+        let mut elements = Vec::new();
+        self.take(&["{"])?;
+        while self.take(&["}"]).is_none() {
+            let mut items = vec![self.term(0)?];
+            while self.take(&[","]).is_some() {
+                items.push(self.term(0)?);
+            }
+            let bodies = match self.take(&[":"]) {
+                Some(_) => self.bodies(&[","], false)?,
+                None => vec![Vec::new()],
+            };
+            let tuple = Term::compound(TUPLE, items);
+            elements.extend(bodies.into_iter().map(|body| (tuple.clone(), body)));
+            (self.take(&[";"]).is_some() || self.is_at(&["}"])).then_some(())?;
+        }
+        Some(elements)
     }
 
     fn term(&mut self, level: usize) -> Option<Term> {
-        const OPERATORS: [&[&str]; 3] = [&[".."], &["+", "-"], &["*", "/"]];
-        let Some(operators) = OPERATORS.get(level) else { return self.primary() };
-        let (mut left, depth) = (self.term(level + 1)?, self.depth);
-        while let Some(operator) = self.take(operators) {
+        let (mut left, depth) = (self.primary()?, self.depth);
+        while let Some(own) = (level..OPERATORS.len()).find(|&own| self.is_at(OPERATORS[own])) {
+            let operator = self.take(OPERATORS[own])?;
             self.descend()?;
-            left = Term::compound(operator, [left, self.term(level + 1)?]);
+            let right = self.term(if operator == "**" { own } else { own + 1 })?;
+            left = Term::compound(operator, [left, right]);
         }
         self.depth = depth;
         Some(left)
@@ -133,26 +278,33 @@ impl<'a> Cursor<'a> {
         let initial = first.chars().next()?;
         let term = match initial {
             '(' => return self.arguments(None),
-            '-' => {
+            '-' | '|' => {
                 self.tokens = rest;
                 self.descend()?;
-                let negated = Term::compound("-", [Term::Int(0), self.primary()?]);
+                let term = match initial {
+                    '-' => Term::compound("-", [Term::Int(0), self.primary()?]),
+                    _ => {
+                        Term::compound("|", [self.term(0).filter(|_| self.take(&["|"]).is_some())?])
+                    }
+                };
                 self.depth -= 1;
-                return Some(negated);
+                return Some(term);
             }
-            '"' if first.len() > 1 => Term::atom(first.trim_matches('"')),
+            '"' if first.len() > 1 => Term::atom(&first[1..first.len() - 1]),
             '0'..='9' => Term::Int(first.parse().ok()?),
             _ if !initial.is_alphabetic() && initial != '_' => return None,
-            _ if is_variable(first) => {
-                let known = self.names.iter().position(|&name| name == first && name != "_");
-                Term::var(known.unwrap_or_else(|| {
-                    self.names.push(first);
-                    self.names.len() - 1
-                }) as u32)
-            }
+            _ if is_variable(first) => self.variable(first),
             _ if rest.first() == Some(&"(") => {
                 self.tokens = rest;
                 return self.arguments(Some(first));
+            }
+            _ if let Some(&meaning) = self.constants.get(first) => {
+                self.replaced += 1;
+                self.descend().filter(|()| self.replaced <= MOST_VARIANTS)?;
+                self.tokens = meaning;
+                let term = self.term(0).filter(|_| self.tokens.is_empty())?;
+                self.depth -= 1;
+                term
             }
             _ => Term::atom(first),
         };

@@ -27,6 +27,7 @@ pub(crate) const FOREIGN: &[(&[&str], Treatment)] = &[
     (&["c"], BodyLength),
     (&["clause_length"], Alias("clauselength")),
     (&["minprec"], Alias("minacc")),
+    (&["mincov"], Alias("minposfrac")),
     (&["maxneg"], Alias("noise")),
     (&["random_seed"], Alias("seed")),
     (&["train_pos", "train_neg"], Loader("the files of training examples")),
@@ -35,7 +36,11 @@ pub(crate) const FOREIGN: &[(&[&str], Treatment)] = &[
         Loader("the files of examples on which `learn` also scores its theory"),
     ),
     (&["star_default_recall"], Loader("the recall that `*` stands for")),
-    (&["depth", "h", "r", "max_resolutions"], Harmless("proofs are limited by `bound` instead")),
+    (
+        &["depth", "h"],
+        Loader("a warning if a proof does not end, since `bound` limits proofs instead"),
+    ),
+    (&["r", "max_resolutions"], Harmless("proofs are limited by `bound` instead")),
     (
         &["prooftime", "searchtime"],
         Harmless("`bound` and `nodes` limit the work, and `--timeout` the run"),
@@ -162,6 +167,7 @@ pub(crate) fn own_name(name: &str) -> Option<&'static str> {
     match treatment(name) {
         Some(Alias(ours)) => Some(ours),
         Some(BodyLength) => Some("clauselength"),
+        _ if matches!(name, "depth" | "h") => Some("depth"),
         _ => Setting::named(name).map(|setting| setting.name),
     }
 }

@@ -9,7 +9,7 @@ const OWN: &str = "\
 <!-- Generated from crates/task/src/settings. To refresh: ULEARN_BLESS=1 cargo test -p ulearn-task manual -->
 
 Set one in a task file with `:- set(noise, 5).` (or `aleph_set`), or on the command line with `--set noise=5`, which
-wins. In a file the value may be arithmetic, as in `2 + 1`. `inf` lifts a limit.
+wins. In a file the value may be arithmetic, as in `2 + 1`. `inf` lifts a limit. The last value replaces the others.
 
 An unknown name is a warning in a file and an error in `--set`. A value that the setting does not take is an error in both.
 
@@ -20,8 +20,9 @@ An unknown name is a warning in a file and an error in `--set`. A value that the
 const OTHERS: &str = "
 ## Settings of Aleph, Progol and GILPS
 
-The settings above have Aleph's names and defaults, in every dialect. Of the rest, an honoured one takes effect, a harmless
-one is accepted in silence, and an unsupported one is named in a warning and ignored.
+The settings above have Aleph's names and defaults; [some differ](from-aleph.md#progol-gilps-and-boostsrl) in Progol's and
+GILPS's files. Of the rest, an honoured one takes effect, a harmless one is accepted in silence, and an unsupported one is named
+in a warning and ignored. `abduce` and `proof_strategy` = `user` would change what is proved, so they are errors.
 
 | setting | status | why |
 |---|---|---|

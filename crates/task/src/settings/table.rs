@@ -108,6 +108,8 @@ settings! {
     minposfrac: f64 = 0.0, FRACTION;
     /// The least share of positives among the examples that a clause covers. `noise` must hold too.
     minacc: f64 = 0.0, FRACTION;
+    /// The least share of its target's examples that a clause alone labels rightly.
+    minright: f64 = 0.0, FRACTION;
     /// The least score that a clause must reach.
     minscore: Option<f64> = None, ANY;
     /// Which candidate is refined next: the shortest (`bf`), the longest (`df`) or the best (`heuristic`).

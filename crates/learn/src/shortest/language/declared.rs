@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use ulearn_enumerator::bodies::{Kind, VarSet};
 use ulearn_syntax::{Cancel, Term};
-use ulearn_task::{Diagnostic, Example, Mode, PopperBias, Role, Signature};
+use ulearn_task::{Bias, Diagnostic, Example, Mode, PopperBias, Role, Signature};
 
 use super::{Declared, Scheme, constants, product};
 use crate::Problem;
@@ -79,10 +79,10 @@ pub(super) fn from_modes(
     let (heads, bodies) = (usable(&bias.heads), usable(&bias.bodies));
     let found = constants::find(problem, (&heads, &bodies), examples, max_vars, cancel);
     let places = heads.iter().chain(&bodies).flat_map(|mode| &mode.places);
-    let labels: IndexSet<&Term> = places.map(|place| &place.kind).collect();
+    let labels: IndexSet<&Term> = places.map(|place| bias.label(&place.kind)).collect();
     let schemes = |modes: &[Mode], constants: &[IndexSet<Vec<Term>>]| {
         let each = modes.iter().zip(constants);
-        each.flat_map(|(mode, all)| all.iter().map(|chosen| scheme(mode, chosen, &labels)))
+        each.flat_map(|(mode, all)| all.iter().map(|chosen| scheme(bias, mode, chosen, &labels)))
             .collect()
     };
     declared.heads = schemes(&heads, &found.heads);
@@ -97,14 +97,14 @@ pub(super) fn from_modes(
 
 /// The mode with these constants in its `#` places. A negation binds nothing, so its outputs are
 /// no places of the literal, and are numbered after any that it can have.
-fn scheme(mode: &Mode, constants: &[Term], labels: &IndexSet<&Term>) -> Scheme {
+fn scheme(bias: &Bias, mode: &Mode, constants: &[Term], labels: &IndexSet<&Term>) -> Scheme {
     let (mut constants, mut kinds) = (constants.iter(), Vec::new());
     let is_local = |role: Role| role == Role::Output && mode.callee() != mode.predicate();
     let goal = mode.template.substitute(|var| match &mode.places[var.index()] {
         place if is_local(place.role) => Term::var(VarSet::BITS + var.0),
         place if place.role == Role::Constant => constants.next().cloned().unwrap_or(Term::NIL),
         place => {
-            kinds.push(labels.get_index_of(&place.kind).unwrap_or(0) as Kind);
+            kinds.push(labels.get_index_of(bias.label(&place.kind)).unwrap_or(0) as Kind);
             Term::var(kinds.len() as u32 - 1)
         }
     });

@@ -1,0 +1,2 @@
+pos(E) :- member(E,[ripe(a),ripe(b)]).
+neg(E) :- member(E,[ripe(x),ripe(z)]).

@@ -1,0 +1,2 @@
+pos(ripe(a)).
+neg(ripe(X)) :- sour(X).

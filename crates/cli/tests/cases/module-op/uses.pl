@@ -1,0 +1,3 @@
+:- use_module(words).
+ann likes bob.
+text("a").

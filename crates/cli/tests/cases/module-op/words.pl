@@ -1,0 +1,2 @@
+:- module(words,[op(700,xfx,likes)]).
+:- set_prolog_flag(double_quotes,codes).

@@ -1,0 +1,4 @@
+:- use_module(weights).
+:- use_module(meta).
+limit(7).
+all(Xs) :- each(Xs).

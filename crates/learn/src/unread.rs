@@ -71,7 +71,7 @@ pub(crate) fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
             format!("{learner} does not read the settings {} and {last}", rest.join(", "))
         }
     };
-    let help = unread.iter().any(|(name, _)| JUDGING.contains(name)).then(|| match reader {
+    let help = unread.iter().any(|(name, _)| JUDGING.contains(name)).then_some(match reader {
         Reader::Shortest => "`--learner progol` judges each clause by such settings; here `--noisy` allows for wrong labels",
         _ => "it weighs a whole theory's length against its mistakes; without `--form` and `--tune`, such settings judge each clause",
     });

@@ -285,6 +285,9 @@ impl Bindings {
             }
         }
         for (test, probe) in tests.others.iter().filter(|(test, _)| wanted(*test)) {
+            if database.is_cancelled() {
+                break;
+            }
             self.mark_support(database, probe, &mut subsets[test * words..][..words]);
         }
         subsets

@@ -154,6 +154,11 @@ impl Database {
         Some(distinct(&cells, arity, selected.len()))
     }
 
+    /// Whether its answers have stopped meaning anything.
+    pub fn is_cancelled(&self) -> bool {
+        self.cancel.is_requested()
+    }
+
     /// The number of a ground term.
     pub fn intern(&mut self, term: &Term) -> Option<Id> {
         self.values.intern(term).map(|value| self.id(value))
@@ -258,7 +263,8 @@ impl Database {
     fn call(&mut self, number: usize, key: &[Id]) -> Run {
         let pattern = &mut self.patterns[number];
         let relation = pattern.relation;
-        let Some(query) = &pattern.query else { return Run::default() };
+        let query = pattern.query.as_ref().filter(|_| !self.cancel.is_requested());
+        let Some(query) = query else { return Run::default() };
         let full = self.bytes + 24 * self.by_id.len() + self.values.bytes() > MEMORY;
         let outputs = key.len()..self.relations[relation].arity;
         if full && !outputs.is_empty() {

@@ -283,9 +283,10 @@ impl Saturation<'_, '_> {
         let places: SmallVec<[Option<Value>; 6]> =
             given.iter().map(|var| var.map(|var| self.bindings[var.index()].value)).collect();
         let limit = mode.typed.mode.recall.limit().min(MOST_LITERALS + 1);
+        let comparison = self.comparison(mode, inputs);
         let answers = match mode.nature {
             // Called with its constant unbound, as other modes are, a comparison may raise an error.
-            _ if let Some(comparison) = self.comparison(mode, inputs) => {
+            _ if let Some(comparison) = comparison => {
                 let own = if comparison.strict {
                     Value::NONE
                 } else {
@@ -314,8 +315,7 @@ impl Saturation<'_, '_> {
             });
         }
         let width = places.len() - inputs.len();
-        let finds_constants =
-            mode.nature != Nature::Lazy && self.comparison(mode, inputs).is_none();
+        let finds_constants = mode.nature != Nature::Lazy && comparison.is_none();
         for answer in 0..answers.count {
             let values = &answers.values[answer * width..][..width];
             if finds_constants && !self.has_its_constants(mode, values) {

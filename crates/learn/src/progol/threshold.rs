@@ -17,6 +17,9 @@ const PROBE_BUDGET: u64 = 1_000;
 /// Beyond any threshold that a predicate is likely to list.
 const FAR: i64 = 1_000_000_000_000;
 
+/// Makes terms of one kind, in the order of the numbers that it is given.
+type Sample = fn(i64) -> Term;
+
 /// How a mode with one input and one constant compares them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Comparison {
@@ -44,7 +47,7 @@ impl Comparison {
             mode.template
                 .substitute(|place| if place.index() == input { x } else { threshold }.clone())
         };
-        let kinds: [(fn(i64) -> Term, Scale); 3] = [
+        let kinds: [(Sample, Scale); 3] = [
             (|number| Term::atom(&format!("{:014}", number + FAR)), Scale::Terms),
             (|number| Term::Float(number as f64), Scale::Numbers),
             (Term::Int, Scale::Numbers),

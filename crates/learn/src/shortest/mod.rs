@@ -9,6 +9,7 @@ mod diagnose;
 mod effort;
 mod joint;
 mod language;
+mod posonly;
 mod prover;
 mod pruning;
 mod report;
@@ -33,9 +34,7 @@ use self::search::{Best, Search, UNBOUNDED};
 use self::separate::{Exact, Noisy, Separate};
 use self::vetting::Vetter;
 use crate::hooks::Caller;
-use crate::{
-    Control, Functional, LearnError, Learned, Learner, Problem, certify, cycles, functional,
-};
+use crate::{Control, LearnError, Learned, Learner, Problem, cycles, functional};
 
 /// Tabled evaluation nests as deeply as the program that it runs.
 const STACK_BYTES: usize = 256 << 20;
@@ -70,44 +69,10 @@ impl Learner for Shortest {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
         let learned = Pruning::default().learn(problem, control)?;
         match problem.settings.evalfn == EvalFn::PosOnly && !problem.settings.functional {
-            true => prefer_function(learned, problem, control),
+            true => posonly::prefer_function(learned, problem, control),
             false => Ok(learned),
         }
     }
-}
-
-/// Under `posonly`, a longer program that gives each positive one answer, where the answers that
-/// it spares pay for its length. They are weighed as the covering learner weighs them.
-fn prefer_function(
-    mut free: Learned,
-    problem: &Problem,
-    control: &Control,
-) -> Result<Learned, LearnError> {
-    let (examples, cancel) = (problem.examples_to_cover()?, &control.cancel);
-    if !functional::looks_functional(problem.bias, &examples) {
-        let message = "the shortest learner reads `posonly` only as a preference for functions, and these positives are not those of one";
-        let help = "`--learner progol` weighs each clause's generality";
-        free.notes.push(Diagnostic::warning(message).help(help.to_owned()));
-        return Ok(free);
-    }
-    let others = functional::other_answers(problem, &free.theory, &examples, cancel)?;
-    let saving: f64 = others.iter().map(|others| (others.len() as f64).ln_1p()).sum();
-    if saving < 1.0 {
-        return Ok(free);
-    }
-    let effort = problem.settings.effort.or(Some(UNASKED_EFFORT));
-    let settings = &Settings { functional: true, effort, ..problem.settings.clone() };
-    let strict =
-        Functional(Box::new(Shortest)).learn(&Problem { settings, ..*problem }, control)?;
-    let fits = certify(problem.program, &strict.theory, &examples, cancel)?;
-    let pays = (strict.theory.length() as f64) < free.theory.length() as f64 + saving;
-    let is_function = functional::other_answers(problem, &strict.theory, &examples, cancel)?
-        .iter()
-        .all(|it| it.is_empty());
-    Ok(match fits.complete && fits.tally.mistakes() == 0 && pays && is_function {
-        true => strict,
-        false => Learned { stop: cancel.stop(), ..free },
-    })
 }
 
 /// What one search gave.

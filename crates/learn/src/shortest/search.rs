@@ -66,9 +66,7 @@ impl Search<'_> {
         let length = clauses.iter().map(|clause| self.prior.clause_cost(clause)).sum();
         let candidate = Best { clauses, length, score };
         let (new, old) = (rank(&candidate), rank(&self.best));
-        if new >= old {
-            return false;
-        } else if !self.vetter.admits(&candidate.clauses) {
+        if new >= old || !self.vetter.admits(&candidate.clauses) {
             return false;
         }
         self.best = candidate;

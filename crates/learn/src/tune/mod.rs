@@ -2,6 +2,7 @@
 
 mod choice;
 mod covering;
+mod rival;
 mod tolerant;
 mod validation;
 

@@ -2,22 +2,19 @@
 
 use std::sync::OnceLock;
 
-use fixedbitset::FixedBitSet;
 use hashbrown::HashSet;
 use ulearn_coverage::Coverage;
 use ulearn_coverage::certify::{Tally, score};
 use ulearn_syntax::Stop;
-use ulearn_task::{Diagnostic, EvalFn, Example, Severity};
+use ulearn_task::{Diagnostic, Example};
 
-use super::validation::Validation;
-use super::{Choice, covering, outcomes};
-use crate::form::{Model, examples_at, obstacle};
+use super::rival::{Rival, rival};
+use crate::form::examples_at;
 use crate::learner::each_subset;
-use crate::pool::{Catalogue, Pool};
+use crate::pool::Catalogue;
 use crate::progol::{Account, Patience, Shared};
-use crate::select::flat_path;
 use crate::unread::{Reader, is_judged, unread};
-use crate::{Control, Form, LearnError, Learned, Learner, Problem, Progol};
+use crate::{Control, LearnError, Learned, Learner, Problem, Progol};
 
 /// With fewer different examples than this, or of one label, validation cannot tell noise from signal.
 const FEWEST_EXAMPLES: usize = 50;
@@ -29,21 +26,16 @@ const POOR_SEEDS: (usize, usize) = (3, 20);
 const SECOND_CHANCE: usize = 3;
 /// An exact fit may be this many times as long as a theory that only leaves positives out.
 const EXACT_FIT_LENGTH: u64 = 3;
-/// A longer theory must be better by this many standard errors.
-const MARGIN: f64 = 0.6;
-/// The values of `literalcost` that are tried. The highest are for examples that are many or repeated.
-const PRICES: [f64; 10] = [32.0, 16.0, 8.0, 4.0, 3.0, 2.0, 1.5, 1.0, 0.5, 0.25];
-/// The price of the theory that a timeout gives.
-const RESERVE_PRICE: f64 = 4.0;
-/// Prices stop falling once a theory has this many literals beyond twice those of the best so far.
-const FRUITLESS_LITERALS: f32 = 30.0;
-/// Each of these folds costs a whole run of covering.
-const COVERING_FOLDS: usize = 3;
 
 /// [`Progol`], for a task that sets nothing by which clauses are judged. If exact covering leaves
 /// many positives uncovered or memorises them, a tolerance for mistakes is chosen by validation.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tolerant;
+
+/// Whether no tolerance is to be chosen. The negatives of a function are derived, and never wrong.
+fn must_fit(problem: &Problem) -> bool {
+    is_judged(problem) || problem.settings.functional
+}
 
 /// Lends `work` what the runs on subsets of the problem's examples share.
 fn with_shared<T>(
@@ -61,7 +53,7 @@ fn with_shared<T>(
 
 impl Learner for Tolerant {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
-        if is_judged(problem) {
+        if must_fit(problem) {
             return Progol.learn(problem, control);
         }
         with_shared(problem, 1, control, |runs| {
@@ -75,7 +67,7 @@ impl Learner for Tolerant {
         subsets: &[Vec<usize>],
         control: &Control,
     ) -> Result<Vec<Learned>, LearnError> {
-        if is_judged(problem) {
+        if must_fit(problem) {
             return Progol.learn_subsets(problem, subsets, control);
         }
         with_shared(problem, subsets.len(), control, |runs| {
@@ -90,12 +82,6 @@ struct Runs<'a> {
     shared: Shared<'a>,
     /// Made only if some run needs it.
     catalogue: OnceLock<Catalogue<'a>>,
-}
-
-/// A theory that allows mistakes, and the flags that ask for it.
-struct Rival {
-    learned: Learned,
-    choice: Choice,
 }
 
 impl Runs<'_> {
@@ -199,104 +185,4 @@ impl Standing {
         exact.abandoned
             || exact.cost() as u64 > if exact.failed == 0 { self.allowance() } else { own }
     }
-}
-
-/// The theory for the tolerance that does best on inner folds.
-fn rival(
-    catalogue: &Catalogue,
-    training: &[usize],
-    control: &Control,
-) -> Result<Option<Rival>, LearnError> {
-    let settings = catalogue.problem.settings;
-    let is_limited = settings.newvars.is_some() || settings.language.is_some();
-    let needs_covering = is_limited || obstacle(catalogue, training, control)?.is_some();
-    let folds = if needs_covering { COVERING_FOLDS } else { settings.innerfolds };
-    match Validation::new(catalogue, training, folds) {
-        None => Ok(None),
-        Some(folds) if needs_covering => by_covering(catalogue, training, &folds, control),
-        Some(folds) => from_pool(catalogue, training, &folds, control).map(Some),
-    }
-}
-
-/// Rules at the best price for a literal. They keep to the language that covering had: no negation
-/// or exception that the modes lack, and no body longer than a stated `clauselength` allows.
-fn from_pool(
-    catalogue: &Catalogue,
-    training: &[usize],
-    validation: &Validation,
-    control: &Control,
-) -> Result<Rival, LearnError> {
-    let Problem { bias, settings, .. } = *catalogue.problem;
-    let negation = settings.negation && bias.stated.contains_key("negation");
-    let choice = |price: f64| {
-        let rules = Choice::new(Form::Rules).with("literalcost", price);
-        let flat = rules.with("exceptions", 0).with("negation", negation);
-        match catalogue.max_body.filter(|_| settings.max_body.is_none()) {
-            Some(most) => flat.with("max_body", most),
-            None => flat,
-        }
-    };
-    let pool = Pool::new(catalogue, training, control)?;
-    let fit = |choice: Choice| -> Result<Rival, LearnError> {
-        let model = Model::fit(&pool, Form::Rules, &choice.applied_to(settings)?);
-        Ok(Rival { learned: model.learned(&pool)?, choice })
-    };
-    let reserve = fit(choice(RESERVE_PRICE))?;
-
-    let positives = &pool.positives;
-    let models = |pool: &Pool, held_out: &FixedBitSet| {
-        let (mut models, mut best) = (Vec::new(), (usize::MAX, 0.0));
-        for (price, layers) in PRICES.into_iter().zip(flat_path(pool, negation, PRICES.into_iter()))
-        {
-            let mistakes = (&layers.cover(pool) ^ positives).intersection_count(held_out);
-            let size = layers.size(pool);
-            best = if mistakes < best.0 { (mistakes, size) } else { best };
-            models.push((choice(price), Model::Rules(layers)));
-            if size > 2.0 * best.1 + FRUITLESS_LITERALS {
-                break;
-            }
-        }
-        models
-    };
-    let mut outcomes = outcomes(catalogue, validation, control, models)?;
-    if !control.cancel.is_requested() {
-        let tried_by_all = outcomes.iter().map(Vec::len).min().unwrap_or(0);
-        outcomes.iter_mut().for_each(|fold| fold.truncate(tried_by_all));
-        let chosen = fit(validation.choose(outcomes, MARGIN).chosen().choice.clone())?;
-        if !control.cancel.is_requested() {
-            return Ok(chosen);
-        }
-    }
-    Ok(Rival { learned: Learned { stop: control.cancel.stop(), ..reserve.learned }, ..reserve })
-}
-
-/// Covering at the best `minacc` and `minpos`, for tasks whose theories cannot come from a pool.
-fn by_covering(
-    catalogue: &Catalogue,
-    training: &[usize],
-    validation: &Validation,
-    control: &Control,
-) -> Result<Option<Rival>, LearnError> {
-    let [positives, negatives] = catalogue.labelled(training).map(|set| set.count_ones(..));
-    let choice = |minpos: usize, minacc: f64| {
-        let lenient =
-            Choice::default().with("evalfn", EvalFn::Compression).with("noise", negatives);
-        // Several seeds compete, since one with a wrong label may still give a passable clause.
-        lenient.with("minacc", minacc).with("minpos", minpos).with("samplesize", 8)
-    };
-    let least = [(positives / 10).max(4), (positives / 40).max(3)];
-    let choices: Vec<Choice> =
-        least.iter().flat_map(|&minpos| [0.85, 0.72, 0.6].map(|it| choice(minpos, it))).collect();
-    let outcomes = covering::outcomes(catalogue, training, validation, &choices, control)?;
-    if control.cancel.is_requested() {
-        return Ok(None);
-    }
-    let choice = validation.choose(outcomes, MARGIN).chosen().choice.clone();
-    let (settings, examples) =
-        (&choice.applied_to(catalogue.problem.settings)?, &examples_at(catalogue, training));
-    let mut learned =
-        Progol.learn(&Problem { settings, examples, ..*catalogue.problem }, control)?;
-    // That wrong labels are left uncovered needs no explaining.
-    learned.notes.retain(|note| note.severity > Severity::Note);
-    Ok(Some(Rival { learned, choice }))
 }

@@ -117,39 +117,39 @@ pub(super) fn polish(
         }
         cover(search, clause).into_iter().for_each(|held| holders[held] += 1);
     }
-    for at in 0..program.len() {
+    for clause in &mut program {
         if search.effort.is_over() {
             break;
         }
-        cover(search, &program[at]).into_iter().for_each(|held| holders[held] -= 1);
+        cover(search, clause).into_iter().for_each(|held| holders[held] -= 1);
         let alone = positives.iter().zip(&holders).filter(|(_, others)| **others == 0);
         let share: Vec<usize> = alone.map(|(&example, _)| example).collect();
-        let (form, length) = (program[at].form, program[at].length);
+        let (form, length) = (clause.form, clause.length);
         let first = share.iter().copied().take(TIMED).collect();
         let sample = Sample { positives: first, negatives: sample.negatives.clone() };
         let mut rivals = Rivals { length, positives: sample.positives.len(), bodies: Vec::new() };
         heads.pass(search, form, &sample, Pass::single(length), &mut rivals);
-        rivals.bodies.retain(|body| *body != program[at].body);
+        rivals.bodies.retain(|body| *body != clause.body);
         let mut fewest = None;
         for body in rivals.bodies {
             if search.effort.cancel.is_requested() {
                 return;
             }
-            let rival = Found { body, ..program[at].clone() };
+            let rival = Found { body, ..clause.clone() };
             let tester = Tester::new(search, &rival);
             if !share.iter().all(|&example| tester.covers(search, example)) {
                 continue;
             }
-            let fewest = fewest.get_or_insert_with(|| arrange(search, &program[at], &examples).1);
+            let fewest = fewest.get_or_insert_with(|| arrange(search, clause, &examples).1);
             let steps = arrange(search, &rival, &examples).1;
             let mut negatives = 0..search.data.negatives.len();
             if steps < *fewest
                 && !negatives.any(|n| tester.covers(search, search.data.negatives[n]))
             {
-                (program[at], *fewest, changed) = (rival, steps, true);
+                (*clause, *fewest, changed) = (rival, steps, true);
             }
         }
-        cover(search, &program[at]).into_iter().for_each(|held| holders[held] += 1);
+        cover(search, clause).into_iter().for_each(|held| holders[held] += 1);
     }
     if changed {
         propose(search, &program, 0);

@@ -89,7 +89,7 @@ impl Side {
         let mut kept = rows.test(database, &plan.tests, |test| wanted[test]);
         kept.reserve(plan.probes.len() * rows.words());
         for (probe, &wanted) in plan.probes.iter().zip(&wanted[plan.test_count..]) {
-            if wanted {
+            if wanted && !database.is_cancelled() {
                 rows.support(database, probe, &mut kept);
             } else {
                 kept.resize(kept.len() + rows.words(), 0);

@@ -44,8 +44,8 @@ struct Generator {
     oldest_read: usize,
     /// [`Tables::answers`] when the round began.
     answers: u64,
-    /// The height of the choice stack when it was called.
-    height: usize,
+    /// [`Engine::depth`] when it was called.
+    depth: (usize, usize),
     /// The negations that it runs beneath, counted from the oldest generator.
     negations: usize,
 }
@@ -94,7 +94,7 @@ impl Tables {
 
     /// Forgets the generators that an exception has left, which were called above this height.
     pub fn abandon(&mut self, height: usize) {
-        while let Some(left) = self.generators.pop_if(|generator| generator.height > height) {
+        while let Some(left) = self.generators.pop_if(|generator| generator.depth.1 > height) {
             self.close(left.place, State::Stale);
             self.note_read(left.oldest_read);
         }
@@ -103,16 +103,16 @@ impl Tables {
 
 /// The negations that the running goal is beneath, counted from the oldest generator.
 fn negations(e: &mut Engine) -> usize {
-    let newest = e.side().tables.generators.last().map(|it| (it.height, it.negations));
+    let newest = e.side().tables.generators.last().map(|it| (it.depth, it.negations));
     // The first is the generator's own loop over its clauses.
-    newest.map_or(0, |(height, older)| older + e.negations_from(height).saturating_sub(1))
+    newest.map_or(0, |(depth, older)| older + e.negations_since(depth).saturating_sub(1))
 }
 
 /// `'$table'(Goal, Table, Need)`, where `Need` is `fill` if the caller must run the clauses.
 fn find(e: &mut Engine, a: &[Cell]) -> Solved {
     e.charge(1)?;
     e.note_side_effect();
-    let (goal, height) = (e.pack(a[0])?, e.height());
+    let (goal, depth) = (e.pack(a[0])?, e.depth());
     let side = e.side();
     let (tables, bytes) = (&mut side.tables, goal.bytes() + 256);
     let entry = tables.tables.entry(goal);
@@ -130,7 +130,7 @@ fn find(e: &mut Engine, a: &[Cell]) -> Solved {
             table.state = State::Open(place);
             tables.open.push(number);
             let (oldest_read, negations) = (usize::MAX, negations(e));
-            let generator = Generator { place, oldest_read, answers, height, negations };
+            let generator = Generator { place, oldest_read, answers, depth, negations };
             e.side().tables.generators.push(generator);
         }
     }

@@ -3,16 +3,31 @@
 use super::engine::Choice;
 use super::{Alternative, Engine, Solved};
 use crate::compile::Op;
+use crate::store::atom;
 
 impl Engine<'_> {
-    /// How many choice points from this height up would turn failure into success: those of a
-    /// running `\+`, `findall/3` or condition with an else.
-    pub fn negations_from(&self, height: usize) -> usize {
+    /// The newest frame, and the height of the choice stack.
+    pub fn depth(&self) -> (usize, usize) {
+        (self.cont, self.choices.len())
+    }
+
+    /// How many of the constructs begun since this [depth](Self::depth) would turn failure into
+    /// success: a running `\+`, `findall/3` or condition with an else, or a goal before `!, fail`.
+    pub fn negations_since(&self, (frame, height): (usize, usize)) -> usize {
+        let places =
+            std::iter::successors(Some(self.cont), |&at| Some(self.frames[at].cont as usize));
+        let cuts_and_fails = |&at: &usize| match self.frames[at].pc {
+            [Op::Cut, Op::Native(call, ..) | Op::Call(call) | Op::LastCall(call), ..] => {
+                [atom("fail"), atom("false")].contains(&call.callee.functor.name)
+            }
+            _ => false,
+        };
+        let cuts = places.take_while(|&at| at > frame).filter(cuts_and_fails).count();
         let is_negation = |choice: &&Choice| match choice.alternative {
             Alternative::Branch { pc, free: false, .. } => !matches!(pc.first(), Some(Op::Fail)),
             _ => false,
         };
-        self.choices.iter().skip(height).filter(is_negation).count()
+        cuts + self.choices.iter().skip(height).filter(is_negation).count()
     }
 
     /// Resumes the newest alternative that works. Fails if none is left.

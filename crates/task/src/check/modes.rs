@@ -6,7 +6,7 @@ use ulearn_syntax::{Clause, Predicate, Term};
 use super::{CANDIDATES_COMPARED, Checker, define, did_you_mean, meant};
 use crate::dialect::show;
 use crate::suggest::{listing, nearest};
-use crate::{Diagnostic, EvalFn, Mode, Refine, Role};
+use crate::{Diagnostic, EvalFn, Mode, Refine, Role, Severity};
 
 impl Checker<'_> {
     pub(super) fn modes(&mut self) {
@@ -126,11 +126,14 @@ impl Checker<'_> {
             meant.places[at].role = Role::Input;
             let message =
                 format!("`{mode}` has no input, so it lists the same answers for every example");
-            let warning = Diagnostic::warning(message).at(mode.origin.clone());
-            Some((mode.to_string(), warning.help(format!("did you mean `{meant}`?"))))
+            // A small table between the body's own types may be meant to be listed whole.
+            let kind = if place(&given).is_some() { Diagnostic::warning } else { Diagnostic::note };
+            let found = kind(message).at(mode.origin.clone());
+            Some((mode.to_string(), found.help(format!("did you mean `{meant}`?"))))
         });
-        let found = found.collect();
-        self.fold(found, "the same goes for");
+        let (grave, slight) = found.partition(|found| found.1.severity > Severity::Note);
+        self.fold(grave, "the same goes for");
+        self.fold(slight, "the same goes for");
     }
 
     fn determinations(&mut self) {

@@ -91,7 +91,8 @@ impl Run<'_> {
         let Counts { positives, negatives } = self.training.counts();
         let is_worth_it = POOR_SHARE * self.remaining.positives.len() > positives
             || positives + negatives < FEW_EXAMPLES;
-        if !is_refined && (self.rules.is_empty() || is_worth_it && !is_judged(problem)) {
+        let is_untuned = !is_judged(problem) || self.settings.evalfn == EvalFn::PosOnly;
+        if !is_refined && (self.rules.is_empty() || is_worth_it && is_untuned) {
             if let Some((change, clause)) = self.remedy(problem, seed)? {
                 return Ok((why, Some(format!("with {change}, it is covered by {clause}"))));
             }
@@ -162,10 +163,13 @@ impl Run<'_> {
         Ok(clause.map(|clause| ("a higher recall in the body modes".to_owned(), clause)))
     }
 
-    /// The clause that the seed gives for another problem. One that grows too large gives none.
+    /// The clause that the seed gives for another problem, after the theory so far. One that grows too large gives none.
     fn trial(&self, problem: &Problem, seed: usize) -> Option<Clause> {
         let (shared, all) = (Shared::new(self.coverage(), false), self.coverage().examples());
-        let run = Run::new(&shared, problem, &Vec::from_iter(0..all.len()), self.control).ok()?;
+        let mut run =
+            Run::new(&shared, problem, &Vec::from_iter(0..all.len()), self.control).ok()?;
+        run.rules = self.rules.clone();
+        run.reassess().ok()?;
         let searched =
             run.attempt(&run.assumptions().ok()?, seed, run.judge, &run.remaining, UNWATCHED);
         Some(searched.ok()?.best?.clause)

@@ -299,9 +299,13 @@ impl Saturation<'_, '_> {
             Nature::Recursive if self.repeats_the_head(mode, &given) => return Ok(()),
             Nature::Recursive | Nature::Stateful => self.resolve(mode, &places, limit),
         };
-        let is_telling =
-            mode.nature != Nature::Recursive && !self.run.control.cancel.is_requested();
-        if let Some(fault) = answers.fault.filter(|_| is_telling) {
+        // A call on a term that stands for any value is bound to go wrong in arithmetic.
+        let is_telling = || {
+            mode.nature != Nature::Recursive
+                && !self.run.control.cancel.is_requested()
+                && places.iter().flatten().all(|&value| is_constant(self.run, value))
+        };
+        if let Some(fault) = answers.fault.filter(|_| is_telling()) {
             let (seed, mode) =
                 (&self.run.coverage().examples()[self.bottom.seed].atom, mode.typed.mode);
             self.bottom.fault.get_or_insert_with(|| {

@@ -173,7 +173,8 @@ fn default_limits(search: &Search, problem: &Problem) -> Option<Diagnostic> {
         (
             "max_vars",
             limits.max_vars,
-            settings.max_vars.is_none() && head_vars + body * new_vars > limits.max_vars,
+            settings.max_vars.is_none()
+                && head_vars + body.min(limits.max_body) * new_vars > limits.max_vars,
         ),
         (
             "max_body",

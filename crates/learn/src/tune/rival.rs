@@ -18,8 +18,9 @@ const PRICES: [f64; 10] = [32.0, 16.0, 8.0, 4.0, 3.0, 2.0, 1.5, 1.0, 0.5, 0.25];
 const RESERVE_PRICE: f64 = 4.0;
 /// Prices stop falling once a theory has this many literals beyond twice those of the best so far.
 const FRUITLESS_LITERALS: f32 = 30.0;
-/// Each of these folds costs a whole run of covering.
-const COVERING_FOLDS: usize = 3;
+/// Where a fold costs a whole run of covering, or the examples are many, there are this few.
+const FEW_FOLDS: usize = 3;
+const MANY_EXAMPLES: usize = 3000;
 
 /// A theory that allows mistakes, and the flags that ask for it.
 pub(super) struct Rival {
@@ -36,10 +37,14 @@ pub(super) fn rival(
     let settings = catalogue.problem.settings;
     let is_limited = settings.newvars.is_some() || settings.language.is_some();
     let needs_covering = is_limited || obstacle(catalogue, training, control)?.is_some();
-    let folds = if needs_covering { COVERING_FOLDS } else { settings.innerfolds };
+    let is_costly = needs_covering || training.len() >= MANY_EXAMPLES;
+    let is_stated = catalogue.problem.bias.stated.contains_key("innerfolds");
+    let folds = if is_costly && !is_stated { FEW_FOLDS } else { settings.innerfolds };
     match Validation::new(catalogue, training, folds) {
         None => Ok(None),
-        Some(folds) if needs_covering => by_covering(catalogue, training, &folds, control),
+        Some(folds) if needs_covering => {
+            by_covering(catalogue, training, &folds.first_round(), control)
+        }
         Some(folds) => from_pool(catalogue, training, &folds, control).map(Some),
     }
 }

@@ -78,6 +78,13 @@ impl Validation {
         })
     }
 
+    /// The same, divided only once.
+    pub fn first_round(mut self) -> Self {
+        self.training.truncate(self.folds);
+        self.held_out.truncate(self.folds);
+        self
+    }
+
     /// Decides from each fold's outcomes, which must list the same choices in the same order.
     ///
     /// Two choices are compared example by example. That is sharper than comparing their scores'

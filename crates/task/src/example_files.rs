@@ -62,6 +62,9 @@ impl<F: FnMut(Labelled, &Read, &mut Page) -> ControlFlow<()>> Visitor for Reread
             return ControlFlow::Break(());
         }
         match self.run.form.example(&read.term) {
+            Some(labelled) if let Err(error) = labelled.check_weight() => {
+                self.error(error.at(page.locate(read.span)))
+            }
             Some(labelled) if self.errors.is_empty() => {
                 self.flow = (self.visit)(labelled, &read, page);
                 self.flow
@@ -103,7 +106,8 @@ impl ExampleFiles {
 
     /// The examples that are in memory: all of a small file's, and the first of a large one's.
     pub fn held(&self) -> impl Iterator<Item = &Example> + Clone {
-        self.runs.iter().flat_map(|run| &run.held).map(|labelled| &labelled.example)
+        let held = self.runs.iter().flat_map(|run| &run.held);
+        held.flat_map(|labelled| std::iter::repeat_n(&labelled.example, labelled.count()))
     }
 
     /// The predicates of the examples that are in memory.
@@ -159,6 +163,10 @@ impl ExampleFiles {
         &self,
         mut visit: impl FnMut(Labelled) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>, Diagnostics> {
+        let mut visit = |labelled: Labelled| {
+            let count = labelled.count();
+            std::iter::repeat_n(labelled, count).try_for_each(&mut visit)
+        };
         for run in &self.runs {
             let mut flow = run.held.iter().cloned().try_for_each(&mut visit);
             if flow.is_continue() && run.held_to < run.range.end {

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use ulearn_syntax::{Predicate, Term};
 
-use crate::Example;
+use crate::{Diagnostic, Example};
+
+pub(crate) const HEAVIEST: u16 = 1000;
 
 /// An example with what GILPS may say about it.
 #[derive(Clone, Debug)]
 pub(crate) struct Labelled {
     pub example: Example,
     pub fold: Option<u32>,
-    /// Whether it was given a weight other than 1 or -1.
-    pub weighted: bool,
+    /// How often it counts, unless its weight is no whole number up to [`HEAVIEST`].
+    pub copies: Option<u16>,
 }
 
 /// The way in which a stretch of a file gives examples.
@@ -90,8 +92,19 @@ impl Form {
 }
 
 impl Labelled {
+    pub fn check_weight(&self) -> Result<(), Diagnostic> {
+        let message = || format!("a weight must be a whole number from -{HEAVIEST} to {HEAVIEST}");
+        let help = || "an example counts as often as its weight says, so scale them all".to_owned();
+        self.copies.map(drop).ok_or_else(|| Diagnostic::error(message()).help(help()))
+    }
+
+    /// How often it counts.
+    pub fn count(&self) -> usize {
+        self.copies.map_or(1, usize::from)
+    }
+
     pub fn plain(atom: &Term, positive: bool) -> Labelled {
-        Labelled { example: Example { atom: atom.clone(), positive }, fold: None, weighted: false }
+        Labelled { example: Example { atom: atom.clone(), positive }, fold: None, copies: Some(1) }
     }
 }
 
@@ -111,9 +124,9 @@ fn weighted(atom: &Term, weight: &Term, fold: &[Term]) -> Option<Labelled> {
         [Term::Int(fold)] => Some(u32::try_from(*fold).ok()?),
         _ => return None,
     };
-    let labelled =
-        Labelled { fold, weighted: weight.abs() != 1.0, ..Labelled::plain(atom, weight > 0.0) };
-    Some(labelled)
+    let copies =
+        Some(weight.abs() as u16).filter(|&it| f64::from(it) == weight.abs() && it <= HEAVIEST);
+    Some(Labelled { fold, copies, ..Labelled::plain(atom, weight > 0.0) })
 }
 
 fn is_among(atom: &Term, targets: &[Predicate]) -> bool {

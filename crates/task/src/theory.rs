@@ -97,6 +97,11 @@ fn marked<'a>(text: &'a str, mark: &str) -> Option<&'a str> {
 pub(crate) fn is_our_output(source: &Source) -> Result<bool, Diagnostic> {
     let preamble = preamble(source)?;
     let is_marked = |mark: &&str| marked(&preamble, mark).is_some();
+    Ok([THEORY_MARK, EXPORT_MARK].iter().any(is_marked) || are_predictions(source)?)
+}
+
+/// Whether a file is the output of `predict`.
+pub(crate) fn are_predictions(source: &Source) -> Result<bool, Diagnostic> {
     // Predictions from a release that wrote no heading show by the comment after each positive.
     let is_predicted = |line: &str| {
         let by = line.strip_prefix("pos(").and_then(|rest| rest.rsplit_once(").  % "));
@@ -104,7 +109,7 @@ pub(crate) fn is_our_output(source: &Source) -> Result<bool, Diagnostic> {
             |by: &str| by.strip_prefix("clause ").is_some_and(|it| it.parse::<u32>().is_ok());
         by.is_some_and(|(_, by)| by == "background" || is_clause(by))
     };
-    Ok([THEORY_MARK, EXPORT_MARK, PREDICTIONS_MARK].iter().any(is_marked)
+    Ok(marked(&preamble(source)?, PREDICTIONS_MARK).is_some()
         || source
             .opening()?
             .lines()

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::sync::{Arc, OnceLock};
 
+use hashbrown::DefaultHashBuilder;
 use indexmap::IndexSet;
 use ulearn_syntax::{Atom, Cancel, Clause, Operators, Predicate, Term};
 
@@ -24,7 +25,7 @@ pub struct ProgramBuilder {
     recent: Option<(Atom, usize, usize)>,
     row: Vec<Value>,
     /// The procedures that have been given clauses since [`ProgramBuilder::extended`].
-    extended: IndexSet<usize>,
+    extended: IndexSet<usize, DefaultHashBuilder>,
 }
 
 /// What a directive asserted and retracted, which has yet to join the program.

@@ -112,6 +112,7 @@ impl Reading {
 
     fn add_computed(&mut self, examples: Vec<Labelled>) {
         examples.iter().for_each(|labelled| self.count(labelled, true));
+        self.report(examples.iter().try_for_each(Labelled::check_weight));
         if !self.replaced {
             self.examples.hold(examples);
         }

@@ -35,6 +35,16 @@ fn fact(head: Term) -> Clause {
     Clause { head, body: Vec::new() }
 }
 
+/// The predicates that a body calls, in order, as in `p(X)` or `maplist(p, Xs)`.
+fn callees(body: &Term) -> impl Iterator<Item = Predicate> {
+    leaves(body).filter_map(|goal| match goal.parts()? {
+        ("maplist" | "call", [Term::Atom(name), rest @ ..]) => {
+            Some(Predicate::new(name.clone(), rest.len()))
+        }
+        _ => qualified(goal).1.predicate(),
+    })
+}
+
 fn has_cut(body: &Term) -> bool {
     leaves(body).any(|goal| goal.parts() == Some(("!", &[])))
 }
@@ -166,11 +176,13 @@ impl Reading {
     fn run(&mut self, goal: &Term, place: &Location) -> Result<Proof, Diagnostic> {
         self.computed.note_directive(goal);
         let goal = self.modules.goal(&self.module(), goal, || place.clone());
-        let staged = |goals| Term::compound("$steps", [goals]);
-        let mut goal = if has_cut(&goal) {
-            Term::compound("$whole", [goal])
-        } else {
-            staged(Term::list([goal]))
+        let mut loading = loaders();
+        loading.extend(self.rules_that_call(&loading));
+        let may_load = callees(&goal).any(|callee| loading.contains(&callee));
+        let mut goal = match (may_load, has_cut(&goal)) {
+            (true, false) => Term::compound("$steps", [Term::list([goal])]),
+            (true, true) => Term::compound("$whole", [goal]),
+            (false, _) => goal,
         };
         let mut budget = DIRECTIVE_BUDGET;
         loop {
@@ -215,7 +227,7 @@ impl Reading {
                 pending.extend([(left.clone(), false), (right.clone(), false)]);
                 continue;
             }
-            for called in leaves(&body).filter_map(Term::predicate) {
+            for called in callees(&body) {
                 if seen.insert((called.clone(), is_after)) {
                     pending.extend(bodies(&called).map(|body| (body, is_after)));
                 }

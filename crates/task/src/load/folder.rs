@@ -123,9 +123,12 @@ impl Reading {
             files.iter().find(|it| it.file_name().is_some_and(|it| it.eq_ignore_ascii_case(name)))
         };
         let (bias, background, examples) = (named("bias.pl")?, named("bk.pl")?, named("exs.pl")?);
-        let files = [(bias, Kind::Mixed), (background, Kind::Background), (examples, Kind::Mixed)];
         let is_popper = self.source_of(bias).is_ok_and(|source| popper::is_bias(&source));
-        is_popper.then(|| files.iter().try_for_each(|(path, kind)| self.file(path, *kind)))
+        is_popper.then(|| {
+            self.file(bias, Kind::Mixed)?;
+            self.file_before(background, Kind::Background, [examples].into_iter())?;
+            self.file(examples, Kind::Mixed)
+        })
     }
 
     /// Reads the Prolog files of a folder. Those with head modes go first, and if one includes
@@ -167,10 +170,10 @@ impl Reading {
         }
         let tests = self.test_files();
         held_out.retain(|path| path.canonicalize().is_ok_and(|path| !tests.contains(&path)));
-        if !held_out.is_empty() && !self.replaced {
+        if !held_out.is_empty() {
             let files = listing(held_out.iter().map(|path| path.display()));
-            let help = "name a file to train on it, or set `test_pos` and `test_neg` to test on it";
-            let message = format!("left out, as examples for testing or folds: {files}");
+            let help = "name a file to read it, or set `test_pos` and `test_neg` to test on it";
+            let message = format!("left out, as labels that seem not to be for training: {files}");
             self.warnings.push(Diagnostic::warning(message).help(help.to_owned()));
         }
         Ok(())
@@ -192,7 +195,17 @@ impl Reading {
             let defines = || self.modules.defined_in(&name).map(|it| targets.contains(it));
             found.path.canonicalize().is_ok_and(|path| tests.contains(&path))
                 || match found.purpose {
-                    Purpose::Task => false,
+                    // Facts of a target that no clause can call are labels, and no base cases.
+                    Purpose::Task => {
+                        let is_label = |it| targets.contains(it) && !self.is_named_in_a_body(it);
+                        let has_rules = self.landmarks.rules.values().any(|it| *it.file == *name);
+                        (self.declared.bias.has_modes() || self.declared.bias.popper.is_some())
+                            && self.declared.settings.enable_recursion != Some(true)
+                            && (self.replaced || training.positives > 0)
+                            && own.total() == 0
+                            && !has_rules
+                            && self.modules.defined_in(&name).map(is_label).min() == Some(true)
+                    }
                     Purpose::Test if own.total() > 0 => training.positives > 0,
                     Purpose::Fold if own.total() > 0 => {
                         (own.positives == 0 || unfolded.positives > 0)

@@ -93,7 +93,13 @@ impl Reading {
             _ if path.is_dir() => self.folder(path),
             _ if !path.exists() => Err(missing(path)),
             _ if has_extension(path, &["b"]) => self.stem(path),
-            _ => self.file(path, kind_by_name(path)),
+            _ => {
+                if !self.replaced && crate::theory::are_predictions(&self.source_of(path)?)? {
+                    let message = format!("the examples in `{}` are predictions", path.display());
+                    self.warnings.push(Diagnostic::warning(message));
+                }
+                self.file(path, kind_by_name(path))
+            }
         }
     }
 
@@ -144,11 +150,27 @@ impl Reading {
         if is_a_learner(&source) { Ok(()) } else { self.source(source, kind, included) }
     }
 
+    /// Reads a background. If it consults these files of examples, they do not become part of it.
+    pub(super) fn file_before<'a>(
+        &mut self,
+        path: &Path,
+        kind: Kind,
+        examples: impl Iterator<Item = &'a PathBuf>,
+    ) -> Result<(), Diagnostic> {
+        let mut barred: Vec<_> =
+            examples.flat_map(|it| it.canonicalize()).map(|it| (it, None)).collect();
+        barred.retain(|key| self.seen.insert(key.clone()));
+        let read = self.file(path, kind);
+        self.seen.retain(|key| !barred.contains(key));
+        read
+    }
+
     /// Reads Aleph's `x.b`, `x.f` and `x.n`.
     pub(super) fn stem(&mut self, background: &Path) -> Result<(), Diagnostic> {
         let stem = background.with_extension("");
         let (positives, negatives) = (sibling(&stem, "f"), sibling(&stem, "n"));
-        self.file(background, if positives.is_some() { Kind::Background } else { Kind::Mixed })?;
+        let kind = if positives.is_some() { Kind::Background } else { Kind::Mixed };
+        self.file_before(background, kind, positives.iter().chain(&negatives))?;
         positives.iter().for_each(|path| self.own_examples(path, true));
         negatives.iter().for_each(|path| self.own_examples(path, false));
         Ok(())

@@ -166,7 +166,6 @@ pub(crate) struct Reading {
     pub(super) gilps: bool,
     /// If examples have variables, whether each is repeated or begins with `_`, and so is no slip.
     pub(super) variables_are_meant: Option<bool>,
-    weights_seen: bool,
 
     /// Whether a directive ended in `?`.
     pub(super) progol: bool,
@@ -215,7 +214,6 @@ impl Reading {
             wrapped: IndexSet::new(),
             gilps: false,
             variables_are_meant: None,
-            weights_seen: false,
             progol: false,
             progol_targets: Arc::new([]),
             denied: IndexSet::new(),
@@ -424,9 +422,8 @@ impl Reading {
         if self.replaced {
             return ControlFlow::Continue(());
         }
-        if labelled.weighted && !std::mem::replace(&mut self.weights_seen, true) {
-            let message = "weights are unsupported: only the sign of each example's weight is used";
-            self.warnings.push(Diagnostic::warning(message).at(page.locate(read.span)));
+        if let Err(error) = labelled.check_weight() {
+            return self.errors.push(error.at(page.locate(read.span)));
         }
         let range = page.range(read.span);
         let open = self.open.last_mut().expect("clauses come from an open file");

@@ -71,6 +71,12 @@ pub(super) fn model(rules: &[(usize, &Rule)]) -> Result<Facts, Trouble> {
             due = own.filter(|(_, rule)| uses(rule).any(|used| grown.contains(&used.0))).collect();
         }
     }
+    // A string differs from a name while rules run, but in a declaration it can only be one.
+    let named =
+        |term: &Term| if let Term::Str(text) = term { Some(Term::atom(text)) } else { None };
+    for facts in grounder.facts.values_mut() {
+        *facts = facts.drain(..).map(|(fact, at)| (fact.rewrite(named), at)).collect();
+    }
     Ok(grounder.facts)
 }
 

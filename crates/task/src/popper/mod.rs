@@ -90,7 +90,8 @@ pub(crate) fn is_bias(source: &Source) -> bool {
     let has_modes =
         statements.iter().flat_map(|it| &it.tokens).any(|it| matches!(*it, "modeh" | "modeb"));
     if is_named {
-        return starts(&["head_pred", "body_pred", "#include", "#const"])
+        return name == "bias.pl" && statements.is_empty()
+            || starts(&["head_pred", "body_pred", "#include", "#const"])
             || !has_modes && starts(&MEANINGFUL.map(|known| known.0)[4..]);
     }
     let is_clean = |file: BiasFile| {

@@ -4,7 +4,7 @@ use hashbrown::HashMap;
 use nom::branch::alt;
 use nom::bytes::complete::{tag, take_till, take_while};
 use nom::character::complete::{anychar, char, digit1, multispace1, none_of, satisfy};
-use nom::combinator::recognize;
+use nom::combinator::{not, recognize, rest};
 use nom::multi::many0_count;
 use nom::{IResult, Parser};
 use ulearn_syntax::{Span, Term};
@@ -27,26 +27,28 @@ pub(super) struct Statement<'a> {
     pub is_closed: bool,
 }
 
-/// Block comments nest. One that is not closed is left for the parser to refuse.
+fn line_comment(text: &str) -> IResult<&str, &str> {
+    recognize((char('%'), not(char('*')), take_till(|c| c == '\n' || c == '\r'))).parse(text)
+}
+
+/// Block comments nest, and may hold line comments. One that is not closed is left for the parser to refuse.
 fn block_comment(text: &str) -> IResult<&str, &str> {
     let (mut rest, _) = tag("%*").parse(text)?;
     let mut depth = 1_usize;
     while depth > 0 {
         let part;
-        (rest, part) = alt((tag("%*"), tag("*%"), recognize(anychar))).parse(rest)?;
+        (rest, part) = alt((tag("%*"), tag("*%"), line_comment, recognize(anychar))).parse(rest)?;
         depth = depth + usize::from(part == "%*") - usize::from(part == "*%");
     }
     Ok((rest, ""))
 }
 
 fn layout(text: &str) -> IResult<&str, usize> {
-    let rest_of_line = take_till(|c| c == '\n' || c == '\r');
-    let line = recognize((char('%'), nom::combinator::not(char('*')), rest_of_line));
-    many0_count(alt((multispace1, block_comment, line))).parse(text)
+    many0_count(alt((multispace1, block_comment, line_comment))).parse(text)
 }
 
 fn token(text: &str) -> IResult<&str, &str> {
-    let unclosed_comment = recognize((tag("%*"), nom::combinator::rest));
+    let unclosed_comment = recognize((tag("%*"), rest));
     let start = satisfy(|c| c.is_alphabetic() || c == '_' || c == '#');
     let word =
         recognize((start, take_while(|c: char| c.is_alphanumeric() || c == '_' || c == '\'')));
@@ -290,7 +292,7 @@ impl<'a> Cursor<'a> {
                 self.depth -= 1;
                 return Some(term);
             }
-            '"' if first.len() > 1 => Term::atom(&first[1..first.len() - 1]),
+            '"' if first.len() > 1 => Term::Str(first[1..first.len() - 1].into()),
             '0'..='9' => Term::Int(first.parse().ok()?),
             _ if !initial.is_alphabetic() && initial != '_' => return None,
             _ if is_variable(first) => self.variable(first),

@@ -1,5 +1,7 @@
 //! Popper's folders and bias files.
 
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_task::{Loader, Role, Signature, Task};
 
 use crate::support::{Folder, labels, proves, shown};
@@ -99,4 +101,24 @@ fn mistakes_are_errors_with_a_place() {
         assert!(error.contains(expected) && error.contains("bias.pl:2:1"), "{error}");
     }
     assert!(bias("body_pred(p,1).").err().unwrap().contains("no `head_pred`"));
+}
+
+#[test]
+fn a_mutated_bias_is_read_or_refused_without_a_panic() {
+    let sample = "#const n = 2 . head_pred ( f , n ) . w ( 1 .. 3 ; a , - 1 ) . %* a %* b *% *% \
+        body_pred ( P , | N - 1 | ) :- w ( P , N * 2 ) , not not w ( N ; P ) , 0 < N ** 2 <= 9 . \
+        max_vars ( S ) :- S = #sum { X , a : w ( X ) ; 1 } , w ( Y ) : w ( Y , _ ) ; #true . \
+        { w ( \"s\" ) } :- not 1 #count { X : w ( X \\ 2 ) } 2 .";
+    let words: Vec<&str> = sample.split(' ').collect();
+    let (mut random, mut read) = (Xoshiro256PlusPlus::seed_from_u64(0), 0);
+    for _ in 0..3000 {
+        let mut mutant = words[..random.random_range(words.len() / 2..words.len())].to_vec();
+        mutant.truncate(mutant.iter().rposition(|word| *word == ".").unwrap() + 1);
+        for _ in 0..random.random_range(0..3) {
+            let at = random.random_range(0..mutant.len());
+            mutant[at] = words[random.random_range(0..words.len())];
+        }
+        read += usize::from(bias(&mutant.join(" ")).is_ok());
+    }
+    assert!((100..2900).contains(&read), "{read} were read");
 }

@@ -1,4 +1,4 @@
-//! Times whole processes side by side, and writes the tables of `docs/benchmarks.md`.
+//! Times whole processes side by side, and writes the tables of `docs/reference/benchmarks.md`.
 
 mod aleph_files;
 mod groups;
@@ -40,7 +40,7 @@ struct Cli {
     /// Run nothing, and show the tables as they stand
     #[arg(long, conflicts_with = "again")]
     show: bool,
-    /// Also put the tables in docs/benchmarks.md
+    /// Also put the tables in docs/reference/benchmarks.md
     #[arg(long)]
     write: bool,
     #[command(flatten)]
@@ -117,7 +117,8 @@ fn main() -> Result<()> {
         let Some(table) = table::render(group, &rows, &results) else { continue };
         writeln!(io::stdout(), "## {}\n\n{table}", group.name)?;
         if cli.write {
-            page::fill(&setup::workspace().join("docs/benchmarks.md"), group.name, &table)?;
+            let path = setup::workspace().join("docs/reference/benchmarks.md");
+            page::fill(&path, group.name, &table)?;
         }
     }
     ensure!(unknown_tasks.is_empty(), "no such task: {}", unknown_tasks.join(", "));

@@ -1,4 +1,4 @@
-//! The marked places in `docs/benchmarks.md`.
+//! The marked places in `docs/reference/benchmarks.md`.
 
 use std::fs;
 use std::path::Path;
@@ -32,7 +32,7 @@ mod tests {
     #[test]
     fn the_page_has_a_place_for_every_group() {
         for group in GROUPS {
-            let page = include_str!("../../docs/benchmarks.md");
+            let page = include_str!("../../docs/reference/benchmarks.md");
             assert!(filled(page, group.name, "").is_some(), "{}", group.name);
         }
     }

@@ -1,4 +1,4 @@
-//! Draws the plots of `docs/layered.md`, and prints their figures as a table.
+//! Draws the plots of `docs/guides/layered.md`, and prints their figures as a table.
 
 #[path = "../src/chart.rs"]
 mod chart;

@@ -1,6 +1,6 @@
 //! The constants of the cost table. Saved bounds depend on them, and on the library's clauses.
 
-/// The version of the cost table in `docs/steps-and-bounds.md`. Theory files record it.
+/// The version of the cost table in `docs/reference/steps-and-bounds.md`. Theory files record it.
 pub const COST_TABLE_VERSION: u32 = 1;
 
 /// The bytes that one proof may hold. A proof that needs more ends as exhausted. It lies well

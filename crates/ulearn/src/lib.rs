@@ -32,5 +32,5 @@ pub use theory::Theory;
 
 /// The manual's page on the library, whose code is tested here.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/library.md")]
+#[doc = include_str!("../../../docs/guides/library.md")]
 struct Manual;

@@ -1,7 +1,7 @@
 //! The tutorial's commands print what it shows, and the manual's links lead somewhere.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::support::{ROOT, Scratch};
 
@@ -23,7 +23,7 @@ fn fits(shown: &[&str], lines: &[&str]) -> bool {
 #[test]
 #[cfg(unix)]
 fn the_tutorial_shows_what_its_commands_print() {
-    let (scratch, page) = (Scratch::new(), include_str!("../../../../docs/tutorial.md"));
+    let (scratch, page) = (Scratch::new(), include_str!("../../../../docs/start/tutorial.md"));
     std::os::unix::fs::symlink(format!("{ROOT}/examples"), scratch.path("examples")).unwrap();
     for file in blocks(page, "prolog") {
         let name = file.lines().next().and_then(|line| line.strip_prefix("% ")).unwrap();
@@ -55,14 +55,17 @@ fn anchors(page: &str) -> Vec<String> {
 #[test]
 fn every_link_leads_somewhere_and_every_page_is_in_the_index() {
     let (root, read) = (Path::new(ROOT), |path: &Path| fs::read_to_string(path).unwrap());
-    let files = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages: Vec<PathBuf> = files.filter(|it| it.extension() == Some("md".as_ref())).collect();
-    let readme = root.join("README.md");
-    for page in &pages {
-        let name = page.file_name().unwrap().to_str().unwrap();
-        assert!(read(&readme).contains(&format!("(docs/{name})")), "{name} is not in the index");
+    let index = root.join("docs/README.md");
+    let mut pages = vec![root.join("README.md"), index.clone()];
+    for part in ["start", "guides", "reference"] {
+        for entry in fs::read_dir(root.join("docs").join(part)).unwrap() {
+            let page = entry.unwrap().path();
+            let link = format!("({part}/{})", page.file_name().unwrap().to_str().unwrap());
+            assert!(read(&index).contains(&link), "{link} is not in the index");
+            pages.push(page);
+        }
     }
-    for page in pages.iter().chain([&readme]) {
+    for page in &pages {
         let text = read(page);
         let prose: String = text.split('`').step_by(2).collect();
         let links = prose.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));

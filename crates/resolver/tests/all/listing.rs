@@ -1,8 +1,8 @@
-//! The built-ins, as `docs/built-ins.md` lists them.
+//! The built-ins, as `docs/reference/built-ins.md` lists them.
 
 use ulearn_syntax::Predicate;
 
-const MANUAL: &str = include_str!("../../../../docs/built-ins.md");
+const MANUAL: &str = include_str!("../../../../docs/reference/built-ins.md");
 
 /// The quoted words in the table under a heading.
 pub fn listed(heading: &str) -> Vec<String> {

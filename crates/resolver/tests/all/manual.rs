@@ -1,4 +1,4 @@
-//! Every predicate that `docs/built-ins.md` lists, called with arguments of every kind.
+//! Every predicate that `docs/reference/built-ins.md` lists, called with arguments of every kind.
 
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};

@@ -20,7 +20,7 @@ An unknown name is a warning in a file and an error in `--set`. A value that the
 const OTHERS: &str = "
 ## Settings of Aleph, Progol and GILPS
 
-The settings above have Aleph's names and defaults; [some differ](from-aleph.md#progol-gilps-and-boostsrl) in Progol's and
+The settings above have Aleph's names and defaults; [some differ](../start/from-aleph.md#progol-gilps-and-boostsrl) in Progol's and
 GILPS's files. Of the rest, an honoured one takes effect, a harmless one is accepted in silence, and an unsupported one is named
 in a warning and ignored. `abduce` and `proof_strategy` = `user` would change what is proved, so they are errors.
 
@@ -29,7 +29,7 @@ in a warning and ignored. `abduce` and `proof_strategy` = `user` would change wh
 ";
 
 impl Settings {
-    /// The text of `docs/settings.md`.
+    /// The text of `docs/reference/settings.md`.
     pub fn manual() -> String {
         let mut page = OWN.to_owned();
         for (setting, (name, default)) in Settings::ALL.iter().zip(Settings::default().iter()) {

@@ -1,4 +1,4 @@
-//! The one definition of each setting. `docs/settings.md` is generated from it.
+//! The one definition of each setting. `docs/reference/settings.md` is generated from it.
 
 use ulearn_resolver::Bound;
 
@@ -92,7 +92,7 @@ settings! {
     bound: Bound = Bound::default(), ANY;
     /// The seed of every random choice.
     seed: u64 = 0, FROM_ZERO;
-    /// Which predicates the [prior](soft-bias.md) favours. Under `determinate`, one whose calls may have several answers costs 1 more. Under `cheap`, one with rules costs 1 more, or 2 if they may recurse.
+    /// Which predicates the [prior](../guides/soft-bias.md) favours. Under `determinate`, one whose calls may have several answers costs 1 more. Under `cheap`, one with rules costs 1 more, or 2 if they may recurse.
     favour: Favour = Favour::None, ANY;
     /// The layers of literals in a bottom clause.
     i: usize = 2, FROM_ZERO;

@@ -7,7 +7,7 @@ use crate::support::{errors, shown, task};
 
 #[test]
 fn the_manual_is_current() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/settings.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/reference/settings.md");
     if std::env::var_os("ULEARN_BLESS").is_some() {
         fs::write(path, Settings::manual()).unwrap();
     }

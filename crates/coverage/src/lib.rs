@@ -21,7 +21,6 @@ mod memo;
 mod part;
 mod plan;
 mod ranking;
-pub mod relational;
 mod table;
 pub mod unknown;
 mod worker;

@@ -9,7 +9,6 @@
 //! This crate is internal to ulearn: its interface may change in any release.
 
 mod alphabet;
-pub mod bodies;
 mod cursor;
 mod enumeration;
 mod grammar;

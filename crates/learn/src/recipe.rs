@@ -2,10 +2,13 @@
 
 use ulearn_task::{Diagnostic, Refine};
 
-use crate::layered::Options;
-use crate::{
-    Form, Functional, Layered, Learner, Problem, Progol, Revise, Shortest, Tolerant, Tuned,
-};
+use ulearn_fit::{Pooled, Tolerant, Tuned};
+use ulearn_layered::Layered;
+use ulearn_layered::Options;
+use ulearn_learner::{Form, Functional, Learner, Problem};
+use ulearn_progol::Progol;
+use ulearn_shortest::Shortest;
+use ulearn_speedup::Revise;
 
 /// The learner inside any wrappers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +48,8 @@ impl Recipe {
         let usual = if suits_progol { Base::Progol } else { Base::Shortest };
         let learner: Box<dyn Learner> = match self.base.unwrap_or(usual) {
             Base::Progol => match form {
-                _ if self.tune => Box::new(Tuned { form }),
-                Some(form) => Box::new(form),
+                _ if self.tune => Box::new(Pooled(Tuned { form })),
+                Some(form) => Box::new(Pooled(form)),
                 None if is_plain => Box::new(Tolerant),
                 None => Box::new(Progol),
             },

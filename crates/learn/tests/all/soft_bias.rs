@@ -6,12 +6,14 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_coverage::Counts;
 use ulearn_enumerator::Measure;
-use ulearn_learn::progol::Scoring;
-use ulearn_learn::stream::{Choices, Vocabulary};
-use ulearn_learn::{Control, Form, Learner, Progol, Tuned};
+use ulearn_fit::Tuned;
+use ulearn_learner::{Control, Form, Learner};
+use ulearn_online::{Choices, Vocabulary};
+use ulearn_progol::Progol;
+use ulearn_progol::Scoring;
 use ulearn_syntax::Term;
 
-use crate::common::{clauses, problem, task, try_learn};
+use ulearn_testing::{clauses, problem, task, try_learn};
 
 /// `ripe` is exactly `red` and `soft`, and that is the target.
 fn fruit(more: &str) -> String {
@@ -29,7 +31,8 @@ fn fruit(more: &str) -> String {
 
 #[test]
 fn each_learner_takes_a_longer_clause_that_costs_less() {
-    let learners: [&dyn Learner; 3] = [&Progol, &Form::Rules, &Tuned::default()];
+    let learners: [&dyn Learner; 3] =
+        [&Progol, &ulearn_fit::Pooled(Form::Rules), &ulearn_fit::Pooled(Tuned::default())];
     for learner in learners {
         let learned = |more| clauses(&try_learn(learner, &task(&fruit(more))).unwrap());
         assert_eq!(learned(""), ["eat(A):-ripe(A)."]);
@@ -40,7 +43,7 @@ fn each_learner_takes_a_longer_clause_that_costs_less() {
 #[test]
 fn a_scorecard_avoids_a_costly_condition() {
     let task = task(&fruit(":- predicate_cost(ripe/1, 20). :- set(items, 1)."));
-    let card = clauses(&try_learn(&Form::Scorecard, &task).unwrap()).concat();
+    let card = clauses(&try_learn(&ulearn_fit::Pooled(Form::Scorecard), &task).unwrap()).concat();
     assert!(card.contains("red(A),soft(A)") && !card.contains("ripe"), "{card}");
 }
 

@@ -1,0 +1,218 @@
+//! What the pools of different training sets share: the parts of each seed, and each part's cover.
+//!
+//! Both are functions of the background and one example, so nothing here depends on which other
+//! examples a pool is for, or on their labels.
+
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+use indexmap::{IndexMap, IndexSet};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::SplitMix64;
+use ulearn_coverage::{Cover, Coverage, Doubt, ExampleSet, Worker};
+use ulearn_syntax::{Clause, Predicate, Term};
+use ulearn_task::Diagnostic;
+
+use super::parts::{Graph, Part};
+use ulearn_learner::Problem;
+use ulearn_progol::harvest::Harvester;
+
+/// The most parts that one seed gives, however large `nodes` is.
+const MOST_PARTS_OF_A_SEED: u64 = 5000;
+
+/// A part, and its verdicts once somebody has asked for them.
+pub(super) struct Entry {
+    pub part: Arc<Part>,
+    /// What its literals cost under the prior.
+    pub cost: u32,
+    verdicts: OnceLock<Verdicts>,
+}
+
+/// How a part's proofs end, on every example.
+pub(super) struct Verdicts {
+    pub proved: FixedBitSet,
+    /// Exhausted, or ended by an error.
+    pub undecided: ExampleSet,
+}
+
+impl Entry {
+    /// The examples that the part covers, for an entry that a pool has taken in.
+    pub fn cover(&self) -> &FixedBitSet {
+        &self.verdicts.get().expect("a pool holds only parts that were proved").proved
+    }
+}
+
+/// An example, with the targets, which decide what modes are recursive.
+type Seed = (Vec<Predicate>, usize);
+
+/// What one seed gives.
+pub(super) struct Yield {
+    /// Numbers of entries. They depend on the order in which threads ran, so they must never decide
+    /// an order.
+    pub parts: Vec<usize>,
+    pub fault: Option<Diagnostic>,
+}
+
+/// The examples and background that several pools are drawn from.
+pub struct Catalogue<'a> {
+    pub coverage: &'a Coverage<'a>,
+    pub problem: &'a Problem<'a>,
+    /// The most literals in the body of a rule.
+    pub max_body: Option<usize>,
+    /// The distinct templates of the head modes.
+    pub(super) shapes: IndexSet<&'a Term>,
+    /// Every example, on the side where undecided proofs can be told from failed ones.
+    everything: Cover,
+    /// A random number for each example.
+    lots: Vec<u64>,
+    entries: Mutex<IndexMap<Arc<Part>, Arc<Entry>>>,
+    yields: Mutex<HashMap<Seed, Arc<Yield>>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().expect("no panic can happen under this lock")
+}
+
+fn lot(seed: u64, atom: &Term) -> u64 {
+    let mix = |state, byte| SplitMix64::seed_from_u64(state ^ u64::from(byte)).next_u64();
+    atom.to_string().bytes().fold(seed, mix)
+}
+
+impl<'a> Catalogue<'a> {
+    pub fn new(coverage: &'a Coverage<'a>, problem: &'a Problem<'a>) -> Self {
+        Catalogue {
+            coverage,
+            problem,
+            max_body: problem.settings.max_body,
+            shapes: problem.bias.heads.iter().map(|mode| &mode.template).collect(),
+            everything: Cover {
+                negatives: (0..coverage.examples().len()).collect(),
+                ..Cover::default()
+            },
+            lots: coverage
+                .examples()
+                .iter()
+                .map(|example| lot(problem.settings.seed, &example.atom))
+                .collect(),
+            entries: Mutex::default(),
+            yields: Mutex::default(),
+        }
+    }
+
+    /// A set of examples with these members.
+    pub fn set(&self, members: impl IntoIterator<Item = usize>) -> FixedBitSet {
+        let mut set = FixedBitSet::with_capacity(self.coverage.examples().len());
+        set.extend(members);
+        set
+    }
+
+    /// The positives and the negatives among these examples.
+    pub fn labelled(&self, examples: &[usize]) -> [FixedBitSet; 2] {
+        let has = |label, example: usize| self.coverage.examples()[example].positive == label;
+        [true, false]
+            .map(|label| self.set(examples.iter().copied().filter(|&example| has(label, example))))
+    }
+
+    /// A random number that depends on the example's text, and not on its position.
+    pub(super) fn lot(&self, example: usize) -> u64 {
+        self.lots[example]
+    }
+
+    pub(super) fn shape(&self, template: &Term) -> usize {
+        self.shapes.get_index_of(template).expect("every head mode's template is listed")
+    }
+
+    pub(super) fn entries(&self, numbers: impl Iterator<Item = usize>) -> Vec<Arc<Entry>> {
+        let entries = lock(&self.entries);
+        numbers.map(|number| Arc::clone(&entries[number])).collect()
+    }
+
+    /// The distinct parts of the bottom clauses of `seed`.
+    pub(super) fn harvest(
+        &self,
+        harvester: &Harvester,
+        worker: &mut Worker,
+        seed: usize,
+    ) -> Result<Arc<Yield>, Diagnostic> {
+        let key = (harvester.targets(), seed);
+        if let Some(known) = lock(&self.yields).get(&key) {
+            return Ok(Arc::clone(known));
+        }
+        let settings = self.problem.settings;
+        let (mut parts, mut fault) = (Vec::new(), None);
+        for bottom in harvester.saturate(worker, seed)? {
+            let graph = Graph::new(self.coverage, &bottom, self.shape(&bottom.mode.template));
+            let most = settings.nodes.min(MOST_PARTS_OF_A_SEED) as usize;
+            for part in graph
+                .equalities(harvester.equality())
+                .chain(graph.parts(settings.clauselength - 1, most))
+            {
+                if !harvester.is_pruned(worker, || self.clause(&part))? {
+                    parts.push(part);
+                }
+            }
+            fault = fault.or(bottom.fault.clone());
+        }
+        let mut entries = lock(&self.entries);
+        let number = |part: Part| {
+            entries.get_index_of(&part).unwrap_or_else(|| {
+                let (cost, part) = (self.cost(&part), Arc::new(part));
+                let entry = Entry { part: Arc::clone(&part), cost, verdicts: OnceLock::new() };
+                entries.insert_full(part, Arc::new(entry)).0
+            })
+        };
+        let parts: IndexSet<usize> = parts.into_iter().map(number).collect();
+        drop(entries);
+        let harvested = Arc::new(Yield { parts: parts.into_iter().collect(), fault });
+        lock(&self.yields).insert(key, Arc::clone(&harvested));
+        Ok(harvested)
+    }
+
+    fn cost(&self, part: &Part) -> u32 {
+        let prior = &self.problem.bias.prior;
+        match prior.is_uniform() {
+            true => part.literals.len() as u32,
+            false => self.clause(part).body.iter().map(|goal| prior.literal_cost(goal)).sum(),
+        }
+    }
+
+    /// The part as the body of a clause.
+    pub(super) fn clause(&self, part: &Part) -> Clause {
+        let body = part.literals.iter().map(|literal| self.coverage.goal(literal));
+        Clause { head: self.shapes[part.shape].clone(), body: body.collect() }
+    }
+
+    /// The examples that `head` matches.
+    pub(super) fn matches(&self, worker: &Worker, head: &Term) -> FixedBitSet {
+        self.set(worker.start(head, &self.everything).1.negatives.iter())
+    }
+
+    /// The verdicts on a part, unless `is_cancelled` comes to hold before they are all in.
+    pub(super) fn verdicts<'e>(
+        &self,
+        worker: &mut Worker,
+        entry: &'e Entry,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Option<&'e Verdicts> {
+        if entry.verdicts.get().is_none() && !is_cancelled() {
+            let (mut body, mut proved) =
+                worker.start(self.shapes[entry.part.shape], &self.everything);
+            let mut possible = proved.clone();
+            for literal in &entry.part.literals {
+                let part = worker.part(&body, literal);
+                possible = worker.narrow(part, &possible, Doubt::Covered);
+                proved = worker.narrow(part, &proved, Doubt::Uncovered);
+                worker.push(&mut body, literal, part);
+            }
+            let undecided = possible.negatives.difference(&proved.negatives);
+            if !is_cancelled() {
+                entry.verdicts.get_or_init(|| Verdicts {
+                    proved: self.set(proved.negatives.iter()),
+                    undecided,
+                });
+            }
+        }
+        entry.verdicts.get()
+    }
+}

@@ -1,0 +1,320 @@
+//! From rules over the pool to a theory that the plain resolver agrees with.
+
+use fixedbitset::FixedBitSet;
+use hashbrown::HashMap;
+use indexmap::IndexSet;
+use ulearn_coverage::Cover;
+use ulearn_coverage::certify::score;
+use ulearn_resolver::Outcome;
+use ulearn_syntax::{Clause, Predicate, Term, Var};
+use ulearn_task::{Diagnostic, Example, Theory};
+
+use super::parts::{bound_mask, is_functional};
+use super::{Pool, Rule, Test};
+use ulearn_learner::{LearnError, Learned};
+use ulearn_progol::margin;
+
+/// A theory is written with `once/1` if a training proof otherwise takes more than this share of
+/// its budget, since unseen examples need room too.
+const HEADROOM: u64 = 10;
+
+/// How the parts of a body are joined.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Style {
+    /// As one flat conjunction.
+    Plain,
+    /// With `once/1` round each part that could be retried for nothing.
+    Once,
+}
+
+/// A clause in the making.
+struct Writer<'p> {
+    pool: &'p Pool<'p>,
+    /// What stands in each place of the head.
+    places: Vec<Term>,
+    variables: u32,
+    /// Goals so far that have one answer at most, each with its first new variable. A later part
+    /// that starts with one of them uses its answer instead of calling it again.
+    lookups: Vec<(Term, u32)>,
+    /// The variables that the example alone decides, the head's aside.
+    decided: Vec<Var>,
+}
+
+/// Whether a goal is sure to succeed once at most, when the variables below `first` are bound.
+fn is_single(pool: &Pool, goal: &Term, first: u32) -> bool {
+    let is_test = matches!(
+        goal.parts(),
+        Some(
+            ("=" | "\\=" | "==" | "\\==" | "<" | ">" | "=<" | ">=" | "=:=" | "=\\=", [_, _])
+                | ("\\+", [_])
+        )
+    );
+    is_test || is_functional(pool.catalogue.coverage, goal, bound_mask(goal, |var| var.0 < first))
+}
+
+impl Writer<'_> {
+    /// The goals of a part in the clause's variables, and whether they can have several answers.
+    fn goals(&mut self, test: Test) -> (Vec<Term>, bool) {
+        let catalogue = self.pool.catalogue;
+        let mut names: HashMap<Var, Term> =
+            (0..).map(Var).zip(self.places.iter().cloned()).collect();
+        let (mut goals, mut is_open) = (Vec::new(), false);
+        for goal in catalogue.clause(&self.pool.parts[test.part as usize].part).body {
+            let renamed = |first: u32| {
+                let (mut names, mut next) = (names.clone(), first);
+                let goal = goal.substitute(|var| {
+                    let new = || {
+                        Term::var({
+                            next += 1;
+                            next - 1
+                        })
+                    };
+                    names.entry(var).or_insert_with(new).clone()
+                });
+                (goal, names, next)
+            };
+            let is_older = |first: u32| {
+                goal.vars()
+                    .filter_map(|var| names.get(&var))
+                    .flat_map(Term::vars)
+                    .all(|var| var.0 < first)
+            };
+            if let Some((_, first)) = self
+                .lookups
+                .iter()
+                .find(|(lookup, first)| is_older(*first) && renamed(*first).0 == *lookup)
+            {
+                names = renamed(*first).1;
+                continue;
+            }
+            let first = self.variables;
+            let (goal, more_names, next) = renamed(first);
+            (names, self.variables) = (more_names, next);
+            let is_decided =
+                |var: Var| var.index() < self.places.len() || self.decided.contains(&var);
+            let has_one_answer =
+                is_functional(catalogue.coverage, &goal, bound_mask(&goal, is_decided));
+            if has_one_answer
+                && !test.negated
+                && goal.vars().all(|var| var.0 >= first || is_decided(var))
+            {
+                self.decided.extend((first..next).map(Var));
+                self.lookups.push((goal.clone(), first));
+            }
+            is_open |= !is_single(self.pool, &goal, first);
+            goals.push(goal);
+        }
+        (goals, is_open)
+    }
+
+    /// Makes the places equal if the test is `Place = Place`, and says whether it was.
+    fn absorb(&mut self, test: Test) -> bool {
+        let body = self.pool.catalogue.clause(&self.pool.parts[test.part as usize].part).body;
+        let ([goal], false) = (&body[..], test.negated) else { return false };
+        let Some(("=", [Term::Var(left), Term::Var(right)])) = goal.parts() else { return false };
+        let (Some(kept @ Term::Var(_)), Some(lost @ Term::Var(_))) =
+            (self.places.get(left.index()).cloned(), self.places.get(right.index()).cloned())
+        else {
+            return false;
+        };
+        self.places
+            .iter_mut()
+            .filter(|place| **place == lost)
+            .for_each(|place| *place = kept.clone());
+        true
+    }
+}
+
+impl Pool<'_> {
+    /// The rule as a clause, and whether its body can succeed more than once on a ground head.
+    pub fn clause(&self, rule: &Rule, style: Style) -> (Clause, bool) {
+        let head = &self.heads[rule.head];
+        let template = self.catalogue.shapes[head.shape];
+        let mode = self.catalogue.problem.bias.heads.iter().find(|mode| mode.template == *template);
+        let places = mode
+            .and_then(|mode| mode.fillers(&head.term))
+            .expect("a head is an instance of its mode");
+        let mut writer = Writer {
+            pool: self,
+            variables: places.len() as u32,
+            places: places.into_iter().cloned().collect(),
+            lookups: Vec::new(),
+            decided: Vec::new(),
+        };
+        let mut tests: Vec<Test> =
+            rule.tests.iter().copied().filter(|&test| !writer.absorb(test)).collect();
+        tests.sort_by_key(|test| test.negated);
+        let (mut body, mut may_repeat) = (Vec::new(), false);
+        for test in tests {
+            let (goals, is_open) = writer.goals(test);
+            match (test.negated, &goals[..]) {
+                (true, [goal]) if matches!(goal.parts(), Some(("=", [_, _]))) => {
+                    body.push(Term::compound("\\=", goal.args().iter().cloned()));
+                }
+                (true, _) => body.push(Term::compound("\\+", [Term::conjunction(goals)])),
+                _ if is_open && style == Style::Once => {
+                    body.push(Term::compound("once", [Term::conjunction(goals)]))
+                }
+                _ => {
+                    may_repeat |= is_open;
+                    body.extend(goals);
+                }
+            }
+        }
+        (
+            Clause {
+                head: template.substitute(|place| writer.places[place.index()].clone()),
+                body,
+            },
+            may_repeat,
+        )
+    }
+
+    /// [`Pool::clause`], with its thresholds on floats moved into their gaps.
+    pub fn final_clause(&self, rule: &Rule, style: Style) -> (Clause, bool) {
+        let (coverage, modes) = (self.catalogue.coverage, &self.catalogue.problem.bias.bodies);
+        let training = Cover {
+            positives: self.positives.ones().collect(),
+            negatives: self.negatives.ones().collect(),
+        };
+        let plain = self.clause(rule, Style::Plain).0;
+        let centred = margin::centred(&mut coverage.session().worker(), modes, &training, &plain);
+        let moved: HashMap<&Term, &Term> = plain.body.iter().zip(&centred.body).collect();
+        let (clause, may_repeat) = self.clause(rule, style);
+        let rewrite = |goal: &Term| goal.rewrite(|part| moved.get(part).map(|&new| new.clone()));
+        (Clause { body: clause.body.iter().map(rewrite).collect(), ..clause }, may_repeat)
+    }
+
+    /// `wanted`, or failing that a variant of it, as the name of a predicate that the task lacks.
+    pub fn free_name(&self, wanted: &str, arity: usize) -> String {
+        let problem = self.catalogue.problem;
+        let is_free = |name: &String| {
+            let predicate = Predicate { name: name.as_str().into(), arity };
+            !problem.program.is_defined(&predicate) && !problem.bias.targets().contains(&predicate)
+        };
+        let variants = (2..).map(|number| format!("{wanted}_v{number}"));
+        std::iter::once(wanted.to_owned())
+            .chain(variants)
+            .find(is_free)
+            .expect("the variants are endless")
+    }
+
+    /// The theory that `write` gives, in the plainest style that the resolver runs with ease.
+    /// `expected` holds the examples that it should prove.
+    pub fn learned(
+        &self,
+        expected: &FixedBitSet,
+        write: impl Fn(Style) -> Vec<Clause>,
+    ) -> Result<Learned, LearnError> {
+        let (problem, coverage) = (self.catalogue.problem, self.catalogue.coverage);
+        let (bound, stop) = (problem.settings.bound, self.cancel.stop());
+        let is_running = |_: &usize| !self.cancel.is_requested();
+        let training: Vec<usize> = self.training().ones().take_while(is_running).collect();
+        let examples: Vec<Example> =
+            training.iter().map(|&e| coverage.examples()[e].clone()).collect();
+        let attempt = |style| -> Result<_, LearnError> {
+            let written = write(style);
+            let targets: IndexSet<Predicate> = written.iter().map(Clause::predicate).collect();
+            let given = targets.iter().flat_map(|target| problem.program.clauses(target));
+            let clauses: Vec<Clause> =
+                given.chain(written.iter().map(Clause::renumbered)).collect();
+            let scored =
+                score(&problem.program.with_theory(&clauses)?, bound, &examples, &self.cancel);
+            Ok((clauses, scored))
+        };
+        let (mut clauses, mut scored) = attempt(Style::Plain)?;
+        if training
+            .iter()
+            .zip(&scored.steps)
+            .any(|(&e, &steps)| steps > coverage.budget(e) / HEADROOM)
+        {
+            (clauses, scored) = attempt(Style::Once)?;
+        }
+
+        let (mut notes, mut relies_on_bound) = (self.notes.clone(), false);
+        if !self.cancel.is_requested() {
+            relies_on_bound = scored.outcomes.contains(&Outcome::Exhausted);
+            let outcomes = training.iter().zip(&scored.outcomes);
+            let lost = outcomes
+                .filter(|&(&e, outcome)| expected[e] && *outcome != Outcome::Proved)
+                .count();
+            if lost > 0 {
+                let message = format!(
+                    "{lost} examples that the parts cover one by one are not proved by the whole theory within its bound"
+                );
+                notes.push(
+                    Diagnostic::warning(message)
+                        .help("a larger `--bound` may prove them".to_owned()),
+                );
+            }
+        }
+        Ok(Learned { notes, ..Learned::new(Theory { clauses, bound, relies_on_bound }, stop) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use rand::{RngExt, SeedableRng};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+    use ulearn_coverage::Coverage;
+    use ulearn_task::{ExampleSource, Loader};
+
+    use super::*;
+    use crate::Catalogue;
+    use ulearn_learner::{Control, Problem};
+
+    /// Lookups that some objects lack, a relation with many answers, and a constant in the head.
+    fn random_task(random: &mut Xoshiro256PlusPlus) -> String {
+        let mut text = ":- set(i, 3). :- modeh(1, t(+o, +o, #k)). :- modeb(*, pair(+o, -o, -o)).
+            :- modeb(*, link(+o, -o)). :- modeb(*, size(+o, -n)). :- modeb(*, size(+o, #n)).
+            :- modeb(1, +n < +n).\n"
+            .to_owned();
+        let mut any = |below: u32| random.random_range(0..below);
+        for object in 0..7 {
+            writeln!(text, "pair({object}, {}, {}). size({object}, {}).", any(9), any(9), any(3))
+                .unwrap();
+            writeln!(text, "link({}, {}). link({object}, {}).", any(9), any(9), any(9)).unwrap();
+        }
+        for label in ["pos", "neg"].repeat(30) {
+            writeln!(text, "{label}(t({}, {}, k{})).", any(9), any(9), any(2)).unwrap();
+        }
+        text
+    }
+
+    #[test]
+    fn a_written_rule_proves_exactly_its_cover_on_held_out_examples_too() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+        let task = Loader::new().text("task.pl", random_task(&mut random)).load().unwrap();
+        let (examples, control) = (task.examples.to_vec().unwrap(), Control::default());
+        let (program, bound) = (&task.program, task.settings.bound);
+        let problem =
+            Problem { program, bias: &task.bias, settings: &task.settings, examples: &examples };
+        let coverage = Coverage::new(program, &examples, bound, &control.cancel);
+        let catalogue = Catalogue::new(&coverage, &problem);
+        let pool = Pool::new(&catalogue, &Vec::from_iter((0..60).filter(|e| e % 3 > 0)), &control)
+            .unwrap();
+        let mut shortened = 0;
+        for _ in 0..1500 {
+            let head = random.random_range(0..pool.heads.len());
+            // Short parts come first, and are the likeliest to have lookups in common.
+            let test = |most| Test {
+                part: random.random_range(0..most),
+                negated: random.random_bool(0.4),
+            };
+            let rule =
+                Rule { head, tests: [20, 40, pool.len() as u32].into_iter().map(test).collect() };
+            for style in [Style::Plain, Style::Once] {
+                let clause = pool.clause(&rule, style).0.renumbered();
+                let theory = program.with_theory(std::slice::from_ref(&clause)).unwrap();
+                let outcomes = score(&theory, bound, &examples, &control.cancel).outcomes;
+                let proved = (0..examples.len()).filter(|&e| outcomes[e] == Outcome::Proved);
+                assert_eq!(catalogue.set(proved), pool.cover(&rule), "{clause}");
+                let is_flat = style == Style::Plain && rule.tests.iter().all(|test| !test.negated);
+                shortened += usize::from(is_flat && (clause.length() as f32) < pool.size(&rule));
+            }
+        }
+        assert!(shortened > 20, "only {shortened} clauses shared a lookup");
+    }
+}

@@ -1,0 +1,5 @@
+//! Learning on small tasks written out in full.
+
+mod scorecard;
+mod select;
+mod tune;

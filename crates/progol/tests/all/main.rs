@@ -1,0 +1,7 @@
+//! Learning on small tasks written out in full.
+
+mod covering;
+mod hooks;
+mod numbers;
+mod posonly;
+mod recursion;

@@ -1,0 +1,86 @@
+//! Dense bitsets as slices of words. Both operands of an operation have the same length.
+
+use smallvec::SmallVec;
+
+pub(super) use crate::relational::rows_in as members;
+
+/// An owned bitset.
+pub(super) type Bits = SmallVec<[u64; 4]>;
+
+/// The empty set, with room for `len` members.
+pub(super) fn empty(len: usize) -> Bits {
+    SmallVec::from_elem(0, len.div_ceil(64))
+}
+
+/// The set of these members, with room for `len`.
+pub(super) fn of(len: usize, members: impl IntoIterator<Item = usize>) -> Bits {
+    let mut set = empty(len);
+    members.into_iter().for_each(|member| insert(&mut set, member));
+    set
+}
+
+#[inline]
+pub(super) fn insert(set: &mut [u64], member: usize) {
+    set[member / 64] |= 1 << (member % 64);
+}
+
+#[inline]
+pub(super) fn remove(set: &mut [u64], member: usize) {
+    set[member / 64] &= !(1 << (member % 64));
+}
+
+#[inline]
+pub(super) fn contains(set: &[u64], member: usize) -> bool {
+    set[member / 64] >> (member % 64) & 1 != 0
+}
+
+#[inline]
+pub(super) fn is_empty(set: &[u64]) -> bool {
+    set.iter().all(|&word| word == 0)
+}
+
+#[inline]
+pub(super) fn count(set: &[u64]) -> usize {
+    set.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+#[inline]
+pub(super) fn meet(left: &[u64], right: &[u64]) -> bool {
+    left.iter().zip(right).any(|(l, r)| l & r != 0)
+}
+
+#[inline]
+pub(super) fn is_subset(left: &[u64], right: &[u64]) -> bool {
+    left.iter().zip(right).all(|(l, r)| l & !r == 0)
+}
+
+#[inline]
+pub(super) fn and(left: &[u64], right: &[u64]) -> Bits {
+    left.iter().zip(right).map(|(l, r)| l & r).collect()
+}
+
+#[inline]
+pub(super) fn or(left: &[u64], right: &[u64]) -> Bits {
+    left.iter().zip(right).map(|(l, r)| l | r).collect()
+}
+
+#[inline]
+pub(super) fn minus(left: &[u64], right: &[u64]) -> Bits {
+    left.iter().zip(right).map(|(l, r)| l & !r).collect()
+}
+
+#[inline]
+pub(super) fn count_and(left: &[u64], right: &[u64]) -> usize {
+    left.iter().zip(right).map(|(l, r)| (l & r).count_ones() as usize).sum()
+}
+
+#[inline]
+pub(super) fn count_minus(left: &[u64], right: &[u64]) -> usize {
+    left.iter().zip(right).map(|(l, r)| (l & !r).count_ones() as usize).sum()
+}
+
+/// Whether `left` and `right` have the same members of `within`.
+#[inline]
+pub(super) fn agree(within: &[u64], left: &[u64], right: &[u64]) -> bool {
+    within.iter().zip(left).zip(right).all(|((w, l), r)| w & (l ^ r) == 0)
+}

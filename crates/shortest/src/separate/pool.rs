@@ -1,0 +1,166 @@
+//! The clauses found so far, and what they say about those still to be found.
+
+use crate::bodies::{Draft, Literal};
+use hashbrown::HashMap;
+
+use super::refine::Collector;
+use crate::bits::{self, Bits};
+use crate::search::UNBOUNDED;
+use crate::{Pruning, Rule};
+
+/// A clause, and the examples of the sample that it covers.
+#[derive(Clone, Debug)]
+pub(super) struct Found {
+    pub form: usize,
+    pub body: Vec<Literal>,
+    pub length: usize,
+    pub positives: Bits,
+    pub negatives: Bits,
+    /// Whether it is known to cover no negative at all, in the sample or out of it.
+    pub verified: bool,
+}
+
+impl Found {
+    pub fn new(form: usize, draft: &Draft, positives: &[u64], negatives: &[u64]) -> Found {
+        let (body, length) = (draft.body().to_vec(), draft.length());
+        let (positives, negatives) = (positives.into(), negatives.into());
+        Found { form, body, length, positives, negatives, verified: false }
+    }
+}
+
+/// The terms on which one pass collects clauses.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    /// The number of positives in the sample.
+    pub positives: usize,
+    /// The length that a program must stay under.
+    pub ceiling: usize,
+    /// The longest clause of the language.
+    pub longest: usize,
+    /// The pool can stand in for every clause up to this length that a better program might use.
+    pub complete: usize,
+    /// Whether one clause may be replaced by several.
+    pub unlimited: bool,
+    pub pruning: Pruning,
+}
+
+/// How many branches one question about the pool may explore.
+const BRANCHES: usize = 256;
+/// How many covers have their limit remembered.
+const REMEMBERED: usize = 1 << 20;
+
+/// Collects the clauses that cover no negative and might be part of a shorter program.
+pub(super) struct Pool<'a> {
+    pub form: usize,
+    found: &'a mut Vec<Found>,
+    terms: Terms,
+    all: Bits,
+    /// For each positive, the clauses that cover it, shortest first.
+    holders: Vec<Vec<(usize, usize)>>,
+    /// Each cover's limit, and the number of clauses that had been found when it was worked out.
+    limits: HashMap<Bits, (u32, u32)>,
+}
+
+impl<'a> Pool<'a> {
+    pub fn new(found: &'a mut Vec<Found>, terms: Terms) -> Pool<'a> {
+        let all = bits::of(terms.positives, 0..terms.positives);
+        let holders = vec![Vec::new(); terms.positives];
+        let mut pool = Pool { form: 0, found, terms, all, holders, limits: HashMap::new() };
+        (0..pool.found.len()).for_each(|clause| pool.index(clause));
+        pool
+    }
+
+    fn index(&mut self, clause: usize) {
+        let Found { positives, .. } = &self.found[clause];
+        let length = self.found[clause].length;
+        for example in bits::members(positives) {
+            let holders = &mut self.holders[example];
+            holders.insert(holders.partition_point(|held| held.0 < length), (length, clause));
+        }
+    }
+
+    /// The shortest clause for the hardest of `wanted`, and that example.
+    fn hardest(&self, wanted: &[u64]) -> Option<(usize, usize)> {
+        let shortest = |example: usize| self.holders[example].first().map_or(UNBOUNDED, |h| h.0);
+        let hardest =
+            bits::members(wanted).max_by_key(|&e| (shortest(e), !self.holders[e].len()))?;
+        Some((shortest(hardest), hardest))
+    }
+
+    /// The fewest literals in which the pool covers `wanted`, or `enough` if that is less. It may be
+    /// an overestimate if no `branches` are left afterwards.
+    fn cost(
+        &self,
+        wanted: &[u64],
+        mut enough: usize,
+        several: bool,
+        branches: &mut usize,
+    ) -> usize {
+        let Some((least, hardest)) = self.hardest(wanted) else { return 0 };
+        let holders = &self.holders[hardest];
+        let mut affordable = holders.iter().take_while(|held| held.0 < enough);
+        if let Some(whole) =
+            affordable.find(|held| bits::is_subset(wanted, &self.found[held.1].positives))
+        {
+            enough = whole.0;
+        }
+        let cheapest = bits::members(wanted).filter_map(|e| self.holders[e].first()).min();
+        let second = cheapest.map_or(least, |held| held.0);
+        for &(length, clause) in holders.iter().filter(|_| several) {
+            if length + second >= enough || *branches == 0 {
+                break;
+            }
+            *branches -= 1;
+            let rest = bits::minus(wanted, &self.found[clause].positives);
+            enough = length + self.cost(&rest, enough - length, true, branches);
+        }
+        enough
+    }
+
+    fn work_out_limit(&self, positives: &[u64]) -> usize {
+        let Terms { ceiling, longest, complete, unlimited, pruning, .. } = self.terms;
+        let mut limit = longest.min(ceiling.saturating_sub(1));
+        if pruning.has(Rule::Remainder) && ceiling <= limit + complete + 1 {
+            let (rest, mut branches) = (bits::minus(&self.all, positives), BRANCHES);
+            let mut least = self.cost(&rest, complete + 1, true, &mut branches);
+            if branches == 0 {
+                least = self.hardest(&rest).map_or(0, |hardest| hardest.0.min(complete + 1));
+            }
+            limit = limit.min(ceiling.saturating_sub(1 + least));
+        }
+        if pruning.has(Rule::Dominance) {
+            limit =
+                self.cost(positives, limit + 1, unlimited, &mut BRANCHES.clone()).saturating_sub(1);
+        }
+        limit
+    }
+}
+
+impl Collector for Pool<'_> {
+    fn longest_useful(&mut self, positives: &[u64]) -> usize {
+        let count = self.found.len() as u32;
+        if let Some((limit, seen)) = self.limits.get_mut(positives) {
+            if self.terms.pruning.has(Rule::Dominance) {
+                let newer = self.found[*seen as usize..].iter();
+                for clause in newer.filter(|clause| bits::is_subset(positives, &clause.positives)) {
+                    *limit = (*limit).min(clause.length as u32 - 1);
+                }
+            }
+            *seen = count;
+            return *limit as usize;
+        }
+        let limit = self.work_out_limit(positives);
+        if self.limits.len() == REMEMBERED {
+            self.limits.clear();
+        }
+        self.limits.insert(positives.into(), (limit as u32, count));
+        limit
+    }
+
+    fn take(&mut self, draft: &Draft, positives: &[u64], _: &[u64]) {
+        if !bits::is_empty(positives) && draft.length() <= self.longest_useful(positives) {
+            self.found.push(Found::new(self.form, draft, positives, &[]));
+            self.index(self.found.len() - 1);
+        }
+    }
+}

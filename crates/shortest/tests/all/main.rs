@@ -1,0 +1,4 @@
+//! Learning on small tasks written out in full.
+
+mod brute_force;
+mod programs;

@@ -1,0 +1,61 @@
+//! Random objects, labelled by a rule that the test knows.
+
+use std::fmt::Write;
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use ulearn_learner::{Learned, certify};
+use ulearn_syntax::Cancel;
+use ulearn_task::{Example, ExampleSource, Task};
+
+/// Which of the properties `p0` to `p7` an object has, and its weight.
+pub struct Object {
+    pub has: [bool; 8],
+    pub weight: u32,
+}
+
+/// A task about `count` objects. Each property is a fact that is stated twice, so it has two
+/// proofs. `rule` gives the labels, and each is flipped with chance `noise`.
+pub fn text(count: usize, noise: f64, rule: impl Fn(&Object) -> bool) -> String {
+    let [mut random, mut flips] = [1, 2].map(Xoshiro256PlusPlus::seed_from_u64);
+    let mut text = ":- modeh(1, t(+o)). :- modeb(1, weight(+o, -n)). :- modeb(1, over(+n, #n)).
+        over(X, X).
+        over(X, Y) :- nonvar(Y), X > Y.\n"
+        .to_owned();
+    (0..8).for_each(|property| writeln!(text, ":- modeb(1, p{property}(+o)).").unwrap());
+    for name in 0..count {
+        let object = Object {
+            has: [(); 8].map(|()| random.random_bool(0.5)),
+            weight: random.random_range(0..1000),
+        };
+        for property in (0..8).filter(|&property| object.has[property]) {
+            write!(text, "p{property}(o{name}). p{property}(o{name}). ").unwrap();
+        }
+        let label = if rule(&object) != flips.random_bool(noise) { "pos" } else { "neg" };
+        writeln!(text, "weight(o{name}, {}). {label}(t(o{name})).", object.weight).unwrap();
+    }
+    text
+}
+
+/// The examples of the task that the theory labels wrongly.
+pub fn mistakes(task: &Task, learned: &Learned) -> u64 {
+    mistakes_on(task, learned, &task.examples.to_vec().unwrap())
+}
+
+pub fn mistakes_on(task: &Task, learned: &Learned, examples: &[Example]) -> u64 {
+    let certificate =
+        certify(&task.program, &learned.theory, &examples.to_vec(), &Cancel::default());
+    certificate.unwrap().tally.mistakes()
+}
+
+/// Whether some note holds this text.
+pub fn notes(learned: &Learned, text: &str) -> bool {
+    learned.notes.iter().any(|note| note.to_string().contains(text))
+}
+
+pub const ANCESTORS: &str = "
+    :- modeh(*, anc(+p, -p)). :- modeb(*, par(+p, -p)). :- modeb(*, anc(+p, -p)).
+    par(a, b). par(b, c). par(c, d). par(d, e).
+    pos(anc(a, b)). pos(anc(b, c)). pos(anc(c, d)). pos(anc(d, e)). pos(anc(a, c)).
+    pos(anc(b, d)). pos(anc(c, e)). pos(anc(a, d)). pos(anc(b, e)). pos(anc(a, e)).
+    neg(anc(b, a)). neg(anc(c, a)). neg(anc(e, d)). neg(anc(d, b)). neg(anc(a, a)).";

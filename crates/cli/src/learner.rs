@@ -1,7 +1,8 @@
 //! The choice of learner from flags, which `learn` and `cv` share.
 
 use clap::{Args, ValueEnum};
-use ulearn_learn::{Base, Form, Learner, Problem, Recipe};
+use ulearn::recipe::{Base, Recipe};
+use ulearn_learn::{Form, Learner, Problem};
 use ulearn_task::{Diagnostic, Task};
 
 use crate::context::Context;

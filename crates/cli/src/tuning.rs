@@ -12,8 +12,8 @@ fn trial_json(Trial { choice, score, noise, length }: &Trial) -> Value {
         (name.to_string(), text.parse().unwrap_or_else(|_| text.as_str().into()))
     };
     json!({
-        "form": choice.form.map(|form| form.to_string()),
-        "settings": choice.settings.iter().map(setting).collect::<Map<_, _>>(),
+        "form": choice.form().map(|form| form.to_string()),
+        "settings": choice.settings().iter().map(setting).collect::<Map<_, _>>(),
         "flags": choice.to_string(),
         "score": score,
         "noise": noise,

@@ -10,13 +10,15 @@ use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
+use ulearn_coverage::saturation::{Nature, Saturator};
 use ulearn_coverage::{Cover, Coverage, Doubt, ExampleSet, Worker};
-use ulearn_syntax::{Clause, Predicate, Term};
-use ulearn_task::Diagnostic;
+use ulearn_learner::hooks::Caller;
+use ulearn_syntax::{Cancel, Clause, Predicate, Term};
+use ulearn_task::{Diagnostic, EvalFn, Example, Refine, Role};
 
 use super::parts::{Graph, Part};
+use crate::harvest::Saturated;
 use ulearn_learner::Problem;
-use ulearn_progol::harvest::Harvester;
 
 /// The most parts that one seed gives, however large `nodes` is.
 const MOST_PARTS_OF_A_SEED: u64 = 5000;
@@ -56,7 +58,9 @@ pub(super) struct Yield {
 
 /// The examples and background that several pools are drawn from.
 pub struct Catalogue<'a> {
+    /// All the examples, and their covers.
     pub coverage: &'a Coverage<'a>,
+    /// The bias and the settings.
     pub problem: &'a Problem<'a>,
     /// The most literals in the body of a rule.
     pub max_body: Option<usize>,
@@ -80,6 +84,7 @@ fn lot(seed: u64, atom: &Term) -> u64 {
 }
 
 impl<'a> Catalogue<'a> {
+    /// A catalogue with no parts yet.
     pub fn new(coverage: &'a Coverage<'a>, problem: &'a Problem<'a>) -> Self {
         Catalogue {
             coverage,
@@ -114,6 +119,39 @@ impl<'a> Catalogue<'a> {
             .map(|label| self.set(examples.iter().copied().filter(|&example| has(label, example))))
     }
 
+    /// The examples at these positions.
+    pub fn examples_at(&self, positions: &[usize]) -> Vec<Example> {
+        positions.iter().map(|&at| self.coverage.examples()[at].clone()).collect()
+    }
+
+    pub(super) fn saturator(&self, training: &[usize]) -> Saturator<'a> {
+        Saturator::new(self.coverage, self.problem.bias, self.problem.settings, training)
+    }
+
+    /// What the task asks for that only a search over whole clauses can honour, if anything.
+    pub fn obstacle(&self, training: &[usize]) -> Option<&'static str> {
+        let (saturator, program) = (self.saturator(training), self.coverage.program());
+        let (settings, hooks) = (self.problem.settings, &self.problem.bias.hooks);
+        let has_output = saturator.heads().any(|mode| mode.kinds(Role::Output).next().is_some());
+        let is_given =
+            saturator.targets.iter().any(|target| program.clauses(target).next().is_some());
+        let steered = settings.refine == Refine::User || settings.evalfn == EvalFn::User;
+        let is_lazy = !hooks.lazy.is_empty() || !hooks.positive_only.is_empty();
+        let mut examples = training.iter().map(|&at| &self.coverage.examples()[at]);
+        [
+            (saturator.is_recursive(), "recursion"),
+            (has_output, "outputs in the head"),
+            (is_given, "background clauses for the target"),
+            (hooks.prune || hooks.constraints || steered, "hooks on whole clauses"),
+            (settings.evalfn == EvalFn::PosOnly, "the score `posonly`"),
+            (is_lazy, "lazy evaluation"),
+            (examples.any(|it| !it.positive && !it.atom.is_ground()), "negatives with variables"),
+            (saturator.allows(Nature::Stateful), "body modes with side effects"),
+        ]
+        .into_iter()
+        .find_map(|(present, what)| present.then_some(what))
+    }
+
     /// A random number that depends on the example's text, and not on its position.
     pub(super) fn lot(&self, example: usize) -> u64 {
         self.lots[example]
@@ -131,24 +169,28 @@ impl<'a> Catalogue<'a> {
     /// The distinct parts of the bottom clauses of `seed`.
     pub(super) fn harvest(
         &self,
-        harvester: &Harvester,
+        saturator: &Saturator,
         worker: &mut Worker,
         seed: usize,
+        cancel: &Cancel,
     ) -> Result<Arc<Yield>, Diagnostic> {
-        let key = (harvester.targets(), seed);
+        let key = (saturator.targets.iter().cloned().collect(), seed);
         if let Some(known) = lock(&self.yields).get(&key) {
             return Ok(Arc::clone(known));
         }
         let settings = self.problem.settings;
         let (mut parts, mut fault) = (Vec::new(), None);
-        for bottom in harvester.saturate(worker, seed)? {
+        let caller = Caller { program: self.coverage.program(), cancel };
+        let prunes = self.problem.bias.hooks.prune;
+        for (mode, bottom) in saturator.bottoms(worker, caller.program, seed)? {
+            let bottom = Saturated::new(worker, mode, bottom);
             let graph = Graph::new(self.coverage, &bottom, self.shape(&bottom.mode.template));
             let most = settings.nodes.min(MOST_PARTS_OF_A_SEED) as usize;
             for part in graph
-                .equalities(harvester.equality())
+                .equalities(saturator.equality)
                 .chain(graph.parts(settings.clauselength - 1, most))
             {
-                if !harvester.is_pruned(worker, || self.clause(&part))? {
+                if !(prunes && caller.is_pruned(worker.machine(), &self.clause(&part))?) {
                     parts.push(part);
                 }
             }

@@ -6,8 +6,8 @@
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
-mod beam;
 mod catalogue;
+mod harvest;
 mod parts;
 mod sums;
 mod write;
@@ -21,20 +21,20 @@ use hashbrown::HashSet;
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
+use ulearn_coverage::saturation::Saturator;
 use ulearn_coverage::unknown;
 use ulearn_syntax::{Cancel, Term};
 use ulearn_task::{Diagnostic, Objective, Role};
 
-pub use beam::{Aim, Beam};
 pub use catalogue::Catalogue;
-pub use sums::Stratum;
+pub use sums::{Rows, Stratum, Sums, weigh};
 pub use write::Style;
 
 use self::catalogue::Entry;
-use self::sums::Rows;
 use ulearn_learner::{Control, LearnError};
-use ulearn_progol::harvest::Harvester;
 
+/// What negating a part adds to its description, in literals.
+pub const NEGATION_SIZE: f32 = 0.5;
 /// How many examples of each label are saturated.
 const SEEDS_OF_A_LABEL: usize = 150;
 /// How many parts are proved on all the examples.
@@ -47,14 +47,18 @@ const MOST_HEADS: usize = 1000;
 /// A part of the pool, or its negation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Test {
+    /// The number of the part.
     pub part: u32,
+    /// Whether the part must fail.
     pub negated: bool,
 }
 
 /// A head of the pool, and tests in rising order that must all hold.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Rule {
+    /// The number of the head.
     pub head: usize,
+    /// The body.
     pub tests: SmallVec<[Test; 6]>,
 }
 
@@ -69,7 +73,9 @@ struct Head {
 
 /// The parts for one training set.
 pub struct Pool<'a> {
+    /// Where its parts come from.
     pub catalogue: &'a Catalogue<'a>,
+    /// Stops the searches in it.
     pub cancel: Cancel,
     /// The training positives.
     pub positives: FixedBitSet,
@@ -81,8 +87,9 @@ pub struct Pool<'a> {
     /// No two have the same cover of the training set. Those of one shape are together.
     parts: Vec<Arc<Entry>>,
     /// The cost of each part: its literals, as the prior counts them.
-    lengths: Vec<f32>,
-    rows: Rows,
+    pub lengths: Vec<f32>,
+    /// The covers of the parts, laid out for summing.
+    pub rows: Rows,
 }
 
 /// What a mistake costs on one of these positives and on one of these negatives. The mean is one.
@@ -113,12 +120,10 @@ impl<'a> Pool<'a> {
             lengths: Vec::new(),
             rows: Rows::default(),
         };
-        Harvester::lend(catalogue.coverage, catalogue.problem, training, control, |harvester| {
-            pool.gather_heads(harvester);
-            let candidates = pool.candidates(harvester, training.len())?;
-            pool.take_in(candidates);
-            Ok(())
-        })?;
+        let saturator = catalogue.saturator(training);
+        pool.gather_heads(&saturator);
+        let candidates = pool.candidates(&saturator, training.len())?;
+        pool.take_in(candidates);
         Ok(pool)
     }
 
@@ -136,7 +141,7 @@ impl<'a> Pool<'a> {
     }
 
     /// The number of parts.
-    pub fn len(&self) -> usize {
+    pub fn part_count(&self) -> usize {
         self.parts.len()
     }
 
@@ -175,13 +180,13 @@ impl<'a> Pool<'a> {
     /// The description length of a rule in literals, head included.
     pub fn size(&self, rule: &Rule) -> f32 {
         let test = |test: &Test| {
-            self.lengths[test.part as usize] + f32::from(test.negated) * beam::NEGATION_SIZE
+            self.lengths[test.part as usize] + f32::from(test.negated) * NEGATION_SIZE
         };
         1.0 + rule.tests.iter().map(test).sum::<f32>()
     }
 
     /// Whether the rule's body keeps to `max_body`. Parts that share a lookup write it once.
-    fn has_room_for(&self, rule: &Rule) -> bool {
+    pub fn has_room_for(&self, rule: &Rule) -> bool {
         self.catalogue.max_body.is_none_or(|most| {
             self.size(rule) <= (most + 1) as f32
                 || self.clause(rule, Style::Plain).0.body.len() <= most
@@ -189,17 +194,17 @@ impl<'a> Pool<'a> {
     }
 
     /// The parts that may join a rule.
-    fn parts_for(&self, rule: &Rule) -> Range<usize> {
+    pub fn parts_for(&self, rule: &Rule) -> Range<usize> {
         let before = |shape| self.parts.partition_point(|entry| entry.part.shape < shape);
         let shape = self.heads[rule.head].shape;
         before(shape)..before(shape + 1)
     }
 
     /// Each mode's template, and its instances for the constants that the positives have.
-    fn gather_heads(&mut self, harvester: &Harvester) {
+    fn gather_heads(&mut self, saturator: &Saturator) {
         let catalogue = self.catalogue;
         let mut heads: IndexMap<(Term, usize), (bool, usize)> = IndexMap::new();
-        for mode in harvester.heads() {
+        for mode in saturator.heads() {
             let shape = catalogue.shape(&mode.template);
             let is_constant = |place: usize| mode.places[place].role == Role::Constant;
             let has_constants = (0..mode.places.len()).any(is_constant);
@@ -257,7 +262,7 @@ impl<'a> Pool<'a> {
     /// The parts worth proving: the cheap ones, and of equally cheap ones those that most seeds have.
     fn candidates(
         &mut self,
-        harvester: &Harvester,
+        saturator: &Saturator,
         examples: usize,
     ) -> Result<Vec<Arc<Entry>>, Diagnostic> {
         let (catalogue, session) = (self.catalogue, self.catalogue.coverage.session());
@@ -265,7 +270,7 @@ impl<'a> Pool<'a> {
         let yields: Vec<_> = seeds
             .map_init(
                 || session.worker(),
-                |worker, seed| catalogue.harvest(harvester, worker, seed),
+                |worker, seed| catalogue.harvest(saturator, worker, seed, &self.cancel),
             )
             .collect();
         let yields = yields.into_iter().collect::<Result<Vec<_>, _>>()?;

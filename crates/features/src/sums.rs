@@ -12,26 +12,28 @@ const BLOCK: usize = 8 * LANES;
 
 /// Examples that weigh the same, under each of two measures.
 pub struct Stratum {
+    /// Its members.
     pub examples: FixedBitSet,
+    /// The two weights of each.
     pub weights: [f32; 2],
 }
 
 #[derive(Default)]
-pub(super) struct Rows {
+pub struct Rows {
     /// For each block of parts, which of them cover each example.
     blocks: Vec<Vec<[u8; LANES]>>,
 }
 
 /// The weight of a set of examples, and of the share of it that each part covers.
 #[derive(Default)]
-pub(super) struct Sums {
+pub struct Sums {
     pub total: [f32; 2],
     pub parts: [Vec<f32>; 2],
     members: Vec<u32>,
 }
 
 /// The weight of the examples in `set`.
-pub(super) fn weigh(set: &FixedBitSet, strata: &[Stratum]) -> [f32; 2] {
+pub fn weigh(set: &FixedBitSet, strata: &[Stratum]) -> [f32; 2] {
     strata.iter().fold([0.0; 2], |total, stratum| {
         let count = set.intersection_count(&stratum.examples) as f32;
         [0, 1].map(|measure| total[measure] + count * stratum.weights[measure])

@@ -11,8 +11,8 @@ use ulearn_task::{Diagnostic, Example, Theory};
 
 use super::parts::{bound_mask, is_functional};
 use super::{Pool, Rule, Test};
+use ulearn_coverage::margin;
 use ulearn_learner::{LearnError, Learned};
-use ulearn_progol::margin;
 
 /// A theory is written with `once/1` if a training proof otherwise takes more than this share of
 /// its budget, since unseen examples need room too.
@@ -303,8 +303,10 @@ mod tests {
                 part: random.random_range(0..most),
                 negated: random.random_bool(0.4),
             };
-            let rule =
-                Rule { head, tests: [20, 40, pool.len() as u32].into_iter().map(test).collect() };
+            let rule = Rule {
+                head,
+                tests: [20, 40, pool.part_count() as u32].into_iter().map(test).collect(),
+            };
             for style in [Style::Plain, Style::Once] {
                 let clause = pool.clause(&rule, style).0.renumbered();
                 let theory = program.with_theory(std::slice::from_ref(&clause)).unwrap();

@@ -2,7 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use ulearn_coverage::Coverage;
-use ulearn_task::{Diagnostic, Example, Objective, Settings};
+use ulearn_task::{Diagnostic, Objective, Settings};
 
 use crate::scorecard::{self, Card};
 use crate::select::{Layers, PRICES, flat_path, select};
@@ -10,8 +10,6 @@ use ulearn_features::{Catalogue, Pool};
 use ulearn_learner::each_subset;
 use ulearn_learner::unread::{Reader, unread};
 use ulearn_learner::{Control, Form, LearnError, Learned, Learner, Problem};
-use ulearn_progol::Progol;
-use ulearn_progol::harvest::Harvester;
 
 /// The prices at which a rule is sought to show, when none was worth its length.
 const TRIAL_PRICES: [f64; 4] = [1.0, 0.5, 0.25, 0.05];
@@ -68,7 +66,7 @@ impl Model {
         } else if learned.theory.clauses.is_empty() {
             let message = format!(
                 "no condition mends enough mistakes to be worth its length, of the {} tried",
-                pool.len()
+                pool.part_count()
             );
             let settings = pool.catalogue.problem.settings;
             let path = flat_path(pool, settings.negation, TRIAL_PRICES.into_iter());
@@ -93,24 +91,9 @@ impl Model {
     }
 }
 
-/// What keeps the task from being learned from a pool, if anything does.
-pub(crate) fn obstacle(
-    catalogue: &Catalogue,
-    training: &[usize],
-    control: &Control,
-) -> Result<Option<&'static str>, LearnError> {
-    Harvester::lend(catalogue.coverage, catalogue.problem, training, control, |harvester| {
-        Ok(harvester.obstacle())
-    })
-}
-
-/// The examples at these positions.
-pub(crate) fn examples_at(catalogue: &Catalogue, positions: &[usize]) -> Vec<Example> {
-    positions.iter().map(|&at| catalogue.coverage.examples()[at].clone()).collect()
-}
-
 /// A learner whose runs on subsets of one list of examples share a [`Catalogue`].
 pub trait Pooling: Sync {
+    /// Learns from the examples at these positions, which are in rising order.
     fn learn_from(
         &self,
         catalogue: &Catalogue,
@@ -157,7 +140,7 @@ impl<P: Pooling> Learner for Pooled<P> {
             // Threads that started on a fold each would all prove the same parts at the same time.
             if let [first, _, ..] = subsets
                 && rayon::current_num_threads() > 1
-                && obstacle(catalogue, first, control)?.is_none()
+                && catalogue.obstacle(first).is_none()
             {
                 Pool::new(catalogue, first, control)?;
             }
@@ -175,27 +158,12 @@ impl Pooling for Form {
         training: &[usize],
         control: &Control,
     ) -> Result<Learned, LearnError> {
-        let obstacle = obstacle(catalogue, training, control)?;
-        if let Some(obstacle) = obstacle.filter(|_| *self == Form::Rules) {
-            let problem =
-                Problem { examples: &examples_at(catalogue, training), ..*catalogue.problem };
-            let mut learned = Progol.learn(&problem, control)?;
-            learned.notes.push(by_covering(obstacle));
-            return Ok(learned);
-        }
         let pool = Pool::new(catalogue, training, control)?;
         let mut learned = Model::fit(&pool, *self, catalogue.problem.settings).learned(&pool)?;
-        learned.notes.extend(obstacle.map(unhonoured));
+        learned.notes.extend(catalogue.obstacle(training).map(unhonoured));
         learned.notes.extend(unread(catalogue.problem, Reader::Pool(Some(*self))));
         Ok(learned)
     }
-}
-
-/// The note for rules that could not come from a pool.
-pub(crate) fn by_covering(obstacle: &str) -> Diagnostic {
-    Diagnostic::warning(format!(
-        "the task has {obstacle}, so its rules are found by greedy covering"
-    ))
 }
 
 /// The note for a scorecard that was asked for in spite of an obstacle.

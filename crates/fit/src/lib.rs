@@ -2,10 +2,11 @@
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
+mod beam;
 mod form;
 mod scorecard;
 mod select;
-mod tune;
+pub mod tune;
 
-pub use form::Pooled;
-pub use tune::{Tolerant, Tuned};
+pub use form::{Pooled, Pooling};
+pub use tune::Tuned;

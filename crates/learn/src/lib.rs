@@ -2,9 +2,6 @@
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
-mod recipe;
-
-pub use recipe::{Base, Recipe};
 pub use ulearn_layered::Layered;
 pub use ulearn_learner::*;
 pub use ulearn_progol::Progol;

@@ -20,7 +20,9 @@ pub fn label(clause: &Clause, counts: Counts) -> Term {
 /// The background whose hooks are called.
 #[derive(Clone, Copy)]
 pub struct Caller<'a> {
+    /// Defines the hooks.
     pub program: &'a Program,
+    /// A call that this cuts off is no error.
     pub cancel: &'a Cancel,
 }
 

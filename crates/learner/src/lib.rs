@@ -5,11 +5,13 @@
 mod certify;
 mod contract;
 pub mod cycles;
+pub mod folds;
 pub mod functional;
 pub mod hooks;
 mod layering;
 pub mod repair;
 mod roc;
+mod suggestion;
 pub mod threads;
 mod tuning;
 pub mod unread;
@@ -21,4 +23,5 @@ pub use contract::{
 pub use functional::Functional;
 pub use layering::{Ending, Layer, Layering};
 pub use roc::roc_area;
+pub use suggestion::Suggestion;
 pub use tuning::{Choice, Form, Trial, Tuning};

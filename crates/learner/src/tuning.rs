@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use ulearn_task::{Diagnostic, Objective, Settings};
+use ulearn_task::{EvalFn, Objective, Settings};
+
+use crate::Suggestion;
 
 /// What kind of program a theory is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,46 +24,80 @@ impl fmt::Display for Form {
     }
 }
 
-/// A form and some settings. It is displayed as the flags that ask for it.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Choice {
-    /// Nothing for greedy covering.
-    pub form: Option<Form>,
-    /// Each setting's name and value.
-    pub settings: Vec<(&'static str, String)>,
+/// A way of learning that validation can choose. Each field gives the setting of its name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "each field is documented as a setting")]
+pub enum Choice {
+    /// Greedy covering.
+    Covering { noise: usize, minpos: usize },
+    /// Greedy covering for compression, in which several seeds compete, since one with a wrong
+    /// label may still give a passable clause.
+    Lenient { noise: usize, minacc: f64, minpos: usize },
+    /// Rules, with layers of exceptions.
+    Rules { literalcost: f64, exceptions: usize },
+    /// Rules that keep to the language of covering. With no `max_body`, that setting stays as it is.
+    FlatRules { literalcost: f64, negation: bool, max_body: Option<usize> },
+    /// A scorecard.
+    Scorecard { items: usize },
 }
 
 impl Choice {
-    pub fn new(form: Form) -> Self {
-        Choice { form: Some(form), settings: Vec::new() }
-    }
-
-    pub fn with(mut self, name: &'static str, value: impl ToString) -> Self {
-        self.settings.push((name, value.to_string()));
-        self
-    }
-
-    /// The `--set` flags for its settings.
-    pub fn settings_as_flags(&self) -> String {
-        let flags = self.settings.iter().map(|(name, value)| format!("--set {name}={value}"));
-        flags.collect::<Vec<_>>().join(" ")
+    /// The form of its theory. Greedy covering has none.
+    pub fn form(self) -> Option<Form> {
+        match self {
+            Choice::Covering { .. } | Choice::Lenient { .. } => None,
+            Choice::Rules { .. } | Choice::FlatRules { .. } => Some(Form::Rules),
+            Choice::Scorecard { .. } => Some(Form::Scorecard),
+        }
     }
 
     /// `settings` with this choice's values.
-    pub fn applied_to(&self, settings: &Settings) -> Result<Settings, Diagnostic> {
+    pub fn applied_to(self, settings: &Settings) -> Settings {
         let mut settings = settings.clone();
-        self.settings.iter().try_for_each(|(name, value)| settings.set(name, value))?;
-        Ok(settings)
+        self.apply(&mut settings);
+        settings
+    }
+
+    /// The name and value of each setting that it gives.
+    pub fn settings(self) -> Vec<(&'static str, String)> {
+        self.apply(&mut Settings::default())
+    }
+
+    fn apply(self, settings: &mut Settings) -> Vec<(&'static str, String)> {
+        let mut given = Vec::new();
+        macro_rules! give {
+            ($($name:ident),+) => {{
+                $(settings.$name = $name.into();
+                given.push((stringify!($name), $name.to_string()));)+
+            }};
+        }
+        match self {
+            Choice::Covering { noise, minpos } => give!(noise, minpos),
+            Choice::Lenient { noise, minacc, minpos } => {
+                let (evalfn, samplesize) = (EvalFn::Compression, 8usize);
+                give!(evalfn, noise, minacc, minpos, samplesize);
+            }
+            Choice::Rules { literalcost, exceptions } => give!(literalcost, exceptions),
+            Choice::FlatRules { literalcost, negation, max_body } => {
+                let exceptions = 0usize;
+                give!(literalcost, exceptions, negation);
+                if let Some(max_body) = max_body {
+                    give!(max_body);
+                }
+            }
+            Choice::Scorecard { items } => give!(items),
+        }
+        given
     }
 }
 
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.form {
+        match self.form() {
             Some(form) => write!(f, "--form {form}")?,
             None => f.write_str("--learner progol")?,
         }
-        if self.settings.is_empty() { Ok(()) } else { write!(f, " {}", self.settings_as_flags()) }
+        write!(f, " {}", Suggestion(self.settings()))
     }
 }
 
@@ -89,7 +125,9 @@ pub struct Tuning {
     pub rounds: usize,
     /// Every choice that was tried.
     pub trials: Vec<Trial>,
+    /// The position of [`Tuning::chosen`].
     pub chosen: usize,
+    /// The position of [`Tuning::best`].
     pub best: usize,
 }
 

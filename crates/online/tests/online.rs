@@ -14,6 +14,7 @@ use ulearn_resolver::{Bound, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause, Operators, Term, read_term};
 use ulearn_task::{Example, ExampleSource, Loader, Task};
 
+use ulearn_testing::planted::fruit;
 use ulearn_testing::{problem, task};
 
 const T: [u64; 3] = [1, 3, 20];
@@ -295,4 +296,21 @@ fn progol_relearns_only_after_a_mistake() {
         assert_eq!(learner.work().programs, before + u64::from(mistake));
     }
     assert_eq!(learner.hypothesis().clauses[0].body.len(), 2);
+}
+
+#[test]
+fn the_enumerator_lists_each_program_at_its_cost() {
+    let task = task(&fruit(":- modeb(1, \\+ ripe(+f)). :- predicate_cost(ripe/1, 3)."));
+    let choices = Choices { measure: ulearn_enumerator::Measure::Literals, ..Choices::default() };
+    let language = Vocabulary::new(&task.program, &task.bias, choices).language().unwrap();
+    let mut with_ripe = Vec::new();
+    for length in 1..=4 {
+        for program in language.programs(length).unwrap().iter() {
+            let cost: usize = program.iter().map(|it| task.bias.prior.clause_cost(it)).sum();
+            assert_eq!(cost, length, "{program:?}");
+            let texts = program.iter().map(|clause| clause.to_string().replace(' ', ""));
+            with_ripe.extend(texts.filter(|text| text.contains("ripe")));
+        }
+    }
+    assert_eq!(with_ripe, ["eat(A):-ripe(A).", "eat(A):-\\+ripe(A)."]);
 }

@@ -44,6 +44,7 @@ impl Patience {
     /// Every seed is tried.
     pub const ENDLESS: Patience = Patience { poor: usize::MAX, pace: 0.0, copies: 1.0 };
 
+    /// Whether covering should be given up.
     pub fn is_spent(&self, account: &Account) -> bool {
         account.poor() >= self.poor && account.cost() as f64 > self.pace * account.done as f64
     }

@@ -6,13 +6,13 @@ use ulearn_coverage::{Counts, Doubt, unknown};
 use ulearn_syntax::{Clause, Term};
 use ulearn_task::{Bias, Diagnostic, EvalFn, Recall, Refine, counted};
 
-use super::bottom::{Bottom, BottomLiteral};
 use super::inspect::Scoring;
-use super::language::Nature;
 use super::run::{Run, Shared};
 use super::search::{Found, UNWATCHED};
-use ulearn_learner::Choice;
+use ulearn_coverage::saturation::Nature;
+use ulearn_coverage::saturation::{Bottom, BottomLiteral};
 use ulearn_learner::Problem;
+use ulearn_learner::Suggestion;
 use ulearn_learner::unread::is_judged;
 
 /// Where no setting judges clauses, wider searches are also tried if one positive in this many is
@@ -131,28 +131,29 @@ impl Run<'_> {
         seed: usize,
     ) -> Result<Option<(String, Clause)>, Diagnostic> {
         let (length, layers) = (self.settings.clauselength, self.settings.i);
-        let longer = |by: usize| Choice::default().with("clauselength", length.saturating_add(by));
-        let deeper = |choice: Choice, by: usize| choice.with("i", layers.saturating_add(by));
+        let longer =
+            |by: usize| Suggestion::default().with("clauselength", length.saturating_add(by));
+        let deeper = |choice: Suggestion, by: usize| choice.with("i", layers.saturating_add(by));
         let nodes = self.settings.nodes.saturating_mul(2).max(TRIAL_NODES);
         let mut choices = vec![
             longer(1),
-            deeper(Choice::default(), 1),
+            deeper(Suggestion::default(), 1),
             deeper(longer(1), 1),
             longer(2),
             deeper(longer(2), 2),
         ];
         // A recursive candidate costs whole proofs.
         if !self.is_recursive {
-            let wider = |choice: Choice| {
+            let wider = |choice: Suggestion| {
                 choice.with("nodes", nodes).with("sweeps", self.settings.sweeps.saturating_mul(10))
             };
-            choices.insert(0, wider(Choice::default()));
+            choices.insert(0, wider(Suggestion::default()));
             choices.push(wider(deeper(longer(2), 1)));
         }
         for choice in choices {
             let settings = &choice.applied_to(self.settings)?;
             if let Some(clause) = self.trial(&Problem { settings, ..*problem }, seed) {
-                return Ok(Some((format!("`{}`", choice.settings_as_flags()), clause)));
+                return Ok(Some((format!("`{choice}`"), clause)));
             }
         }
         let mut bias: Bias = self.bias.clone();

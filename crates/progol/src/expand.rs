@@ -8,12 +8,12 @@ use ulearn_coverage::{Body, Cover, Demand, Literal, Worker};
 use ulearn_syntax::Clause;
 use ulearn_task::Diagnostic;
 
-use super::bottom::{BottomLiteral, signature};
 use super::judge::Merit;
-use super::language::Nature;
 use super::node::{Bar, Choice, Expansion, Node, Open, Step, Tested};
 use super::search::Search;
 use super::weigh::Child;
+use ulearn_coverage::saturation::Nature;
+use ulearn_coverage::saturation::{BottomLiteral, signature};
 
 /// A strict comparison is false of the seed's own value, so it is always swept.
 #[inline]

@@ -3,10 +3,10 @@
 use ulearn_coverage::certify::score;
 use ulearn_task::{Diagnostic, Refine, Theory};
 
-use super::language::Nature;
-use super::margin::{centred, has_floats};
 use super::run::Run;
 use super::search::Found;
+use ulearn_coverage::margin::{centred, has_floats};
+use ulearn_coverage::saturation::Nature;
 use ulearn_learner::cycles;
 use ulearn_learner::repair::{Movable, Repair};
 use ulearn_learner::{LearnError, Learned};

@@ -2,19 +2,13 @@
 
 use std::ops::ControlFlow;
 
+use ulearn_coverage::saturation::{BottomLiteral, with_constants};
 use ulearn_coverage::{Arg, Cover, ExampleSet, Literal, Worker};
 use ulearn_resolver::Value;
 use ulearn_syntax::{Clause, Term, Var};
 use ulearn_task::Diagnostic;
 
-use super::bottom::BottomLiteral;
 use super::run::Run;
-
-/// `literal` with each constant that is still unknown replaced.
-pub(super) fn with_constants(literal: &Literal, mut constant: impl FnMut() -> Arg) -> Literal {
-    let known = |&arg: &Arg| if arg == Arg::Constant(Value::NONE) { constant() } else { arg };
-    Literal { relation: literal.relation, args: literal.args.iter().map(known).collect() }
-}
 
 impl Run<'_> {
     /// The literals that `lazy` stands for after `clause`, whose cover is `cover`. Each variable of

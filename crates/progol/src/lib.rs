@@ -4,25 +4,20 @@
 //! This crate is internal to ulearn: its interface may change in any release.
 
 mod account;
-mod bottom;
 mod covering;
 mod diagnose;
 mod expand;
 mod finish;
-pub mod harvest;
 mod hooks;
 mod inspect;
 mod instances;
 mod judge;
-mod language;
 mod lazy;
-pub mod margin;
 mod node;
 mod queue;
 mod recursion;
 mod refine;
 mod run;
-mod saturate;
 mod search;
 mod threshold;
 mod weigh;

@@ -5,9 +5,9 @@ use ulearn_coverage::{Body, Counts, Cover, Literal, PartId};
 use ulearn_syntax::Var;
 use ulearn_task::Diagnostic;
 
-use super::bottom::BottomLiteral;
 use super::judge::Merit;
 use super::search::Found;
+use ulearn_coverage::saturation::BottomLiteral;
 
 /// A literal of the bottom clause that may be added to a node.
 #[derive(Clone, Copy)]

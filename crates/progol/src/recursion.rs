@@ -11,9 +11,9 @@ use ulearn_syntax::Clause;
 use ulearn_task::Diagnostic;
 
 use super::judge::Judge;
-use super::language::Nature;
 use super::run::Run;
 use super::search::Found;
+use ulearn_coverage::saturation::Nature;
 use ulearn_learner::{Event, cycles};
 
 /// How many seeds compete for a clause: half are the smallest, and half are spread over the rest.
@@ -59,7 +59,7 @@ impl Run<'_> {
         let atoms = self.smallest_first(self.training.positives.iter()).into_iter();
         let facts = atoms
             .filter_map(|example| Clause::from_term(&self.coverage().examples()[example].atom));
-        let facts = facts.filter(|fact| self.language.targets.contains(&fact.predicate()));
+        let facts = facts.filter(|fact| self.saturator.targets.contains(&fact.predicate()));
         self.overlay(&facts.chain(self.clauses().cloned()).collect::<Vec<_>>())
     }
 

@@ -9,10 +9,10 @@ use ulearn_task::{Diagnostic, Hooks};
 
 use super::hooks::unused_var;
 use super::judge::Judge;
-use super::language::Nature;
 use super::queue::Queue;
 use super::run::Run;
 use super::search::Searched;
+use ulearn_coverage::saturation::Nature;
 
 impl Run<'_> {
     /// The best clause that covers `seed` among those that `refine/2` reaches from `false`.
@@ -88,7 +88,7 @@ impl Run<'_> {
                 ControlFlow::Break(())
             }
         })?;
-        clauses.retain(|clause| self.language.targets.contains(&clause.predicate()));
+        clauses.retain(|clause| self.saturator.targets.contains(&clause.predicate()));
         Ok(clauses)
     }
 

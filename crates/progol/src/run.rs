@@ -4,19 +4,17 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashSet;
-use indexmap::IndexSet;
 use ulearn_coverage::certify::score;
 use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet};
 use ulearn_resolver::{Machine, Outcome, Program};
-use ulearn_syntax::{Clause, Predicate, Term, Var};
+use ulearn_syntax::{Clause, Term, Var};
 use ulearn_task::{Bias, Diagnostic, Example, Refine, Settings};
 
 use super::account::Patience;
-use super::bottom::Bottom;
 use super::judge::{Judge, Merit};
-use super::language::{Language, Nature};
-use super::saturate::saturate;
 use super::search::{Found, Search, Searched, Watch};
+use ulearn_coverage::saturation::Bottom;
+use ulearn_coverage::saturation::{Nature, Saturator};
 use ulearn_learner::{Control, LearnError, Problem};
 
 /// The most bottom-clause literals that are kept for other runs to reuse.
@@ -31,6 +29,7 @@ pub struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
+    /// With `keep_bottoms`, an example is saturated once for all the runs.
     pub fn new(coverage: &'a Coverage<'a>, keep_bottoms: bool) -> Self {
         let slots = if keep_bottoms { coverage.examples().len() } else { 0 };
         let bottoms = (0..slots).map(|_| OnceLock::new()).collect();
@@ -43,7 +42,7 @@ pub(super) struct Run<'a> {
     pub settings: &'a Settings,
     pub bias: &'a Bias,
     pub control: &'a Control<'a>,
-    pub language: Language<'a>,
+    pub saturator: Saturator<'a>,
     pub judge: Judge,
     pub patience: Patience,
     pub training: Cover,
@@ -91,9 +90,7 @@ impl<'a> Run<'a> {
         let (open_negatives, ground): (Vec<usize>, Vec<usize>) =
             subset.iter().partition(|&&e| is_open(&coverage.examples()[e]));
         let training = coverage.labelled(ground.into_iter());
-        let positives = training.positives.iter().map(|e| &coverage.examples()[e].atom);
-        let with_positives: IndexSet<Predicate> = positives.filter_map(Term::predicate).collect();
-        let language = Language::new(coverage, problem.bias, with_positives);
+        let saturator = Saturator::new(coverage, problem.bias, problem.settings, subset);
         let mut run = Run {
             shared,
             settings: problem.settings,
@@ -103,13 +100,13 @@ impl<'a> Run<'a> {
             patience: Patience::ENDLESS,
             remaining: training.clone(),
             training,
-            is_recursive: language.is_recursive(),
-            given: language
+            is_recursive: saturator.is_recursive(),
+            given: saturator
                 .targets
                 .iter()
                 .flat_map(|target| problem.program.clauses(target))
                 .collect(),
-            language,
+            saturator,
             rules: Vec::new(),
             open_negatives,
             needs_table: false,
@@ -157,7 +154,7 @@ impl<'a> Run<'a> {
             .iter()
             .flat_map(Term::subterms)
             .any(|term| term.parts() == Some(("!", &[])));
-        match self.language.nature(self.coverage(), &Term::conjunction(clause.body.clone())) {
+        match self.saturator.nature(&Term::conjunction(clause.body.clone())) {
             Nature::Pure if has_cut => Nature::Stateful,
             nature => nature,
         }
@@ -279,12 +276,8 @@ impl<'a> Run<'a> {
         }
         let session = self.coverage().session();
         let worker = &mut session.worker();
-        let each = self
-            .language
-            .heads
-            .iter()
-            .filter_map(|head| saturate(self, worker, assumed, head, seed).transpose());
-        let bottoms: Arc<[Bottom]> = each.collect::<Result<_, _>>()?;
+        let bottoms = self.saturator.bottoms(worker, assumed, seed)?;
+        let bottoms: Arc<[Bottom]> = bottoms.into_iter().map(|(_, bottom)| bottom).collect();
         let literals = bottoms.iter().map(|bottom| bottom.literals.len()).sum();
         if let Some(slot) = slot
             && self.shared.kept_literals.fetch_add(literals, Ordering::Relaxed) < MOST_KEPT_LITERALS

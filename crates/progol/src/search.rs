@@ -12,11 +12,11 @@ use ulearn_coverage::{Counts, Cover, Session, Worker};
 use ulearn_syntax::{Clause, Var};
 use ulearn_task::{Diagnostic, Search as Order};
 
-use super::bottom::Bottom;
 use super::judge::{Judge, Merit};
 use super::node::{Bar, Expansion, Family, Standing};
 use super::queue::Queue;
 use super::run::Run;
+use ulearn_coverage::saturation::Bottom;
 
 /// A batch is this share of the nodes expanded so far, so that pruning never lags by much.
 const BATCH_DIVISOR: usize = 8;

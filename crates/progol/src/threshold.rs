@@ -1,87 +1,11 @@
-//! Literals that compare a value with a constant, and choosing that constant from all the examples.
+//! Choosing the constant of a comparison from all the examples.
 
-use std::ops::ControlFlow;
+use ulearn_coverage::saturation::BottomLiteral;
+use ulearn_coverage::{Arg, Comparison, Counts, Literal, Worker};
+use ulearn_resolver::Value;
 
-use ulearn_coverage::{Arg, Counts, Extreme, Literal, Scale, Worker};
-use ulearn_resolver::{Machine, Outcome, Program, Value};
-use ulearn_syntax::{Cancel, Term, Var};
-use ulearn_task::{Mode, Role};
-
-use super::bottom::BottomLiteral;
 use super::node::{Bar, Node};
 use super::search::Search;
-
-/// The steps allowed for finding out whether a predicate compares two numbers.
-const PROBE_BUDGET: u64 = 1_000;
-
-/// Beyond any threshold that a predicate is likely to list.
-const FAR: i64 = 1_000_000_000_000;
-
-/// Makes terms of one kind, in the order of the numbers that it is given.
-type Sample = fn(i64) -> Term;
-
-/// How a mode with one input and one constant compares them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Comparison {
-    pub extreme: Extreme,
-    pub scale: Scale,
-    /// Whether a value fails a threshold that is equal to it.
-    pub strict: bool,
-}
-
-impl Comparison {
-    /// Tells from a few calls whether a mode behaves as `>=`, `=<`, `>` or `<` does, on atoms,
-    /// floats or integers. A wrong guess does no harm: it only proposes constants, which are then
-    /// tested. A predicate that offers constants of its own is left to do so.
-    pub fn of(program: &Program, mode: &Mode) -> Option<Comparison> {
-        let input = match mode.places.iter().map(|place| place.role).collect::<Vec<_>>()[..] {
-            [Role::Input, Role::Constant] => 0,
-            [Role::Constant, Role::Input] => 1,
-            _ => return None,
-        };
-        if program.facts(&mode.predicate()).is_some() {
-            return None;
-        }
-        let mut machine = Machine::new(Cancel::default());
-        let goal = |x: &Term, threshold: &Term| {
-            mode.template
-                .substitute(|place| if place.index() == input { x } else { threshold }.clone())
-        };
-        let kinds: [(Sample, Scale); 3] = [
-            (|number| Term::atom(&format!("{:014}", number + FAR)), Scale::Terms),
-            (|number| Term::Float(number as f64), Scale::Numbers),
-            (Term::Int, Scale::Numbers),
-        ];
-        let (value, comparison) = kinds.into_iter().find_map(|(value, scale)| {
-            let pairs = [(2, 1), (5, -3), (700, 40), (1, 2), (-3, 5), (40, 700), (3, 3)];
-            let holds = pairs.map(|(x, threshold)| {
-                let goal = goal(&value(x), &value(threshold));
-                machine.prove(program, &goal, PROBE_BUDGET).outcome == Outcome::Proved
-            });
-            let (extreme, equal) = match holds {
-                [true, true, true, false, false, false, equal] => (Extreme::Greatest, equal),
-                [false, false, false, true, true, true, equal] => (Extreme::Least, equal),
-                _ => return None,
-            };
-            Some((value, Comparison { extreme, scale, strict: !equal }))
-        })?;
-        let offers_others =
-            [-FAR, 3, FAR].map(value).iter().any(|x| {
-                let proof =
-                    machine.solve(program, &goal(x, &Term::var(0)), PROBE_BUDGET, |answer| {
-                        match answer
-                            .term(Var(0))
-                            .is_some_and(|offer| offer.is_ground() && offer != *x)
-                        {
-                            true => ControlFlow::Break(()),
-                            false => ControlFlow::Continue(()),
-                        }
-                    });
-                proof.outcome == Outcome::Proved
-            });
-        (!offers_others).then_some(comparison)
-    }
-}
 
 /// The best threshold of some kind so far.
 type Best = Option<(f64, Value)>;

@@ -4,10 +4,10 @@ use ulearn_coverage::{Counts, Worker};
 use ulearn_syntax::{Clause, Var};
 use ulearn_task::{Diagnostic, EvalFn};
 
-use super::bottom::BottomLiteral;
 use super::judge::Merit;
 use super::node::{Bar, Expansion, Node, Open, Step, Tested};
 use super::search::{Found, Search};
+use ulearn_coverage::saturation::BottomLiteral;
 
 /// What testing a child showed.
 pub(super) struct Child {

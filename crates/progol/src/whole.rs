@@ -1,20 +1,12 @@
 //! Covers that only the resolver can find, because they depend on the theory as a whole.
 
+use ulearn_coverage::saturation::probe_budget;
 use ulearn_coverage::{Counts, Cover, Demand, Doubt};
 use ulearn_resolver::{Machine, Outcome};
-use ulearn_syntax::{Clause, Term};
+use ulearn_syntax::Clause;
 use ulearn_task::Diagnostic;
 
 use super::run::Run;
-
-/// Most recursive candidates loop, so they are tried under this bound where it is the smaller.
-const PROBE_STEPS: u64 = 20_000;
-const PROBE_STEPS_PER_SYMBOL: u64 = 200;
-
-/// The steps that a recursive candidate gets for `goal`, given that the bound allows `budget`.
-pub(super) fn probe_budget(budget: u64, goal: &Term) -> u64 {
-    budget.min(PROBE_STEPS + PROBE_STEPS_PER_SYMBOL * goal.size())
-}
 
 /// What proving a whole candidate showed.
 pub(super) struct Proved {

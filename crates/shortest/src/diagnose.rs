@@ -7,7 +7,7 @@ use ulearn_task::{Diagnostic, Example, Settings, counted};
 
 use super::language::Language;
 use super::{Attempt, Pruning, attempt};
-use ulearn_learner::Choice;
+use ulearn_learner::Suggestion;
 use ulearn_learner::{Control, LearnError, Problem};
 
 /// A trial gets the effort that the search itself took, within these limits.
@@ -47,7 +47,7 @@ fn listing(clauses: &[Clause]) -> String {
 }
 
 impl Trials<'_> {
-    fn with(&self, choice: &Choice, examples: &[Example]) -> Result<Attempt, LearnError> {
+    fn with(&self, choice: &Suggestion, examples: &[Example]) -> Result<Attempt, LearnError> {
         let settings = &choice.applied_to(self.problem.settings)?;
         let problem = Problem { settings, ..self.problem };
         attempt(&problem, examples, Pruning::default(), false, &self.control)
@@ -61,7 +61,7 @@ impl Trials<'_> {
     fn nearest_miss(&self) -> Result<Diagnostic, LearnError> {
         let weighted: Vec<Example> =
             self.examples.iter().flat_map(|it| std::iter::repeat_n(it.clone(), WEIGHT)).collect();
-        let nearest = self.with(&Choice::default(), &weighted)?.learned.theory;
+        let nearest = self.with(&Suggestion::default(), &weighted)?.learned.theory;
         let message = "no clause mends more mistakes than it has literals";
         if nearest.clauses.is_empty() {
             return Ok(Diagnostic::warning(format!(
@@ -86,7 +86,7 @@ impl Trials<'_> {
         let searched = if is_sure { "in the language" } else { "that could be searched" };
         let mut message = format!("no program {searched} covers every positive and no negative");
         let limits = &language.vocabulary.limits;
-        let set = |name, value: &dyn ToString| Choice::default().with(name, value.to_string());
+        let set = |name, value: &dyn ToString| Suggestion::default().with(name, value.to_string());
         let is_datalog = language.forms.iter().any(|form| form.head.required != 0);
         let (vars, body) = (limits.max_vars + 2, limits.max_body + 2);
         let choices = [
@@ -99,16 +99,16 @@ impl Trials<'_> {
             (language.background() == language.relations.len())
                 .then(|| set("enable_recursion", &true)),
         ];
-        let is_valid = |choice: &Choice| choice.applied_to(self.problem.settings).is_ok();
+        let is_valid = |choice: &Suggestion| choice.applied_to(self.problem.settings).is_ok();
         for choice in choices.into_iter().flatten().filter(is_valid) {
             let Attempt { learned, score, .. } = self.with(&choice, self.examples)?;
-            let (clauses, flags) = (&learned.theory.clauses, choice.settings_as_flags());
+            let clauses = &learned.theory.clauses;
             if score.mistakes > 0 {
                 continue;
             }
-            let mut help = format!("with `{flags}`, this one does:{}", listing(clauses));
+            let mut help = format!("with `{choice}`, this one does:{}", listing(clauses));
             if let Some((target, place)) =
-                unused_place(clauses).filter(|_| choice.settings[0].0 == "non_datalog")
+                unused_place(clauses).filter(|_| choice.0[0].0 == "non_datalog")
             {
                 message += &format!(
                     ": every variable of a head must occur in its body, and no literal says anything of use about place {place} of `{target}`"

@@ -8,9 +8,9 @@ use ulearn_task::{Diagnostic, Settings, Theory};
 use super::Attempt;
 use super::prover::{Ration, Verdict};
 use super::search::{Search, UNBOUNDED};
+use ulearn_coverage::margin::{centred, has_floats};
 use ulearn_learner::unread::{Reader, unread};
 use ulearn_learner::{Learned, Problem, cycles};
-use ulearn_progol::margin::{centred, has_floats};
 
 /// How many calls that went wrong are shown.
 const MOST_FAULTS: usize = 2;

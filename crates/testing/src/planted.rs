@@ -4,9 +4,11 @@ use std::fmt::Write;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use ulearn_learner::{Learned, certify};
+use ulearn_learner::{Learned, Learner, certify};
 use ulearn_syntax::Cancel;
 use ulearn_task::{Example, ExampleSource, Task};
+
+use crate::{clauses, task, try_learn};
 
 /// Which of the properties `p0` to `p7` an object has, and its weight.
 pub struct Object {
@@ -53,9 +55,23 @@ pub fn notes(learned: &Learned, text: &str) -> bool {
     learned.notes.iter().any(|note| note.to_string().contains(text))
 }
 
-pub const ANCESTORS: &str = "
-    :- modeh(*, anc(+p, -p)). :- modeb(*, par(+p, -p)). :- modeb(*, anc(+p, -p)).
-    par(a, b). par(b, c). par(c, d). par(d, e).
-    pos(anc(a, b)). pos(anc(b, c)). pos(anc(c, d)). pos(anc(d, e)). pos(anc(a, c)).
-    pos(anc(b, d)). pos(anc(c, e)). pos(anc(a, d)). pos(anc(b, e)). pos(anc(a, e)).
-    neg(anc(b, a)). neg(anc(c, a)). neg(anc(e, d)). neg(anc(d, b)). neg(anc(a, a)).";
+/// `ripe` is exactly `red` and `soft`, and that is the target.
+pub fn fruit(more: &str) -> String {
+    let mut text = format!(
+        ":- modeh(1, eat(+f)). :- modeb(1, ripe(+f)). :- modeb(1, red(+f)). :- modeb(1, soft(+f)).
+         ripe(F) :- red(F), soft(F).
+         red(F) :- F mod 2 =:= 0.
+         soft(F) :- F mod 4 < 2. {more}\n"
+    );
+    for fruit in 0..80 {
+        writeln!(text, "{}(eat({fruit})).", if fruit % 4 == 0 { "pos" } else { "neg" }).unwrap();
+    }
+    text
+}
+
+/// Asserts that the learner takes a longer clause if the prior makes it cost less.
+pub fn assert_honours_costs(learner: &dyn Learner) {
+    let learned = |more| clauses(&try_learn(learner, &task(&fruit(more))).unwrap());
+    assert_eq!(learned(""), ["eat(A):-ripe(A)."]);
+    assert_eq!(learned(":- predicate_cost(ripe/1, 3)."), ["eat(A):-red(A),soft(A)."]);
+}

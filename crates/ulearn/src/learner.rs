@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use ulearn_learn::{self as learn, Control, LearnError, Recipe};
+use crate::recipe::Recipe;
+use ulearn_learn::{self as learn, Control, LearnError};
 use ulearn_task::{Diagnostic, Example, Mode};
 
 use crate::{Algorithm, Error, Result, Score, Task, Term, Theory};

@@ -4,7 +4,8 @@ use std::fmt;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use ulearn_learn::{self as learn, Base, Control, Observer, Recipe, certify_in_time};
+use crate::recipe::{Base, Recipe};
+use ulearn_learn::{self as learn, Control, Observer, certify_in_time};
 use ulearn_task as task;
 
 use crate::control::{Flags, Interruptible, Limits};
@@ -218,8 +219,7 @@ impl Plan<'_> {
         let score = certificate.as_ref().map(|it| Score::new(&problem, &learned.theory, it, grace));
         let score = score.filter(|score| score.is_ok() || !cancel.is_requested()).transpose()?;
         let faults = certificate.iter().flat_map(|certificate| certificate.faults.warnings());
-        let choice =
-            learned.tuning.map(|tuning| tuning.chosen().choice.clone()).unwrap_or_default();
+        let choice = learned.tuning.map(|tuning| tuning.chosen().choice);
         Ok(Learned {
             theory: Theory::new(learned.theory, self.task),
             stop: Stop::new(if score.is_some() { learned.stop } else { cancel.stop() }),
@@ -227,8 +227,8 @@ impl Plan<'_> {
             warnings: Diagnostic::all(learned.notes.into_iter().chain(faults)),
             score,
             layers: learned.layering.into_iter().flat_map(|it| it.layers).map(Layer).collect(),
-            tuned_form: choice.form.map(Form::new),
-            tuned_settings: choice.settings,
+            tuned_form: choice.and_then(|choice| choice.form()).map(Form::new),
+            tuned_settings: choice.map(|choice| choice.settings()).unwrap_or_default(),
         })
     }
 }

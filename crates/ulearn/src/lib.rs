@@ -11,6 +11,9 @@ mod learner;
 mod learning;
 mod predict;
 mod progress;
+#[doc(hidden)]
+#[allow(clippy::exhaustive_enums, clippy::exhaustive_structs, unnameable_types)]
+pub mod recipe;
 mod score;
 mod task;
 mod term;

@@ -1,9 +1,6 @@
 //! The division of examples into folds.
 
 use indexmap::IndexMap;
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_syntax::Term;
 use ulearn_task::{Bias, Example};
 
@@ -92,18 +89,14 @@ impl Folds {
         if count as usize > groups.count() {
             return Err(FoldsError::TooMany { folds: count as usize, examples: groups.count() });
         }
-        let mut order: Vec<usize> = (0..groups.count()).collect();
-        order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-        order.sort_by_key(|&group| {
+        let stratum = |&group: &usize| {
             let (leader, class) = &groups.leaders[group];
             let Example { atom, positive } = &examples[*leader];
             (positive, atom.name(), atom.args().len(), class)
-        });
-        let mut of_group = vec![0; groups.count()];
-        for (group, number) in order.into_iter().zip((1..=count).cycle()) {
-            of_group[group] = number;
-        }
-        Folds::given(groups.of_example.iter().map(|&group| of_group[group]).collect(), groups)
+        };
+        let strata: Vec<_> = groups.of_example.iter().map(stratum).collect();
+        let folds = ulearn_learn::folds::deal(&strata, &groups.of_example, count as usize, seed);
+        Folds::given(folds.into_iter().map(|fold| fold as u32 + 1).collect(), groups)
     }
 
     /// The folds' numbers, in rising order.

@@ -14,7 +14,8 @@ use ulearn_syntax::{Clause, Term};
 use ulearn_task::Settings;
 
 use self::logistic::Logistic;
-use ulearn_features::{Aim, Beam, Pool, Rule, Stratum};
+use crate::beam::{Aim, Beam};
+use ulearn_features::{Pool, Rule, Stratum};
 use ulearn_learner::{LearnError, Learned};
 
 const SEARCH: Beam = Beam { width: 3, depth: 3, results: 8, negation: true, floor: f32::MIN };
@@ -102,7 +103,7 @@ fn best_item(
         per_total: 1.0 / strata.iter().map(curvature).sum::<f32>().max(1e-6),
         ridge: model.ridge as f32,
         literal_cost: thrift * LITERAL_COST,
-        test_cost: thrift * (1.0 + pool.len() as f32).ln() / 2.0,
+        test_cost: thrift * (1.0 + pool.part_count() as f32).ln() / 2.0,
     };
     let mut best: Option<(f64, Rule, FixedBitSet)> = None;
     for rule in (Beam { negation, ..SEARCH }).search(pool, &strata, &aim, pool.bare_rules(false)) {

@@ -3,7 +3,8 @@
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
 
-use ulearn_features::{Aim, Beam, Pool, Rule, Stratum};
+use crate::beam::{Aim, Beam};
+use ulearn_features::{Pool, Rule, Stratum};
 
 /// The search for a rule to add.
 const FRESH: Beam = Beam { width: 4, depth: 5, results: 4, negation: true, floor: 0.0 };

@@ -1,8 +1,6 @@
 //! Choosing the form and the settings by cross-validation within the training examples.
 
-mod covering;
-mod rival;
-mod tolerant;
+pub mod rival;
 mod validation;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -11,11 +9,10 @@ use fixedbitset::FixedBitSet;
 use rayon::prelude::*;
 use ulearn_task::{Diagnostic, Settings};
 
-pub use tolerant::Tolerant;
-use ulearn_learner::{Choice, Trial, Tuning};
+use ulearn_learner::Choice;
 
-use self::validation::{Outcome, Validation};
-use crate::form::{Model, Pooling, obstacle, unhonoured};
+pub use self::validation::{Outcome, Validation};
+use crate::form::{Model, Pooling, unhonoured};
 use crate::scorecard;
 use crate::select::{PRICES, select};
 use ulearn_features::{Catalogue, Pool};
@@ -23,7 +20,7 @@ use ulearn_learner::unread::{Reader, unread};
 use ulearn_learner::{Control, Event, Form, LearnError, Learned};
 
 /// A difference in score is noise up to this many of its standard errors.
-const NOISE: f64 = 0.25;
+pub const NOISE: f64 = 0.25;
 
 /// The sizes of scorecard that are tried.
 const ITEMS: [usize; 12] = [1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64];
@@ -43,9 +40,7 @@ impl Tuned {
         if self.form != Some(Form::Scorecard) {
             let path = select(pool, settings.negation, settings.exceptions, &PRICES);
             for (price, selected) in PRICES.into_iter().zip(path) {
-                let choice = |layers| {
-                    Choice::new(Form::Rules).with("literalcost", price).with("exceptions", layers)
-                };
+                let choice = |exceptions| Choice::Rules { literalcost: price, exceptions };
                 models.push((choice(0), Model::Rules(selected.flat)));
                 models.extend(
                     (settings.exceptions > 0)
@@ -55,9 +50,9 @@ impl Tuned {
         }
         if self.form != Some(Form::Rules) {
             let cards = ITEMS.into_iter().zip(scorecard::fit(pool, settings, &ITEMS));
-            models.extend(cards.map(|(items, card)| {
-                (Choice::new(Form::Scorecard).with("items", items), Model::Scorecard(card))
-            }));
+            models.extend(
+                cards.map(|(items, card)| (Choice::Scorecard { items }, Model::Scorecard(card))),
+            );
         }
         models
     }
@@ -91,14 +86,18 @@ fn outcomes(
     outcomes.into_iter().collect()
 }
 
-fn untuned(mut learned: Learned, why: &str) -> Learned {
+/// `learned`, with a note on why it was not tuned.
+pub fn untuned(mut learned: Learned, why: &str) -> Learned {
     learned.notes.push(Diagnostic::warning(format!(
         "{why}, so the theory is the one for the settings as given"
     )));
     learned
 }
 
-const OUT_OF_TIME: &str = "tuning was stopped before it was done";
+/// One reason to be [`untuned`].
+pub const OUT_OF_TIME: &str = "tuning was stopped before it was done";
+/// The other.
+pub const TOO_FEW: &str = "tuning needs two examples of each label";
 
 impl Pooling for Tuned {
     fn learn_from(
@@ -111,12 +110,8 @@ impl Pooling for Tuned {
         let Some(validation) = Validation::new(catalogue, training, settings.innerfolds) else {
             let learned =
                 self.form.unwrap_or(Form::Rules).learn_from(catalogue, training, control)?;
-            return Ok(untuned(learned, "tuning needs two examples of each label"));
+            return Ok(untuned(learned, TOO_FEW));
         };
-        let obstacle = obstacle(catalogue, training, control)?;
-        if let Some(obstacle) = obstacle.filter(|_| self.form != Some(Form::Scorecard)) {
-            return covering::tune(catalogue, training, &validation, obstacle, control);
-        }
         let pool = Pool::new(catalogue, training, control)?;
         // Fitted first, so that a timeout has something to give.
         let reserve = Model::fit(
@@ -139,14 +134,14 @@ impl Pooling for Tuned {
         let choice = &tuning.chosen().choice;
         let model = Model::fit(
             &pool,
-            choice.form.expect("every choice from a pool has a form"),
-            &choice.applied_to(settings)?,
+            choice.form().expect("every choice from a pool has a form"),
+            &choice.applied_to(settings),
         );
         if cancel.is_requested() {
             return stopped();
         }
         let mut learned = model.learned(&pool)?;
-        learned.notes.extend(obstacle.map(unhonoured));
+        learned.notes.extend(catalogue.obstacle(training).map(unhonoured));
         learned.notes.extend(unread);
         Ok(Learned { tuning: Some(tuning), ..learned })
     }

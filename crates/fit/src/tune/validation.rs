@@ -1,15 +1,12 @@
 //! Inner folds, and the rule by which their results decide.
 
 use fixedbitset::FixedBitSet;
-use indexmap::IndexMap;
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_xoshiro::Xoshiro256PlusPlus;
-use ulearn_syntax::Term;
+use indexmap::IndexSet;
+use ulearn_learner::folds::deal;
 use ulearn_task::Objective;
 
-use super::{Choice, Trial, Tuning};
 use ulearn_features::{Catalogue, label_weights};
+use ulearn_learner::{Choice, Trial, Tuning};
 
 /// A small training set is divided several times, until there are this many held-out verdicts, so
 /// that the luck of one division decides less.
@@ -17,15 +14,17 @@ const ENOUGH_VERDICTS: usize = 1000;
 const MOST_ROUNDS: usize = 3;
 
 /// What one choice gave on one inner fold.
-pub(super) struct Outcome {
+pub struct Outcome {
+    /// What was tried.
     pub choice: Choice,
     /// The examples that its theory calls positive. Only the fold's own are looked at.
     pub proved: FixedBitSet,
+    /// The description length of its theory, in literals.
     pub length: f64,
 }
 
 /// Stratified divisions of one training set, one round after another.
-pub(super) struct Validation {
+pub struct Validation {
     /// For each fold, the examples outside it, in rising order.
     pub training: Vec<Vec<usize>>,
     /// For each fold, its own examples.
@@ -43,28 +42,23 @@ impl Validation {
     pub fn new(catalogue: &Catalogue, examples: &[usize], folds: usize) -> Option<Self> {
         let (settings, labelled) = (catalogue.problem.settings, catalogue.labelled(examples));
         let atom = |example: usize| &catalogue.coverage.examples()[example].atom;
-        let mut copies: IndexMap<&Term, Vec<usize>> = IndexMap::new();
-        examples.iter().for_each(|&example| copies.entry(atom(example)).or_default().push(example));
-        let groups = labelled
-            .each_ref()
-            .map(|set| copies.values().filter(|group| set[group[0]]).collect::<Vec<_>>());
-        if groups.iter().any(|groups| groups.len() < 2) {
+        let mut atoms = IndexSet::new();
+        let (mut groups, mut of_a_label) = (Vec::new(), [0; 2]);
+        let labels: Vec<bool> = examples.iter().map(|&example| labelled[0][example]).collect();
+        for (&example, &label) in examples.iter().zip(&labels) {
+            let (group, is_new) = atoms.insert_full(atom(example));
+            of_a_label[usize::from(label)] += usize::from(is_new);
+            groups.push(group);
+        }
+        if of_a_label.iter().any(|&count| count < 2) {
             return None;
         }
-        let mut random = Xoshiro256PlusPlus::seed_from_u64(settings.seed);
-        let folds = folds.min(copies.len());
+        let folds = folds.min(atoms.len());
         let mut held_out = Vec::new();
-        for _ in 0..ENOUGH_VERDICTS.div_ceil(copies.len()).min(MOST_ROUNDS) {
-            let mut dealt: Vec<&Vec<usize>> = Vec::new();
-            for groups in &groups {
-                let start = dealt.len();
-                dealt.extend(groups);
-                dealt[start..].shuffle(&mut random);
-            }
-            let fold = |first: usize| {
-                catalogue.set(dealt[first..].iter().copied().step_by(folds).flatten().copied())
-            };
-            held_out.extend((0..folds).map(fold));
+        for round in 0..ENOUGH_VERDICTS.div_ceil(atoms.len()).min(MOST_ROUNDS) {
+            let dealt = deal(&labels, &groups, folds, settings.seed.wrapping_add(round as u64));
+            let own = |fold| examples.iter().zip(&dealt).filter(move |it| *it.1 == fold);
+            held_out.extend((0..folds).map(|fold| catalogue.set(own(fold).map(|it| *it.0))));
         }
         let outside = |fold: &FixedBitSet| {
             examples.iter().copied().filter(|&example| !fold[example]).collect()
@@ -122,7 +116,7 @@ impl Validation {
             let variance = mean_square - (losses[choice] - losses[best]).powi(2);
             let length: f64 = outcomes.iter().map(|fold| fold[choice].length).sum();
             Trial {
-                choice: outcomes[0][choice].choice.clone(),
+                choice: outcomes[0][choice].choice,
                 score: 1.0 - losses[choice],
                 noise: margin * (variance.max(0.0) / examples).sqrt(),
                 length: length / outcomes.len() as f64,

@@ -1,14 +1,15 @@
 //! Whole-theory selection.
 
+use ulearn_fit::Pooled;
 use ulearn_learner::{Form, Learned};
 use ulearn_task::Task;
 
-use ulearn_testing::planted::{ANCESTORS, Object, mistakes, notes, text};
+use ulearn_testing::planted::{Object, mistakes, notes, text};
 use ulearn_testing::{certificate, clauses, labelled, task, try_learn};
 
 fn rules(text: &str) -> (Task, Learned) {
     let task = task(text);
-    let learned = try_learn(&ulearn_fit::Pooled(Form::Rules), &task).unwrap();
+    let learned = try_learn(&Pooled(Form::Rules), &task).unwrap();
     (task, learned)
 }
 
@@ -94,17 +95,9 @@ fn parts_that_would_thrash_are_wrapped_in_once() {
 }
 
 #[test]
-fn a_recursive_task_is_left_to_covering_and_says_so() {
-    let (task, learned) = rules(ANCESTORS);
-    assert_eq!((mistakes(&task, &learned), learned.theory.clauses.len()), (0, 2));
-    assert!(notes(&learned, "the task has recursion"));
-}
-
-#[test]
 fn an_empty_theory_and_missing_modes_are_explained() {
     let (_, learned) = rules(&(text(100, 0.1, |_| false) + ":- set(literalcost, 5)."));
     assert!(learned.theory.clauses.is_empty() && notes(&learned, "literalcost"));
-    let error = try_learn(&ulearn_fit::Pooled(Form::Rules), &task("p(a). pos(t(a)). neg(t(b))."))
-        .unwrap_err();
+    let error = try_learn(&Pooled(Form::Rules), &task("p(a). pos(t(a)). neg(t(b)).")).unwrap_err();
     assert!(error.to_string().contains("need mode declarations"));
 }

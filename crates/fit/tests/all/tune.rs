@@ -1,11 +1,12 @@
 //! Tuning, and that nothing held out informs it.
 
+use ulearn_fit::Pooled;
 use ulearn_fit::Tuned;
 use ulearn_learner::{Control, Event, Form, Learned, Learner, Observer, Problem};
 use ulearn_syntax::{Cancel, Stop};
 use ulearn_task::{Example, ExampleSource, Task};
 
-use ulearn_testing::planted::{ANCESTORS, Object, mistakes, mistakes_on, notes, text};
+use ulearn_testing::planted::{Object, assert_honours_costs, mistakes, mistakes_on, notes, text};
 use ulearn_testing::{certificate, clauses, problem, task, try_learn};
 
 fn heavy(object: &Object) -> bool {
@@ -17,11 +18,11 @@ fn majority_of_seven(object: &Object) -> bool {
 }
 
 fn tuned(task: &Task) -> Learned {
-    try_learn(&ulearn_fit::Pooled(Tuned::default()), task).unwrap()
+    try_learn(&Pooled(Tuned::default()), task).unwrap()
 }
 
 fn form(learned: &Learned) -> Option<Form> {
-    learned.tuning.as_ref().unwrap().chosen().choice.form
+    learned.tuning.as_ref().unwrap().chosen().choice.form()
 }
 
 fn training_sets(examples: usize, folds: usize) -> Vec<Vec<usize>> {
@@ -35,7 +36,7 @@ fn the_form_follows_the_data_unless_it_is_fixed() {
     let vote = task(&text(300, 0.0, majority_of_seven));
     assert_eq!(form(&tuned(&vote)), Some(Form::Scorecard));
     assert_eq!(
-        form(&try_learn(&ulearn_fit::Pooled(Tuned { form: Some(Form::Rules) }), &vote).unwrap()),
+        form(&try_learn(&Pooled(Tuned { form: Some(Form::Rules) }), &vote).unwrap()),
         Some(Form::Rules)
     );
 }
@@ -45,9 +46,8 @@ fn the_choice_is_the_shortest_within_noise_and_gives_the_same_theory_untuned() {
     for task in [heavy, majority_of_seven].map(|rule| task(&text(150, 0.1, rule))) {
         let learned = tuned(&task);
         let tuning = learned.tuning.as_ref().unwrap();
-        let as_good = |trial: &&ulearn_learn::tune::Trial| {
-            tuning.best().score - trial.score < trial.noise - 1e-9
-        };
+        let as_good =
+            |trial: &&ulearn_learner::Trial| tuning.best().score - trial.score < trial.noise - 1e-9;
         assert!(
             tuning
                 .trials
@@ -56,8 +56,8 @@ fn the_choice_is_the_shortest_within_noise_and_gives_the_same_theory_untuned() {
                 .all(|trial| trial.length >= tuning.chosen().length)
         );
 
-        let settings = &tuning.chosen().choice.applied_to(&task.settings).unwrap();
-        let again = ulearn_fit::Pooled(form(&learned).unwrap())
+        let settings = &tuning.chosen().choice.applied_to(&task.settings);
+        let again = Pooled(form(&learned).unwrap())
             .learn(&Problem { settings, ..problem(&task) }, &Control::default());
         assert_eq!(again.unwrap().theory, learned.theory);
     }
@@ -72,11 +72,8 @@ fn each_fold_gives_what_its_training_examples_alone_give_on_any_thread_count() {
         let task = task(&(text(count, 0.1, heavy) + ":- set(innerfolds, 2)."));
         let (examples, subsets) = (task.examples.to_vec().unwrap(), training_sets(count, 5));
         let threads = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-        let learners: [&dyn Learner; 3] = [
-            &ulearn_fit::Pooled(Tuned::default()),
-            &ulearn_fit::Pooled(Form::Rules),
-            &ulearn_fit::Pooled(Form::Scorecard),
-        ];
+        let learners: [&dyn Learner; 3] =
+            [&Pooled(Tuned::default()), &Pooled(Form::Rules), &Pooled(Form::Scorecard)];
         for learner in learners {
             let shared = threads.install(|| {
                 learner.learn_subsets(&problem(&task), &subsets[..2], &Control::default())
@@ -98,7 +95,7 @@ fn each_fold_gives_what_its_training_examples_alone_give_on_any_thread_count() {
 fn on_random_labels_neither_inner_nor_outer_folds_beat_chance() {
     let task = task(&text(200, 0.5, |_| true));
     let (examples, subsets) = (task.examples.to_vec().unwrap(), training_sets(200, 4));
-    let theories = ulearn_fit::Pooled(Tuned::default())
+    let theories = Pooled(Tuned::default())
         .learn_subsets(&problem(&task), &subsets, &Control::default())
         .unwrap();
     let mut wrong = 0;
@@ -128,13 +125,6 @@ fn rare_positives_are_worth_covering_for_balanced_accuracy_only() {
 }
 
 #[test]
-fn a_recursive_task_has_the_settings_of_covering_tuned() {
-    let task = task(ANCESTORS);
-    let learned = tuned(&task);
-    assert_eq!((form(&learned), mistakes(&task, &learned)), (None, 0));
-}
-
-#[test]
 fn too_few_examples_are_learned_from_untuned() {
     let learned =
         tuned(&task(":- modeh(1, t(+o)). :- modeb(1, p(+o)). p(a). pos(t(a)). neg(t(b))."));
@@ -153,7 +143,13 @@ impl Observer for StopAtOnce {
 fn a_timeout_during_the_inner_folds_still_gives_a_theory() {
     let (task, observer) = (task(&text(200, 0.0, heavy)), StopAtOnce(Cancel::default()));
     let control = Control { cancel: observer.0.clone(), observer: &observer };
-    let learned = ulearn_fit::Pooled(Tuned::default()).learn(&problem(&task), &control).unwrap();
+    let learned = Pooled(Tuned::default()).learn(&problem(&task), &control).unwrap();
     assert!(learned.stop == Stop::Timeout && learned.tuning.is_none());
     assert!(mistakes(&task, &learned) < 20);
+}
+
+#[test]
+fn a_longer_clause_is_taken_if_it_costs_less() {
+    assert_honours_costs(&Pooled(Form::Rules));
+    assert_honours_costs(&Pooled(Tuned::default()));
 }

@@ -5,3 +5,4 @@ mod hooks;
 mod numbers;
 mod posonly;
 mod recursion;
+mod soft_bias;

@@ -1,50 +1,21 @@
-//! One prior, honoured by the enumerator, the Progol-style learner and the pool.
+//! The prior: costs of predicates.
 
 use std::fmt::Write;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_coverage::Counts;
-use ulearn_enumerator::Measure;
-use ulearn_fit::Tuned;
-use ulearn_learner::{Control, Form, Learner};
-use ulearn_online::{Choices, Vocabulary};
+use ulearn_learner::Control;
 use ulearn_progol::Progol;
 use ulearn_progol::Scoring;
 use ulearn_syntax::Term;
 
+use ulearn_testing::planted::{assert_honours_costs, fruit};
 use ulearn_testing::{clauses, problem, task, try_learn};
 
-/// `ripe` is exactly `red` and `soft`, and that is the target.
-fn fruit(more: &str) -> String {
-    let mut text = format!(
-        ":- modeh(1, eat(+f)). :- modeb(1, ripe(+f)). :- modeb(1, red(+f)). :- modeb(1, soft(+f)).
-         ripe(F) :- red(F), soft(F).
-         red(F) :- F mod 2 =:= 0.
-         soft(F) :- F mod 4 < 2. {more}\n"
-    );
-    for fruit in 0..80 {
-        writeln!(text, "{}(eat({fruit})).", if fruit % 4 == 0 { "pos" } else { "neg" }).unwrap();
-    }
-    text
-}
-
 #[test]
-fn each_learner_takes_a_longer_clause_that_costs_less() {
-    let learners: [&dyn Learner; 3] =
-        [&Progol, &ulearn_fit::Pooled(Form::Rules), &ulearn_fit::Pooled(Tuned::default())];
-    for learner in learners {
-        let learned = |more| clauses(&try_learn(learner, &task(&fruit(more))).unwrap());
-        assert_eq!(learned(""), ["eat(A):-ripe(A)."]);
-        assert_eq!(learned(":- predicate_cost(ripe/1, 3)."), ["eat(A):-red(A),soft(A)."]);
-    }
-}
-
-#[test]
-fn a_scorecard_avoids_a_costly_condition() {
-    let task = task(&fruit(":- predicate_cost(ripe/1, 20). :- set(items, 1)."));
-    let card = clauses(&try_learn(&ulearn_fit::Pooled(Form::Scorecard), &task).unwrap()).concat();
-    assert!(card.contains("red(A),soft(A)") && !card.contains("ripe"), "{card}");
+fn a_longer_clause_is_taken_if_it_costs_less() {
+    assert_honours_costs(&Progol);
 }
 
 #[test]
@@ -99,21 +70,4 @@ fn pruning_by_cost_never_loses_the_best_clause() {
         });
         assert_eq!(found, best.filter(|best| best.0 > 0), "{text}");
     }
-}
-
-#[test]
-fn the_enumerator_lists_each_program_at_its_cost() {
-    let task = task(&fruit(":- modeb(1, \\+ ripe(+f)). :- predicate_cost(ripe/1, 3)."));
-    let choices = Choices { measure: Measure::Literals, ..Choices::default() };
-    let language = Vocabulary::new(&task.program, &task.bias, choices).language().unwrap();
-    let mut with_ripe = Vec::new();
-    for length in 1..=4 {
-        for program in language.programs(length).unwrap().iter() {
-            let cost: usize = program.iter().map(|it| task.bias.prior.clause_cost(it)).sum();
-            assert_eq!(cost, length, "{program:?}");
-            let texts = program.iter().map(|clause| clause.to_string().replace(' ', ""));
-            with_ripe.extend(texts.filter(|text| text.contains("ripe")));
-        }
-    }
-    assert_eq!(with_ripe, ["eat(A):-ripe(A).", "eat(A):-\\+ripe(A)."]);
 }

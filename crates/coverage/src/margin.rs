@@ -3,11 +3,10 @@
 //! The search puts it on an example's own value, where the least rounding error in a new example
 //! falls on the wrong side. Whole numbers and other terms compare exactly, and stay as they are.
 
-use ulearn_coverage::{Cover, Doubt, Worker, number};
 use ulearn_syntax::{Clause, Term};
 use ulearn_task::Mode;
 
-use super::threshold::Comparison;
+use crate::{Comparison, Cover, Doubt, Worker, number};
 
 /// The number with the fewest digits in the middle half of the gap, if there is room for one.
 fn within(one: f64, other: f64) -> Option<f64> {

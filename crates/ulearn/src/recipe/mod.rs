@@ -1,14 +1,19 @@
-//! Choosing a learner and its wrappers, for the command line and the library alike.
+//! Choosing a learner and its wrappers.
 
-use ulearn_task::{Diagnostic, Refine};
+mod covering;
+mod rival;
+mod tolerant;
 
-use ulearn_fit::{Pooled, Tolerant, Tuned};
-use ulearn_layered::Layered;
-use ulearn_layered::Options;
+use ulearn_fit::Pooled;
+use ulearn_layered::{Layered, Options};
 use ulearn_learner::{Form, Functional, Learner, Problem};
 use ulearn_progol::Progol;
 use ulearn_shortest::Shortest;
 use ulearn_speedup::Revise;
+use ulearn_task::{Diagnostic, Refine};
+
+use self::covering::WholeOrCovering;
+use self::tolerant::Tolerant;
 
 /// The learner inside any wrappers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,12 +52,11 @@ impl Recipe {
         let suits_progol = needs_pool || has_language && !settings.noisy && !is_synthesis;
         let usual = if suits_progol { Base::Progol } else { Base::Shortest };
         let learner: Box<dyn Learner> = match self.base.unwrap_or(usual) {
-            Base::Progol => match form {
-                _ if self.tune => Box::new(Pooled(Tuned { form })),
-                Some(form) => Box::new(Pooled(form)),
-                None if is_plain => Box::new(Tolerant),
-                None => Box::new(Progol),
-            },
+            Base::Progol if needs_pool => {
+                Box::new(Pooled(WholeOrCovering { form, tune: self.tune }))
+            }
+            Base::Progol if is_plain => Box::new(Tolerant),
+            Base::Progol => Box::new(Progol),
             Base::Shortest if needs_pool => {
                 return Err(Diagnostic::error(
                     "--tune and --form work from bottom clauses, so they cannot go with --learner shortest or --noisy",

@@ -1,16 +1,13 @@
 //! Beam search for conjunctions of the pool's parts.
 
-use super::sums::{Stratum, Sums, weigh};
-use super::{Pool, Rule, Test};
+use ulearn_features::{NEGATION_SIZE, Pool, Rule, Stratum, Sums, Test, weigh};
 
-/// What negating a part adds to its description, in literals.
-pub(super) const NEGATION_SIZE: f32 = 0.5;
 /// Of the rules that a search starts from, this many are refined.
 const MOST_STARTS: usize = 16;
 
 /// What a search looks for. It sees a rule as the two weights of its cover, its size in literals
 /// and its number of tests. Starts with more of the first weight are refined first.
-pub trait Aim {
+pub(crate) trait Aim {
     /// How good the rule is.
     fn worth(&self, sums: [f32; 2], size: f32, tests: f32) -> f32;
     /// How likely it is to lead to a good one.
@@ -59,7 +56,7 @@ impl Shortlist {
 
 /// The extent of a search.
 #[derive(Clone, Copy)]
-pub struct Beam {
+pub(crate) struct Beam {
     /// How many rules of each length are refined.
     pub width: usize,
     /// How many tests may be added.

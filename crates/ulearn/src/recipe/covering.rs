@@ -1,19 +1,56 @@
-//! Tuning greedy covering, for tasks whose theories cannot come from a pool.
+//! Greedy covering, tuned or not, for tasks whose rules cannot come from a pool.
 
 use indexmap::IndexSet;
 use ulearn_coverage::certify::score;
+use ulearn_features::Catalogue;
+use ulearn_fit::tune::{NOISE, OUT_OF_TIME, Outcome, TOO_FEW, Validation, untuned};
+use ulearn_fit::{Pooling, Tuned};
+use ulearn_learner::{Choice, Control, Event, Form, LearnError, Learned, Learner, Problem};
+use ulearn_progol::Progol;
 use ulearn_resolver::Outcome::Proved;
 use ulearn_task::Diagnostic;
 
-use super::validation::{Outcome, Validation};
-use super::{Choice, NOISE, OUT_OF_TIME, untuned};
-use crate::form::{by_covering, examples_at};
-use ulearn_features::Catalogue;
-use ulearn_learner::{Control, Event, LearnError, Learned, Learner, Problem};
-use ulearn_progol::Progol;
-
 /// The shares of the negatives that are tried as `noise`, after the task's own value.
 const NOISE_SHARES: [f64; 3] = [0.0, 0.02, 0.1];
+
+/// A theory that is chosen as a whole where it can be, and otherwise found by covering.
+pub(super) struct WholeOrCovering {
+    pub form: Option<Form>,
+    pub tune: bool,
+}
+
+impl Pooling for WholeOrCovering {
+    fn learn_from(
+        &self,
+        catalogue: &Catalogue,
+        training: &[usize],
+        control: &Control,
+    ) -> Result<Learned, LearnError> {
+        let may_cover = self.form != Some(Form::Scorecard);
+        let Some(obstacle) = catalogue.obstacle(training).filter(|_| may_cover) else {
+            return match self.form {
+                Some(form) if !self.tune => form.learn_from(catalogue, training, control),
+                form => Tuned { form }.learn_from(catalogue, training, control),
+            };
+        };
+        let folds = catalogue.problem.settings.innerfolds;
+        if self.tune
+            && let Some(validation) = Validation::new(catalogue, training, folds)
+        {
+            return tune(catalogue, training, &validation, obstacle, control);
+        }
+        let problem = Problem { examples: &catalogue.examples_at(training), ..*catalogue.problem };
+        let mut learned = Progol.learn(&problem, control)?;
+        learned.notes.push(by_covering(obstacle));
+        Ok(if self.tune { untuned(learned, TOO_FEW) } else { learned })
+    }
+}
+
+fn by_covering(obstacle: &str) -> Diagnostic {
+    Diagnostic::warning(format!(
+        "the task has {obstacle}, so its rules are found by greedy covering"
+    ))
+}
 
 /// The task's own settings come first, so they win a tie.
 fn choices(problem: &Problem, negatives: usize) -> Vec<Choice> {
@@ -21,8 +58,8 @@ fn choices(problem: &Problem, negatives: usize) -> Vec<Choice> {
     let shares = NOISE_SHARES.map(|share| (share * negatives as f64) as usize);
     let noises: IndexSet<usize> = [settings.noise].into_iter().chain(shares).collect();
     let least = IndexSet::from([settings.minpos, settings.minpos.max(3)]);
-    let choice = |noise, minpos| Choice::default().with("noise", noise).with("minpos", minpos);
-    noises.iter().flat_map(|noise| least.iter().map(move |minpos| choice(noise, minpos))).collect()
+    let choices = |&noise| least.iter().map(move |&minpos| Choice::Covering { noise, minpos });
+    noises.iter().flat_map(choices).collect()
 }
 
 /// How covering does on each inner fold under each choice. It is incomplete after cancellation.
@@ -33,7 +70,7 @@ pub(super) fn outcomes(
     choices: &[Choice],
     control: &Control,
 ) -> Result<Vec<Vec<Outcome>>, LearnError> {
-    let (examples, cancel) = (examples_at(catalogue, training), &control.cancel);
+    let (examples, cancel) = (catalogue.examples_at(training), &control.cancel);
     let problem = Problem { examples: &examples, ..*catalogue.problem };
     let prior = &problem.bias.prior;
     let local = |example: &usize| {
@@ -48,7 +85,7 @@ pub(super) fn outcomes(
             total: choices.len() as u64,
             unit: "settings",
         });
-        let settings = &choice.applied_to(problem.settings)?;
+        let settings = &choice.applied_to(problem.settings);
         let theories = Progol.learn_subsets(
             &Problem { settings, ..problem },
             &subsets,
@@ -61,14 +98,14 @@ pub(super) fn outcomes(
             let scored = score(
                 &problem.program.with_theory(&theory.clauses)?,
                 theory.bound,
-                &examples_at(catalogue, &own),
+                &catalogue.examples_at(&own),
                 cancel,
             );
             let proved =
                 own.into_iter().zip(scored.outcomes).filter(|(_, outcome)| *outcome == Proved);
             let proved = catalogue.set(proved.map(|(example, _)| example));
             outcomes.push(Outcome {
-                choice: choice.clone(),
+                choice: *choice,
                 proved,
                 length: theory.clauses.iter().map(|it| prior.clause_cost(it) as f64).sum(),
             });
@@ -77,21 +114,21 @@ pub(super) fn outcomes(
     Ok(outcomes)
 }
 
-pub(super) fn tune(
+fn tune(
     catalogue: &Catalogue,
     training: &[usize],
     validation: &Validation,
     obstacle: &str,
     control: &Control,
 ) -> Result<Learned, LearnError> {
-    let (examples, cancel) = (examples_at(catalogue, training), &control.cancel);
+    let (examples, cancel) = (catalogue.examples_at(training), &control.cancel);
     let problem = Problem { examples: &examples, ..*catalogue.problem };
     let choices = choices(&problem, examples.iter().filter(|example| !example.positive).count());
     let as_given = Progol.learn(&problem, &control.unobserved())?;
     let outcomes = outcomes(catalogue, training, validation, &choices, control)?;
     if !cancel.is_requested() {
         let tuning = validation.choose(outcomes, NOISE);
-        let settings = &tuning.chosen().choice.applied_to(problem.settings)?;
+        let settings = &tuning.chosen().choice.applied_to(problem.settings);
         let mut learned = match settings == problem.settings {
             true => as_given.clone(),
             false => Progol.learn(&Problem { settings, ..problem }, control)?,
@@ -111,4 +148,32 @@ pub(super) fn tune(
         }
     }
     Ok(untuned(Learned { stop: cancel.stop(), ..as_given }, OUT_OF_TIME))
+}
+
+#[cfg(test)]
+mod tests {
+    use ulearn_fit::Pooled;
+    use ulearn_testing::planted::{mistakes, notes};
+    use ulearn_testing::{task, try_learn};
+
+    use super::*;
+
+    const ANCESTORS: &str = "
+        :- modeh(*, anc(+p, -p)). :- modeb(*, par(+p, -p)). :- modeb(*, anc(+p, -p)).
+        par(a, b). par(b, c). par(c, d). par(d, e).
+        pos(anc(a, b)). pos(anc(b, c)). pos(anc(c, d)). pos(anc(d, e)). pos(anc(a, c)).
+        pos(anc(b, d)). pos(anc(c, e)). pos(anc(a, d)). pos(anc(b, e)). pos(anc(a, e)).
+        neg(anc(b, a)). neg(anc(c, a)). neg(anc(e, d)). neg(anc(d, b)). neg(anc(a, a)).";
+
+    #[test]
+    fn a_recursive_task_falls_back_on_covering_and_has_its_settings_tuned() {
+        let task = task(ANCESTORS);
+        for (form, tune) in [(Some(Form::Rules), false), (None, true)] {
+            let learned = try_learn(&Pooled(WholeOrCovering { form, tune }), &task).unwrap();
+            assert_eq!((mistakes(&task, &learned), learned.theory.clauses.len()), (0, 2));
+            assert!(notes(&learned, "recursion, so its rules are found by greedy covering"));
+            let chosen = learned.tuning.map(|tuning| tuning.chosen().choice);
+            assert_eq!(matches!(chosen, Some(Choice::Covering { .. })), tune);
+        }
+    }
 }

@@ -1,17 +1,15 @@
-//! Saturation: from an example to its bottom clause, one layer of literals at a time.
+//! Growing a bottom clause, one layer of literals at a time.
 
 use hashbrown::HashMap;
 use smallvec::SmallVec;
-use ulearn_coverage::{Answers, Arg, Literal, Relation, Scale, Worker, number, unknown};
 use ulearn_resolver::{Program, Value};
 use ulearn_syntax::{Predicate, Term, Var};
-use ulearn_task::{Diagnostic, Example, Place, Role};
+use ulearn_task::{Diagnostic, Example, Mode, Place, Role};
 
-use super::bottom::{Bottom, BottomLiteral, Vars, signature};
-use super::language::{BodyMode, HeadMode, Nature};
-use super::run::Run;
-use super::threshold::Comparison;
-use super::whole::probe_budget;
+use super::{
+    BodyMode, Bottom, BottomLiteral, HeadMode, Nature, Saturator, Vars, probe_budget, signature,
+};
+use crate::{Answers, Arg, Comparison, Literal, Relation, Scale, Worker, number, unknown};
 
 /// The most literals in a bottom clause.
 const MOST_LITERALS: usize = 200_000;
@@ -33,7 +31,7 @@ struct Binding {
 }
 
 struct Saturation<'s, 'w> {
-    run: &'s Run<'s>,
+    saturator: &'s Saturator<'s>,
     worker: &'s mut Worker<'w>,
     /// What recursive and stateful literals are proved from.
     assumed: &'s Program,
@@ -50,26 +48,46 @@ struct Saturation<'s, 'w> {
     bottom: Bottom,
 }
 
+impl<'a> Saturator<'a> {
+    /// The bottom clause of `seed`, which may be of either label, under each head mode that it fits.
+    /// Recursive and stateful literals are proved from `assumed`.
+    pub fn bottoms(
+        &self,
+        worker: &mut Worker,
+        assumed: &Program,
+        seed: usize,
+    ) -> Result<Vec<(&'a Mode, Bottom)>, Diagnostic> {
+        let mut all = Vec::new();
+        for head in &self.heads {
+            all.extend(
+                saturate(self, worker, assumed, head, seed)?.map(|it| (head.typed.mode, it)),
+            );
+        }
+        Ok(all)
+    }
+}
+
 /// The bottom clause of `seed`, unless it does not fit `head` or is not ground.
-pub(super) fn saturate(
-    run: &Run,
+fn saturate(
+    saturator: &Saturator,
     worker: &mut Worker,
     assumed: &Program,
     head: &HeadMode,
     seed: usize,
 ) -> Result<Option<Bottom>, Diagnostic> {
-    let coverage = run.coverage();
+    let coverage = saturator.coverage;
     let fillers = head.typed.mode.fillers(&coverage.examples()[seed].atom);
     let intern = |fillers: Vec<&Term>| {
         fillers.into_iter().map(|term| coverage.values().intern(term)).collect()
     };
     let Some::<Vec<Value>>(values) = fillers.and_then(intern) else { return Ok(None) };
     let mut places = head.typed.mode.places.iter().zip(&values);
-    if places.any(|(place, &value)| place.role == Role::Constant && !is_constant(run, value)) {
+    if places.any(|(place, &value)| place.role == Role::Constant && !is_constant(saturator, value))
+    {
         return Ok(None);
     }
     let mut saturation = Saturation {
-        run,
+        saturator,
         worker,
         assumed,
         budget: coverage.budget(seed),
@@ -90,7 +108,7 @@ pub(super) fn saturate(
         },
     };
     saturation.make_head(&values);
-    for layer in 1..=run.settings.i {
+    for layer in 1..=saturator.settings.i {
         saturation.layer = layer;
         for mode in &head.bodies {
             saturation.call_all(mode)?;
@@ -108,11 +126,11 @@ pub(super) fn saturate(
 }
 
 /// Whether the value is a ground term of the task's own.
-fn is_constant(run: &Run, value: Value) -> bool {
-    let term = || run.coverage().values().term(value);
+fn is_constant(saturator: &Saturator, value: Value) -> bool {
+    let term = || saturator.coverage.values().term(value);
     value != Value::NONE
         && !(value.is_compound() && unknown::occurs_in(&term()))
-        && !(run.bias.has_placeholders && Example::is_placeholder(&term()))
+        && !(saturator.bias.has_placeholders && Example::is_placeholder(&term()))
 }
 
 fn add_once(vars: &mut Vars, var: Var) {
@@ -131,7 +149,8 @@ impl Saturation<'_, '_> {
                 head.mode.places.iter().enumerate().filter(|(_, place)| place.role == role)
             {
                 let (value, kind) = (values[at], head.kinds[at]);
-                let known = self.variable(value, kind).filter(|_| !self.run.settings.splitvars);
+                let known =
+                    self.variable(value, kind).filter(|_| !self.saturator.settings.splitvars);
                 let var = known.unwrap_or_else(|| {
                     let var = self.new_variable(value, kind, head.tests[at]);
                     match role {
@@ -148,7 +167,7 @@ impl Saturation<'_, '_> {
         self.bottom.head =
             head.mode.template.substitute(|place| match self.head_places[place.index()] {
                 Arg::Var(var) => Term::Var(var),
-                Arg::Constant(value) => self.run.coverage().values().term(value),
+                Arg::Constant(value) => self.saturator.coverage.values().term(value),
             });
     }
 
@@ -172,14 +191,14 @@ impl Saturation<'_, '_> {
             let args = [Arg::Var(earlier), Arg::Var(var)].into_iter().collect();
             if !inputs.is_empty() {
                 self.bottom.literals.push(BottomLiteral {
-                    literal: Literal { relation: self.run.language.equality, args },
+                    literal: Literal { relation: self.saturator.equality, args },
                     signature: signature([earlier, var].into_iter()),
                     inputs,
                     outputs,
                     nature: Nature::Pure,
                     comparison: None,
                     predicate: u32::MAX,
-                    surcharge: self.run.bias.prior.cost(&Predicate::new("=", 2)) - 1,
+                    surcharge: self.saturator.bias.prior.cost(&Predicate::new("=", 2)) - 1,
                     recall: 1,
                 });
             }
@@ -213,7 +232,7 @@ impl Saturation<'_, '_> {
                 (*input, number) = (vars[number % vars.len()], number / vars.len());
             }
             let is_new = inputs.iter().any(|input| self.bindings[input.index()].layer == newest);
-            if self.run.control.cancel.is_requested() {
+            if self.saturator.coverage.is_cancelled() {
                 break;
             } else if is_new || inputs.is_empty() && self.layer == 1 {
                 self.call(mode, &inputs)?;
@@ -225,7 +244,7 @@ impl Saturation<'_, '_> {
     /// Whether a type's predicate holds of a term, if it has one and that can tell.
     fn is_of_type(&mut self, value: Value, test: Option<Relation>) -> Option<bool> {
         let test = test.filter(|_| value != Value::NONE)?;
-        let term = self.run.coverage().values().term(value);
+        let term = self.saturator.coverage.values().term(value);
         if Example::is_placeholder(&term) || unknown::occurs_in(&term) {
             return None;
         }
@@ -265,7 +284,7 @@ impl Saturation<'_, '_> {
     }
 
     fn explosion(&self, mode: &BodyMode, limit: String) -> Diagnostic {
-        let seed = &self.run.coverage().examples()[self.bottom.seed].atom;
+        let seed = &self.saturator.coverage.examples()[self.bottom.seed].atom;
         let (mode, layer) = (mode.typed.mode, self.layer);
         Diagnostic::error(format!(
             "the bottom clause of {seed} is too large: in layer {layer}, the mode `{mode}` takes it past {limit}"
@@ -302,16 +321,16 @@ impl Saturation<'_, '_> {
         // A call on a term that stands for any value is bound to go wrong in arithmetic.
         let is_telling = || {
             mode.nature != Nature::Recursive
-                && !self.run.control.cancel.is_requested()
-                && places.iter().flatten().all(|&value| is_constant(self.run, value))
+                && !self.saturator.coverage.is_cancelled()
+                && places.iter().flatten().all(|&value| is_constant(self.saturator, value))
         };
         if let Some(fault) = answers.fault.filter(|_| is_telling()) {
             let (seed, mode) =
-                (&self.run.coverage().examples()[self.bottom.seed].atom, mode.typed.mode);
+                (&self.saturator.coverage.examples()[self.bottom.seed].atom, mode.typed.mode);
             self.bottom.fault.get_or_insert_with(|| {
                 let message =
                     format!("saturating {seed}, a call of `{mode}` did not finish: {fault}");
-                let help = (fault.ball.is_none() && self.run.bias.stated.contains_key("depth")).then(|| {
+                let help = (fault.ball.is_none() && self.saturator.bias.stated.contains_key("depth")).then(|| {
                     let looping = fault.predicate.clone().unwrap_or_else(|| mode.callee());
                     format!("the setting `depth` is not honoured, so it cuts no loop short: declare `:- table {looping}.` instead")
                 });
@@ -327,7 +346,7 @@ impl Saturation<'_, '_> {
             }
             let (literal, reused) = self.literal(mode, &given, values, false);
             let is_new = self.add(mode, literal);
-            if self.run.settings.splitvars && reused && is_new {
+            if self.saturator.settings.splitvars && reused && is_new {
                 let first_split = self.bindings.len();
                 let (literal, _) = self.literal(mode, &given, values, true);
                 self.add(mode, literal);
@@ -343,7 +362,8 @@ impl Saturation<'_, '_> {
     /// How the mode compares its input, if it does and the input is on its scale.
     fn comparison(&self, mode: &BodyMode, inputs: &Vars) -> Option<Comparison> {
         mode.comparison.filter(|comparison| {
-            let term = self.run.coverage().values().term(self.bindings[inputs[0].index()].value);
+            let term =
+                self.saturator.coverage.values().term(self.bindings[inputs[0].index()].value);
             match comparison.scale {
                 Scale::Numbers => number(&term).is_some(),
                 Scale::Terms => !unknown::occurs_in(&term),
@@ -354,8 +374,9 @@ impl Saturation<'_, '_> {
     /// Whether an answer gives each `#` place a term that a clause can hold.
     fn has_its_constants(&self, mode: &BodyMode, answer: &[Value]) -> bool {
         let free = mode.typed.mode.places.iter().filter(|place| place.role != Role::Input);
-        free.zip(answer)
-            .all(|(place, &value)| place.role != Role::Constant || is_constant(self.run, value))
+        free.zip(answer).all(|(place, &value)| {
+            place.role != Role::Constant || is_constant(self.saturator, value)
+        })
     }
 
     /// Whether a recursive call has the head's own inputs, and so could only loop.
@@ -381,7 +402,7 @@ impl Saturation<'_, '_> {
     }
 
     fn resolve(&mut self, mode: &BodyMode, places: &[Option<Value>], limit: usize) -> Answers {
-        let values = self.run.coverage().values();
+        let values = self.saturator.coverage.values();
         let filled =
             |var: Var| places[var.index()].map_or(Term::Var(var), |value| values.term(value));
         let goal = mode.typed.mode.template.substitute(filled);

@@ -8,9 +8,9 @@ use ulearn_coverage::certify::{Tally, score};
 use ulearn_syntax::Stop;
 use ulearn_task::{Diagnostic, Example};
 
-use super::rival::{Rival, rival};
-use crate::form::examples_at;
+use super::rival::rival;
 use ulearn_features::Catalogue;
+use ulearn_fit::tune::rival::Rival;
 use ulearn_learner::each_subset;
 use ulearn_learner::unread::{Reader, is_judged, unread};
 use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
@@ -120,7 +120,7 @@ impl Runs<'_> {
         let mut standing = None;
         if let Some(Rival { learned: Learned { theory, .. }, .. }) = &rival {
             let program = problem.program.with_theory(&theory.clauses)?;
-            let examples = examples_at(catalogue, training);
+            let examples = catalogue.examples_at(training);
             let literals = theory.length() as u64;
             let tally = score(&program, theory.bound, &examples, cancel).tally;
             // Calling everything positive is no more of a theory than calling nothing so.
@@ -146,7 +146,7 @@ impl Runs<'_> {
             }
             return Ok(Learned { stop: cancel.stop(), ..exact });
         };
-        let reader = choice.form.map(|form| Reader::Pool(Some(form)));
+        let reader = choice.form().map(|form| Reader::Pool(Some(form)));
         learned.notes.extend(reader.and_then(|reader| unread(problem, reader)));
         let how = if learned.stop == Stop::Complete {
             "validation chose"

@@ -1,15 +1,29 @@
-//! The modes, prepared for saturation.
+//! Saturation: from an example to its *bottom clause*, which holds every literal that the modes allow
+//! and that is true of the example.
+
+mod bottom;
+mod grow;
 
 use indexmap::IndexSet;
-use ulearn_coverage::{Coverage, Relation};
 use ulearn_syntax::{Predicate, Term};
-use ulearn_task::{Bias, Mode, Place};
+use ulearn_task::{Bias, Mode, Place, Settings};
 
-use super::threshold::Comparison;
+pub use bottom::{Bottom, BottomLiteral, Vars, signature, with_constants};
+
+use crate::{Comparison, Coverage, Relation};
+
+/// Most recursive candidates loop, so they are tried under this bound where it is the smaller.
+const PROBE_STEPS: u64 = 20_000;
+const PROBE_STEPS_PER_SYMBOL: u64 = 200;
+
+/// The steps that a recursive candidate gets for `goal`, given that the bound allows `budget`.
+pub fn probe_budget(budget: u64, goal: &Term) -> u64 {
+    budget.min(PROBE_STEPS + PROBE_STEPS_PER_SYMBOL * goal.size())
+}
 
 /// How a literal's cover can be found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Nature {
+pub enum Nature {
     /// By the coverage engine.
     Pure,
     /// By the coverage engine, once the search has worked out its constants.
@@ -21,51 +35,69 @@ pub(super) enum Nature {
 }
 
 impl Nature {
+    /// Whether the coverage engine cannot find it.
+    #[inline]
     pub fn needs_resolver(self) -> bool {
         matches!(self, Nature::Stateful | Nature::Recursive)
     }
 }
 
 /// A mode with each type replaced by a number.
-pub(super) struct TypedMode<'a> {
-    pub mode: &'a Mode,
-    pub kinds: Vec<u32>,
+struct TypedMode<'a> {
+    mode: &'a Mode,
+    kinds: Vec<u32>,
     /// For each place, the call of its type, if that is a predicate.
-    pub tests: Vec<Option<Relation>>,
+    tests: Vec<Option<Relation>>,
 }
 
-pub(super) struct BodyMode<'a> {
-    pub typed: TypedMode<'a>,
-    pub relation: Relation,
-    pub nature: Nature,
+struct BodyMode<'a> {
+    typed: TypedMode<'a>,
+    relation: Relation,
+    nature: Nature,
     /// Numbers the predicate, for the `language` setting. The head's predicate is zero.
-    pub predicate: u32,
+    predicate: u32,
     /// What the prior charges for it beyond 1.
-    pub surcharge: u32,
+    surcharge: u32,
     /// Whether the order of its inputs makes no difference.
-    pub commutes: bool,
-    pub comparison: Option<Comparison>,
+    commutes: bool,
+    comparison: Option<Comparison>,
 }
 
 /// A head mode, and the body modes that may go with it.
-pub(super) struct HeadMode<'a> {
-    pub typed: TypedMode<'a>,
-    pub bodies: Vec<BodyMode<'a>>,
+struct HeadMode<'a> {
+    typed: TypedMode<'a>,
+    bodies: Vec<BodyMode<'a>>,
 }
 
-pub(super) struct Language<'a> {
-    pub heads: Vec<HeadMode<'a>>,
+/// The modes of one training set, prepared for saturating its examples.
+pub struct Saturator<'a> {
+    coverage: &'a Coverage<'a>,
+    bias: &'a Bias,
+    settings: &'a Settings,
+    heads: Vec<HeadMode<'a>>,
     /// The predicates being learned.
     pub targets: IndexSet<Predicate>,
     /// `_0 = _1`, which `splitvars` adds to bottom clauses.
     pub equality: Relation,
 }
 
-impl<'a> Language<'a> {
-    /// `mode/2` gives background predicates head modes too, so the targets are only those
-    /// `with_positives`. A task with no head mode has all of those.
-    pub fn new(coverage: &Coverage, bias: &'a Bias, with_positives: IndexSet<Predicate>) -> Self {
-        let mut language = Language {
+impl<'a> Saturator<'a> {
+    /// `mode/2` gives background predicates head modes too, so the targets are only those with
+    /// positives among the `training` examples. A task with no head mode has all of those.
+    pub fn new(
+        coverage: &'a Coverage<'a>,
+        bias: &'a Bias,
+        settings: &'a Settings,
+        training: &[usize],
+    ) -> Self {
+        let positives =
+            training.iter().map(|&at| &coverage.examples()[at]).filter(|it| it.positive);
+        let with_positives: IndexSet<Predicate> =
+            positives.filter_map(|it| it.atom.predicate()).collect();
+        let mut saturator = Saturator {
+            coverage,
+            bias,
+            settings,
             heads: Vec::new(),
             targets: match bias.heads.is_empty() {
                 true => with_positives,
@@ -83,13 +115,13 @@ impl<'a> Language<'a> {
             let kinds = labels.map(|label| kinds.insert_full(label).0 as u32).collect();
             TypedMode { mode, kinds, tests: mode.places.iter().map(test).collect() }
         };
-        for head in bias.heads.iter().filter(|head| language.targets.contains(&head.predicate())) {
+        for head in bias.heads.iter().filter(|head| saturator.targets.contains(&head.predicate())) {
             let mut predicates = IndexSet::from([head.predicate()]);
             let body = |mode: &'a Mode| {
                 let (predicate, hooks) = (mode.predicate(), &bias.hooks);
                 let is_lazy =
                     hooks.lazy.contains(&predicate) || hooks.positive_only.contains(&predicate);
-                let nature = match language.nature(coverage, &mode.template) {
+                let nature = match saturator.nature(&mode.template) {
                     Nature::Pure if is_lazy => Nature::Lazy,
                     nature => nature,
                 };
@@ -107,14 +139,14 @@ impl<'a> Language<'a> {
                 }
             };
             let bodies = bias.bodies_for(&head.predicate()).into_iter().map(body).collect();
-            language.heads.push(HeadMode { typed: typed(head), bodies });
+            saturator.heads.push(HeadMode { typed: typed(head), bodies });
         }
-        language
+        saturator
     }
 
     /// How the cover of a clause that calls `goal` can be found.
-    pub fn nature(&self, coverage: &Coverage, goal: &Term) -> Nature {
-        let reach = coverage.program().reach(goal);
+    pub fn nature(&self, goal: &Term) -> Nature {
+        let reach = self.coverage.program().reach(goal);
         if self.targets.iter().any(|target| reach.predicates.contains(target)) {
             Nature::Recursive
         } else if reach.stateful {
@@ -126,6 +158,16 @@ impl<'a> Language<'a> {
 
     /// Whether a learned clause may call a learned predicate.
     pub fn is_recursive(&self) -> bool {
-        self.heads.iter().flat_map(|head| &head.bodies).any(|body| body.nature == Nature::Recursive)
+        self.allows(Nature::Recursive)
+    }
+
+    /// Whether some body mode has this nature.
+    pub fn allows(&self, nature: Nature) -> bool {
+        self.heads.iter().flat_map(|head| &head.bodies).any(|body| body.nature == nature)
+    }
+
+    /// The head modes of the targets.
+    pub fn heads(&self) -> impl Iterator<Item = &'a Mode> {
+        self.heads.iter().map(|head| head.typed.mode)
     }
 }

@@ -1,3 +1,0 @@
-//! Learning on small tasks written out in full.
-
-mod soft_bias;

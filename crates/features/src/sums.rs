@@ -18,6 +18,7 @@ pub struct Stratum {
     pub weights: [f32; 2],
 }
 
+/// The covers of all parts, by example.
 #[derive(Default)]
 pub struct Rows {
     /// For each block of parts, which of them cover each example.
@@ -27,7 +28,9 @@ pub struct Rows {
 /// The weight of a set of examples, and of the share of it that each part covers.
 #[derive(Default)]
 pub struct Sums {
+    /// Of the whole set.
     pub total: [f32; 2],
+    /// Under each measure, of each part.
     pub parts: [Vec<f32>; 2],
     members: Vec<u32>,
 }
@@ -41,7 +44,7 @@ pub fn weigh(set: &FixedBitSet, strata: &[Stratum]) -> [f32; 2] {
 }
 
 impl Rows {
-    pub fn new<'c>(
+    pub(super) fn new<'c>(
         training: &FixedBitSet,
         covers: impl ExactSizeIterator<Item = &'c FixedBitSet>,
     ) -> Self {

@@ -4,14 +4,11 @@ use std::collections::HashSet;
 use std::ops::{AddAssign, ControlFlow};
 
 use indexmap::IndexSet;
-use ulearn_coverage::certify::Tally;
-use ulearn_learn::{LearnError, Problem, certify};
+use ulearn_learn::{LearnError, Problem};
+use ulearn_model::{Classes, Measures, RowTally, Tally, Theory, certify, digest};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate};
-use ulearn_task::{ExampleSource, Theory, counted};
-
-use crate::rows::{Classes, digest};
-use crate::{Measures, RowTally};
+use ulearn_task::{ExampleSource, counted};
 
 /// How a theory does on some examples.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -7,9 +7,10 @@ use clap::Args;
 use indexmap::IndexSet;
 use ulearn_learn::LearnError;
 use ulearn_learn::threads::MOST_THREADS;
+use ulearn_model::Theory;
 use ulearn_resolver::{Bound, Program};
 use ulearn_syntax::{Predicate, Read};
-use ulearn_task::{Diagnostic, Loader, Task, Theory};
+use ulearn_task::{Diagnostic, Loader, Task};
 
 use crate::context::Context;
 use crate::exit::Failure;
@@ -95,7 +96,8 @@ impl TaskFlags {
         asked: &IndexSet<Predicate>,
         context: &Context,
     ) -> Result<Theory, Failure> {
-        let (mut theory, notes) = task.adopt(&task.read_theory(path)?, asked);
+        let (mut theory, notes) =
+            Theory::read(&ulearn_task::ClauseFile::open(path)?, task)?.adopt(task, asked);
         notes.iter().for_each(|note| context.warn(note));
         if theory.clauses.is_empty() {
             let message = format!("the theory `{}` has no clauses", path.display());

@@ -1,11 +1,11 @@
 //! How a theory did on examples, in words and as JSON.
 
 use serde_json::{Map, Value, json};
-use ulearn_analysis::{Figures, Measures};
+use ulearn_analysis::Figures;
 use ulearn_coverage::Counts;
-use ulearn_coverage::certify::Faults;
+use ulearn_model::{Faults, Measures, Theory};
 use ulearn_resolver::Bound;
-use ulearn_task::{SettingValue, Settings, Theory};
+use ulearn_task::{SettingValue, Settings};
 
 use crate::context::Context;
 use crate::figures::counted;

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 use ulearn_analysis::Figures;
-use ulearn_learn::{Certificate, LearnError, Learned, Problem, certify_in_time};
+use ulearn_learn::{LearnError, Learned, Problem};
+use ulearn_model::{Certificate, Comments, certify_in_time};
 use ulearn_syntax::Stop;
-use ulearn_task::{Comments, Diagnostic, ExampleSource, Task};
+use ulearn_task::{Diagnostic, ExampleSource, Task};
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure};

@@ -1,5 +1,7 @@
 //! Sets of examples.
 
+use ulearn_model::Counts;
+
 /// Sixty-four neighbouring examples: those numbered from `64 * index`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Word {
@@ -127,15 +129,6 @@ pub struct Cover {
     pub positives: ExampleSet,
     /// The negative examples.
     pub negatives: ExampleSet,
-}
-
-/// The size of a [`Cover`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counts {
-    /// How many positives are covered.
-    pub positives: usize,
-    /// How many negatives are covered.
-    pub negatives: usize,
 }
 
 impl Cover {

@@ -7,9 +7,10 @@ use hashbrown::HashMap;
 use ulearn_resolver::Machine;
 use ulearn_syntax::Clause;
 
+use crate::Counts;
 use crate::cache::Cache;
 use crate::call::Relation;
-use crate::cover::{Counts, Cover, ExampleSet, Word};
+use crate::cover::{Cover, ExampleSet, Word};
 use crate::engine::Coverage;
 use crate::memo::Memo;
 use crate::part::{Doubt, Part, PartId, Verdict, Verdicts};

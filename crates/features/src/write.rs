@@ -4,10 +4,10 @@ use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use ulearn_coverage::Cover;
-use ulearn_coverage::certify::score;
+use ulearn_model::{Theory, score};
 use ulearn_resolver::Outcome;
 use ulearn_syntax::{Clause, Predicate, Term, Var};
-use ulearn_task::{Diagnostic, Example, Theory};
+use ulearn_task::{Diagnostic, Example};
 
 use super::parts::{bound_mask, is_functional};
 use super::{Pool, Rule, Test};
@@ -188,15 +188,9 @@ impl Pool<'_> {
     /// `wanted`, or failing that a variant of it, as the name of a predicate that the task lacks.
     pub fn free_name(&self, wanted: &str, arity: usize) -> String {
         let problem = self.catalogue.problem;
-        let is_free = |name: &String| {
-            let predicate = Predicate { name: name.as_str().into(), arity };
-            !problem.program.is_defined(&predicate) && !problem.bias.targets().contains(&predicate)
-        };
-        let variants = (2..).map(|number| format!("{wanted}_v{number}"));
-        std::iter::once(wanted.to_owned())
-            .chain(variants)
-            .find(is_free)
-            .expect("the variants are endless")
+        let is_taken =
+            |it: &Predicate| problem.program.is_defined(it) || problem.bias.targets().contains(it);
+        ulearn_model::helper(wanted, arity, is_taken).name.as_str().to_owned()
     }
 
     /// The theory that `write` gives, in the plainest style that the resolver runs with ease.
@@ -233,7 +227,7 @@ impl Pool<'_> {
 
         let (mut notes, mut relies_on_bound) = (self.notes.clone(), false);
         if !self.cancel.is_requested() {
-            relies_on_bound = scored.outcomes.contains(&Outcome::Exhausted);
+            relies_on_bound = scored.relies_on_bound;
             let outcomes = training.iter().zip(&scored.outcomes);
             let lost = outcomes
                 .filter(|&(&e, outcome)| expected[e] && *outcome != Outcome::Proved)

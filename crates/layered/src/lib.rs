@@ -16,7 +16,7 @@ mod sample;
 mod schedule;
 mod select;
 
-use ulearn_task::Theory;
+use ulearn_model::Theory;
 
 pub use lesson::DEFAULT_RESERVOIR;
 pub use options::{BITS, CHANCE, Limit, Options, TARGET_ERROR, WINDOW};

@@ -40,13 +40,9 @@ impl<'a> Names<'a> {
 
     /// Takes `wanted`, or else the first of `wanted_v2`, `wanted_v3` and so on that is free.
     pub fn fresh(&mut self, wanted: &str, arity: usize) -> Atom {
-        let variants = (2..).map(|number| Atom::new(&format!("{wanted}_v{number}")));
-        let is_free = |name: &Atom| {
-            !self.taken.contains(name)
-                && !self.program.is_defined(&Predicate::new(name.clone(), arity))
-        };
-        let name = std::iter::once(Atom::new(wanted)).chain(variants).find(is_free);
-        let name = name.expect("there is no last variant");
+        let is_taken =
+            |it: &Predicate| self.taken.contains(&it.name) || self.program.is_defined(it);
+        let name = ulearn_model::helper(wanted, arity, is_taken).name;
         self.taken.insert(name.clone());
         name
     }

@@ -1,9 +1,10 @@
 //! Asking the wrapped learner for the rules that a site lacks.
 
 use indexmap::IndexSet;
+use ulearn_model::Theory;
 use ulearn_resolver::Program;
 use ulearn_syntax::{Clause, Predicate};
-use ulearn_task::{Bias, Mode, Role, Theory};
+use ulearn_task::{Bias, Mode, Role};
 
 use super::lesson::Lesson;
 use super::names::Names;

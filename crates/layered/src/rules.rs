@@ -5,9 +5,9 @@
 //! among the exceptions to one rule.
 
 use indexmap::IndexSet;
+use ulearn_model::Theory;
 use ulearn_resolver::ClauseError;
 use ulearn_syntax::{Atom, Clause, Predicate, Term};
-use ulearn_task::Theory;
 
 use super::names::Names;
 use super::rename::{freeze, renamed};

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use ulearn_model::Theory;
 use ulearn_syntax::Clause;
-use ulearn_task::{Diagnostic, Settings, Theory};
+use ulearn_task::{Diagnostic, Settings};
 
 use super::deck::Deck;
 use super::lesson::{self, Room};

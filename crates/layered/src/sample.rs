@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rayon::prelude::*;
+use ulearn_model::{relies_on_bound, score};
 use ulearn_resolver::{Bound, Machine, Outcome, Program};
 use ulearn_syntax::Cancel;
 use ulearn_task::{Diagnostics, Example};
@@ -68,12 +68,8 @@ impl Classifier<'_> {
         let (mut misses, mut scheduled_errors) = (BTreeMap::new(), 0);
         let (mut end, mut first_exhausted) = (limit, u64::MAX);
         deck.deal(least.start..limit, |cards| {
-            let outcomes: Vec<Outcome> = (cards.par_iter().with_min_len(CARDS_PER_JOB))
-                .map_init(
-                    || Machine::new(self.cancel.clone()),
-                    |machine, card| self.outcome(machine, &card.example),
-                )
-                .collect();
+            let examples: Vec<&Example> = cards.iter().map(|card| &card.example).collect();
+            let outcomes = score(&self.program, self.bound, &examples, self.cancel).outcomes;
             for (card, outcome) in cards.iter().zip(outcomes) {
                 if (outcome == Outcome::Proved) != card.example.positive {
                     let unfinished = matches!(outcome, Outcome::Exhausted | Outcome::Error);
@@ -82,7 +78,7 @@ impl Classifier<'_> {
                     if misses.len() > kept {
                         misses.pop_last();
                     }
-                } else if outcome == Outcome::Exhausted {
+                } else if relies_on_bound(&card.example, outcome) {
                     first_exhausted = first_exhausted.min(card.rank);
                 }
             }

@@ -8,10 +8,11 @@ use ulearn_layered::Layered;
 use ulearn_layered::{Options, Schedule};
 use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
 use ulearn_learner::{Ending, Layer};
+use ulearn_model::Theory;
 use ulearn_progol::Progol;
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::{Cancel, Clause, Operators, Stop, Term, read_term};
-use ulearn_task::{Task, Theory};
+use ulearn_task::Task;
 
 use ulearn_testing::{certificate, problem, task, try_learn};
 

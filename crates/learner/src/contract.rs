@@ -2,9 +2,10 @@
 
 use rayon::prelude::*;
 use ulearn_coverage::{Counts, unknown};
+use ulearn_model::Theory;
 use ulearn_resolver::{ClauseError, Program};
 use ulearn_syntax::{Cancel, Clause, Stop};
-use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Task, Theory};
+use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Task};
 
 use crate::Layering;
 use crate::Tuning;
@@ -147,7 +148,7 @@ impl From<Diagnostic> for LearnError {
 
 impl From<ClauseError> for LearnError {
     fn from(error: ClauseError) -> Self {
-        Diagnostic::error(format!("the theory cannot be run: {error}")).into()
+        ulearn_model::unrunnable(error).into()
     }
 }
 

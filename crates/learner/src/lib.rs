@@ -2,26 +2,21 @@
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
-mod certify;
 mod contract;
 pub mod cycles;
 pub mod folds;
 pub mod functional;
 pub mod hooks;
 mod layering;
-pub mod repair;
-mod roc;
 mod suggestion;
 pub mod threads;
 mod tuning;
 pub mod unread;
 
-pub use certify::{Certificate, certify, certify_in_time};
 pub use contract::{
     Control, Event, LearnError, Learned, Learner, Observer, Problem, each_subset, learn_separately,
 };
 pub use functional::Functional;
 pub use layering::{Ending, Layer, Layering};
-pub use roc::roc_area;
 pub use suggestion::Suggestion;
 pub use tuning::{Choice, Form, Trial, Tuning};

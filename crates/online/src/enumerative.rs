@@ -4,9 +4,10 @@
 //! refuted, so this loop resumes where it was, and gives the same answers.
 
 use ulearn_enumerator::{Cursor, Sets};
+use ulearn_model::Theory;
 use ulearn_resolver::Program;
 use ulearn_syntax::Cancel;
-use ulearn_task::{Example, Theory};
+use ulearn_task::Example;
 
 use super::candidate::{Candidate, Prover, Standing};
 use super::sample::Sample;

@@ -16,8 +16,9 @@ mod space;
 mod vocabulary;
 
 use ulearn_enumerator::LanguageError;
+use ulearn_model::Theory;
 use ulearn_resolver::ClauseError;
-use ulearn_task::{Example, Theory};
+use ulearn_task::Example;
 
 pub use enumerative::{Enumerative, Widening};
 pub use figure::{Design, Figure, Horizon, Ladder};

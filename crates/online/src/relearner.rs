@@ -1,8 +1,9 @@
 //! The practical form of Figure 4: a batch learner, run again only after a mistake.
 
+use ulearn_model::Theory;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::Term;
-use ulearn_task::{Bias, Example, Settings, Theory};
+use ulearn_task::{Bias, Example, Settings};
 
 use super::sample::Sample;
 use super::{OnlineLearner, StreamError, Verdict, Work};

@@ -1,14 +1,13 @@
 //! From the clauses that the search found to a theory that the plain resolver agrees with.
 
-use ulearn_coverage::certify::score;
-use ulearn_task::{Diagnostic, Refine, Theory};
+use ulearn_model::{Movable, Repair, Theory, score};
+use ulearn_task::{Diagnostic, Refine};
 
 use super::run::Run;
 use super::search::Found;
 use ulearn_coverage::margin::{centred, has_floats};
 use ulearn_coverage::saturation::Nature;
 use ulearn_learner::cycles;
-use ulearn_learner::repair::{Movable, Repair};
 use ulearn_learner::{LearnError, Learned};
 
 impl Run<'_> {

@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashSet;
-use ulearn_coverage::certify::score;
 use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet};
+use ulearn_model::score;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Clause, Term, Var};
 use ulearn_task::{Bias, Diagnostic, Example, Refine, Settings};

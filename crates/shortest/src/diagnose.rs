@@ -1,7 +1,7 @@
 //! Why no program fits, found by trying again in wider languages.
 
 use indexmap::IndexSet;
-use ulearn_coverage::certify::{Tally, score};
+use ulearn_model::{Tally, score};
 use ulearn_syntax::{Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Example, Settings, counted};
 

@@ -2,8 +2,9 @@
 
 use crate::relational::Flaw;
 use ulearn_coverage::Coverage;
+use ulearn_model::Theory;
 use ulearn_syntax::{Clause, Term};
-use ulearn_task::{Diagnostic, Settings, Theory};
+use ulearn_task::{Diagnostic, Settings};
 
 use super::Attempt;
 use super::prover::{Ration, Verdict};

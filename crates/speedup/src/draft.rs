@@ -146,7 +146,7 @@ impl<'a> Copies<'a> {
                 && !program.is_tabled(&predicate);
             if is_rule && predicate != *target {
                 let name = format!("{}_fast", predicate.name.as_str());
-                let copy = unused(&name, predicate.arity, |it| {
+                let copy = ulearn_model::helper(&name, predicate.arity, |it| {
                     program.is_defined(it) || originals.contains_key(it)
                 });
                 originals.insert(copy.clone(), predicate.clone());
@@ -233,11 +233,4 @@ impl<'a> Copies<'a> {
         draft.drop_unreached();
         draft.clauses()
     }
-}
-
-/// A predicate of this name, with a number after it if that is needed to make it new.
-pub(crate) fn unused(name: &str, arity: usize, is_taken: impl Fn(&Predicate) -> bool) -> Predicate {
-    let names = std::iter::once(name.to_owned()).chain((2..).map(|n: u32| format!("{name}{n}")));
-    let mut predicates = names.map(|name| Predicate::new(name.as_str(), arity));
-    predicates.find(|predicate| !is_taken(predicate)).expect("there is no end to the names")
 }

@@ -11,7 +11,8 @@ use super::language::Language;
 use super::rewrite::Licence;
 use super::search::{Candidate, Search, price};
 use super::teacher::{Case, End, Measure, Role};
-use ulearn_learner::{Control, LearnError, Learner, Problem, certify};
+use ulearn_learner::{Control, LearnError, Learner, Problem};
+use ulearn_model::certify;
 
 /// The most runs of the learner, and the effort of each unless a setting gives it.
 const MOST_RUNS: usize = 12;

@@ -5,7 +5,6 @@ use ulearn_resolver::Program;
 use ulearn_syntax::{Clause, Predicate, Term};
 use ulearn_task::{Bias, Example, Mode, Recall};
 
-use super::draft::unused;
 use super::goals::Maker;
 use super::rewrite::resolve;
 use super::sorts::{Sort, Sorts};
@@ -106,7 +105,7 @@ impl Language {
 
     fn add_glue(&mut self, program: &Program, args: Vec<Term>, body: Vec<Term>) -> Predicate {
         let name = format!("glue{}_", self.glue.len());
-        let predicate = unused(&name, args.len(), |it| program.is_defined(it));
+        let predicate = ulearn_model::helper(&name, args.len(), |it| program.is_defined(it));
         self.glue.push(Clause { head: Term::compound(predicate.name.clone(), args), body });
         predicate
     }

@@ -1,7 +1,8 @@
 //! What a run found, and the evidence for it.
 
+use ulearn_model::Theory;
 use ulearn_syntax::Stop;
-use ulearn_task::{Diagnostic, Example, Theory};
+use ulearn_task::{Diagnostic, Example};
 
 use super::goals::Floors;
 use super::teacher::{Case, End, Role};

@@ -1,8 +1,9 @@
 //! One run: make the goals, search, check the winner on fresh goals, and go round again if it fails.
 
+use ulearn_model::Theory;
 use ulearn_resolver::Bound;
 use ulearn_syntax::Clause;
-use ulearn_task::{Diagnostic, Theory};
+use ulearn_task::Diagnostic;
 
 use super::draft::{Copies, Draft};
 use super::goals::{Floors, Levels, Maker, Order, TOP_LEVEL};

@@ -15,7 +15,7 @@ pub(crate) fn goal_arguments(goal: &Term) -> &'static [usize] {
 }
 
 /// The innermost goals of a body, from left to right. Variables are left out.
-pub(crate) fn leaves(body: &Term) -> impl Iterator<Item = &Term> {
+pub fn leaves(body: &Term) -> impl Iterator<Item = &Term> {
     let mut pending = vec![body];
     std::iter::from_fn(move || {
         loop {

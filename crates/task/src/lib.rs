@@ -1,8 +1,7 @@
-//! Learning tasks: files in any dialect to one [`Task`], its checks, and theory files.
+//! Learning tasks: files in any dialect to one [`Task`], and its checks.
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
-mod adopt;
 mod bias;
 mod check;
 mod decoding;
@@ -10,7 +9,6 @@ mod diagnostic;
 mod dialect;
 mod example;
 mod example_files;
-mod export;
 mod form;
 mod goals;
 mod load;
@@ -19,11 +17,11 @@ mod output_file;
 mod page;
 mod popper;
 mod prior;
+mod saved;
 mod settings;
 mod source;
 mod suggest;
 mod task;
-mod theory;
 mod window;
 
 pub use bias::{Bias, Determination, Hooks};
@@ -31,13 +29,13 @@ pub use decoding::Decoding;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use example::{Example, ExampleSource};
 pub use example_files::ExampleFiles;
-pub use goals::map_leaves;
+pub use goals::{leaves, map_leaves};
 pub use load::Loader;
 pub use mode::{Mode, Place, Recall, Role};
 pub use output_file::{OutputError, OutputFile};
 pub use popper::{PopperBias, Signature};
 pub use prior::Prior;
+pub use saved::{ClauseFile, EXPORT_MARK, THEORY_MARK};
 pub use settings::*;
-pub use suggest::counted;
+pub use suggest::{counted, listing};
 pub use task::Task;
-pub use theory::{Comments, THEORY_FORMAT, Theory};

@@ -35,7 +35,7 @@ pub fn counted(count: u64, noun: &str) -> String {
 }
 
 /// The first few items in backquotes, as an English list.
-pub(crate) fn listing<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+pub fn listing<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     const SHOWN: usize = 5;
     let mut items = items.into_iter();
     let mut shown: Vec<String> =

@@ -39,7 +39,7 @@ pub struct Task {
     pub(crate) encoding: &'static Encoding,
     pub(crate) cancel: Cancel,
     /// The predicates that fail, rather than raise an error, if they have no clauses.
-    pub(crate) named: IndexSet<Predicate>,
+    pub named: IndexSet<Predicate>,
     pub(crate) names: Names,
     /// Whether the variables in its examples are plainly not constants that begin with a capital.
     pub(crate) variables_are_meant: bool,
@@ -50,6 +50,12 @@ impl Task {
     /// The task's files, included ones too.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
+    }
+
+    /// The predicates of the examples that are held in memory.
+    pub fn example_predicates(&self) -> IndexSet<Predicate> {
+        let test = self.test_examples.iter().flat_map(|examples| examples.held());
+        self.examples.held().chain(test).filter_map(|example| example.atom.predicate()).collect()
     }
 
     /// Reads one term with the task's operators. In an error, `name` stands for a file's name.

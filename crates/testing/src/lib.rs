@@ -2,7 +2,8 @@
 
 pub mod planted;
 
-use ulearn_learner::{Certificate, Control, LearnError, Learned, Learner, Problem, certify};
+use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
+use ulearn_model::{Certificate, certify};
 use ulearn_syntax::Cancel;
 use ulearn_task::{Loader, Task};
 

@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use ulearn_learner::{Learned, Learner, certify};
+use ulearn_learner::{Learned, Learner};
+use ulearn_model::certify;
 use ulearn_syntax::Cancel;
 use ulearn_task::{Example, ExampleSource, Task};
 

@@ -87,7 +87,7 @@ impl Problem<'_> {
 
     /// The theory with these clauses, as [`Task::parse_theory`] reads them.
     pub fn parse_theory(&self, text: &str) -> Result<Theory> {
-        self.task.theory(self.task.inner().parse_theory(crate::task::THEORY_NAME, text))
+        self.task.theory(ulearn_task::ClauseFile::text(crate::task::THEORY_NAME, text))
     }
 
     /// How a theory does on these examples. It fails once the call [is stopped](Self::is_stopped).

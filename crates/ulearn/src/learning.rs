@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use crate::recipe::{Base, Recipe};
-use ulearn_learn::{self as learn, Control, Observer, certify_in_time};
+use ulearn_learn::{self as learn, Control, Observer};
+use ulearn_model::certify_in_time;
 use ulearn_task as task;
 
 use crate::control::{Flags, Interruptible, Limits};

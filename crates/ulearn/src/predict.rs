@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::time::Duration;
 
-use ulearn_analysis as analysis;
 use ulearn_resolver as resolver;
 use ulearn_task::{Diagnostic, Example};
 
@@ -76,8 +75,8 @@ impl<'a> Predictor<'a> {
         self.limits.run(|cancel| {
             let atoms = self.read("atom", &texts, cancel)?;
             let (task, asked) = (self.task.inner(), atoms.iter().filter_map(|it| it.predicate()));
-            let (theory, _) = task.adopt(self.theory.inner(), &asked.collect());
-            let predictor = analysis::Predictor::new(task, &theory, self.all_answers);
+            let (theory, _) = self.theory.inner().adopt(task, &asked.collect());
+            let predictor = ulearn_model::Predictor::new(task, &theory, self.all_answers);
             let predictions = predictor.map_err(Error::learning)?.predict(&atoms, cancel);
             Ok(predictions.into_iter().map(Prediction::new).collect())
         })
@@ -158,7 +157,7 @@ pub struct Prediction {
 }
 
 impl Prediction {
-    fn new(inner: analysis::Prediction) -> Prediction {
+    fn new(inner: ulearn_model::Prediction) -> Prediction {
         Prediction {
             outcome: match inner.outcome {
                 resolver::Outcome::Proved => Outcome::Proved,

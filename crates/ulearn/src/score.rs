@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 use ulearn_analysis::Figures;
-use ulearn_learn::{Certificate, Problem, certify};
+use ulearn_learn::Problem;
+use ulearn_model::{Certificate, certify};
 use ulearn_syntax::{Cancel, Predicate};
 use ulearn_task::{self as task, ExampleSource};
 
@@ -23,7 +24,7 @@ impl Score {
     /// The score that goes with a certificate of the problem's examples.
     pub(crate) fn new(
         problem: &Problem,
-        theory: &task::Theory,
+        theory: &ulearn_model::Theory,
         certificate: &Certificate,
         cancel: &Cancel,
     ) -> Result<Score> {
@@ -48,7 +49,7 @@ impl Score {
         asked: &IndexSet<Predicate>,
         cancel: &Cancel,
     ) -> Result<Score> {
-        let (theory, mut warnings) = task.adopt(theory.inner(), asked);
+        let (theory, mut warnings) = theory.inner().adopt(task, asked);
         let problem = Problem { examples, ..Problem::new(task) };
         let certificate =
             certify(&task.program, &theory, examples, cancel).map_err(Error::learning)?;

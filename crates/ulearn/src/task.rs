@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use ulearn_task::{self as task, Diagnostics, Loader, SettingValue, Settings};
+use ulearn_task::{self as task, Loader, SettingValue, Settings};
 
 use crate::control::Limits;
 use crate::{
@@ -85,17 +85,21 @@ impl Task {
     /// Any other file of clauses will do too, and takes the task's operators and bound.
     pub fn load_theory(&self, path: impl AsRef<Path>) -> Result<Theory> {
         let path = path.as_ref();
-        Limits::default().run(|_| self.theory(self.inner().read_theory(path)))
+        Limits::default().run(|_| self.theory(task::ClauseFile::open(path)))
     }
 
     /// Reads a theory from text, as [`Task::load_theory`] does from a file.
     pub fn parse_theory(&self, text: &str) -> Result<Theory> {
-        Limits::default().run(|_| self.theory(self.inner().parse_theory(THEORY_NAME, text)))
+        Limits::default().run(|_| self.theory(task::ClauseFile::text(THEORY_NAME, text)))
     }
 
     /// A theory that has been read, if it can be run.
-    pub(crate) fn theory(&self, read: Result<task::Theory, Diagnostics>) -> Result<Theory> {
-        let theory = read.map_err(Error::input)?;
+    pub(crate) fn theory(
+        &self,
+        file: Result<task::ClauseFile, task::Diagnostic>,
+    ) -> Result<Theory> {
+        let theory = ulearn_model::Theory::read(&file.map_err(Error::input)?, self.inner())
+            .map_err(Error::input)?;
         self.inner().program.with_theory(&theory.clauses).map_err(Error::learning)?;
         Ok(Theory::new(theory, self))
     }

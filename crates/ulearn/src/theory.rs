@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ulearn_task::{self as task, Comments, OutputFile};
+use ulearn_model::Comments;
+use ulearn_task::OutputFile;
 
 use crate::{Clause, Error, Result, Task};
 
@@ -27,18 +28,18 @@ use crate::{Clause, Error, Result, Task};
 /// ```
 #[derive(Clone)]
 pub struct Theory {
-    inner: Arc<task::Theory>,
+    inner: Arc<ulearn_model::Theory>,
     /// The files of its task, which saving must not replace.
     inputs: Arc<[PathBuf]>,
 }
 
 impl Theory {
-    pub(crate) fn new(mut inner: task::Theory, task: &Task) -> Theory {
+    pub(crate) fn new(mut inner: ulearn_model::Theory, task: &Task) -> Theory {
         inner.clauses.iter_mut().for_each(|clause| *clause = clause.renumbered());
         Theory { inner: Arc::new(inner), inputs: task.inputs() }
     }
 
-    pub(crate) fn inner(&self) -> &task::Theory {
+    pub(crate) fn inner(&self) -> &ulearn_model::Theory {
         &self.inner
     }
 

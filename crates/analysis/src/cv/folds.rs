@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use ulearn_syntax::Term;
 use ulearn_task::{Bias, Example};
 
-use crate::rows::Classes;
+use ulearn_model::Classes;
 
 /// Why examples cannot be divided as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

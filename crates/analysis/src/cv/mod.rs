@@ -13,15 +13,14 @@ pub use recurrence::Recurring;
 use std::collections::HashSet;
 
 use indexmap::IndexSet;
-use ulearn_coverage::certify::{Faults, score};
-use ulearn_learn::{Control, LearnError, Learned, Learner, Problem, roc_area};
+use ulearn_learn::{Control, LearnError, Learned, Learner, Problem};
+use ulearn_model::{Classes, Faults, Theory, roc_area, score};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Clause, Predicate, Stop, Term};
-use ulearn_task::{Diagnostic, Example, Theory, counted};
+use ulearn_task::{Diagnostic, Example, counted};
 
 use crate::Figures;
 use crate::figures::given;
-use crate::rows::Classes;
 
 /// The most positions of training examples held at once. Leave-one-out would need their square.
 const MOST_POSITIONS: usize = 1 << 24;

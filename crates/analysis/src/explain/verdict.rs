@@ -1,7 +1,7 @@
 //! Why the learner did not return a given clause.
 
 use indexmap::{IndexMap, IndexSet};
-use ulearn_coverage::{Counts, certify};
+use ulearn_coverage::Counts;
 use ulearn_learn::progol::Scoring;
 use ulearn_learn::{Control, LearnError, Learner, Problem, Progol};
 use ulearn_resolver::{Machine, Outcome};
@@ -166,7 +166,7 @@ pub(super) fn cover(
     let wrapped: Vec<Example> =
         examples.iter().map(|e| Example { atom: wrap(&e.atom), ..*e }).collect();
     let outcomes =
-        certify::score(&program, problem.settings.bound, &wrapped, &control.cancel).outcomes;
+        ulearn_model::score(&program, problem.settings.bound, &wrapped, &control.cancel).outcomes;
     let proved = examples.iter().zip(outcomes).filter(|(_, outcome)| *outcome == Outcome::Proved);
     Ok(proved.map(|(example, _)| example.clone()).collect())
 }

@@ -4,9 +4,10 @@ use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_learn::stream::{OnlineLearner, Verdict, Work};
+use ulearn_model::Theory;
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::{Cancel, Term};
-use ulearn_task::{Example, Theory};
+use ulearn_task::Example;
 
 use super::{Protocol, Teacher, TeacherError};
 

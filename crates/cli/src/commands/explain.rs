@@ -8,8 +8,9 @@ use indexmap::IndexSet;
 use serde_json::{Value, json};
 use ulearn_analysis::explain::{Verdict, judge, trace};
 use ulearn_learn::{Control, Problem, Progol};
+use ulearn_model::Theory;
 use ulearn_syntax::{Clause, Term};
-use ulearn_task::{Task, Theory};
+use ulearn_task::Task;
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure};

@@ -33,7 +33,7 @@ impl Export {
             self.task.read_theory(task, &self.theory, &task.example_predicates(), context)?;
         program_with(task, &theory)?;
         context.stake.raise();
-        let export = |out: &mut dyn Write| task.export(&theory, out);
+        let export = |out: &mut dyn Write| theory.export(task, out);
         match (&self.output, context.json) {
             (Some(path), json) => {
                 OutputFile::new(path, task.files().iter().chain([&self.theory]))?.write(export)?;

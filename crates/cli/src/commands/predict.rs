@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::{Value, json};
-use ulearn_analysis::{Instance, Prediction, Predictor};
 use ulearn_learn::LearnError;
+use ulearn_model::{Instance, Prediction, Predictor};
 use ulearn_resolver::Outcome;
 use ulearn_syntax::Term;
 use ulearn_task::{Diagnostic, ExampleSource, Task};

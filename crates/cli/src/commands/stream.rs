@@ -8,8 +8,9 @@ use clap::Args;
 use serde_json::json;
 use ulearn_learn::stream::{Horizon, OnlineLearner, Relearner, Verdict, Vocabulary, Widening};
 use ulearn_learn::{Control, Problem, Progol};
+use ulearn_model::{Comments, Theory};
 use ulearn_syntax::{Clause, Stop};
-use ulearn_task::{Comments, Diagnostic, Example, ExampleSource, Task, Theory};
+use ulearn_task::{Diagnostic, Example, ExampleSource, Task};
 
 use super::enumerate::one_line;
 use crate::context::Context;

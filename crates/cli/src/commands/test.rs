@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use ulearn_analysis::Figures;
-use ulearn_learn::{Problem, certify, roc_area};
-use ulearn_task::{ExampleSource, Theory};
+use ulearn_learn::Problem;
+use ulearn_model::{Theory, certify, roc_area};
+use ulearn_task::ExampleSource;
 
 use crate::context::Context;
 use crate::exit::{Exit, Failure};

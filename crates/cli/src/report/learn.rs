@@ -5,8 +5,7 @@ use std::ops::ControlFlow;
 use maud::{Markup, html};
 use ulearn_analysis::{Verdict, verdicts};
 use ulearn_coverage::Counts;
-use ulearn_coverage::certify::Tally;
-use ulearn_learn::roc_area;
+use ulearn_model::{Tally, roc_area};
 use ulearn_task::{Example, ExampleSource};
 
 use super::conditions::Conditions;

@@ -1,5 +1,5 @@
-use ulearn_coverage::certify::score;
 use ulearn_coverage::{Cover, Coverage, Demand, Doubt, Shortcuts};
+use ulearn_model::score;
 use ulearn_resolver::{Bound, Outcome};
 use ulearn_syntax::{Cancel, Clause};
 

@@ -1,7 +1,8 @@
 //! Scorecards.
 
 use ulearn_fit::Pooled;
-use ulearn_learner::{Form, Learned, roc_area};
+use ulearn_learner::{Form, Learned};
+use ulearn_model::roc_area;
 use ulearn_syntax::Cancel;
 use ulearn_task::Task;
 

@@ -47,12 +47,10 @@ fn signatures(language: &Language) -> Vec<Signature> {
 /// The language with one more predicate, which all the others may call.
 fn with(language: &Language, (kinds, inputs): &Signature, program: &Program) -> Language {
     let mut wider = language.clone();
-    let is_free = |p: &Predicate| {
-        !program.is_defined(p) && language.predicates.iter().all(|q| q.name != p.name)
-    };
-    let mut names =
-        (1..).map(|number| Predicate::new(format!("inv{number}").as_str(), kinds.len()));
-    let name = names.find(is_free).expect("some name is free");
+    let is_used = |name: &str| language.predicates.iter().any(|it| it.name.as_str() == name);
+    let wanted = (1..).map(|number| format!("inv{number}")).find(|name| !is_used(name));
+    let is_taken = |it: &Predicate| program.is_defined(it) || is_used(it.name.as_str());
+    let name = ulearn_model::helper(&wanted.expect("some name is free"), kinds.len(), is_taken);
     let (predicate, relation) = (language.predicates.len(), language.relations.len());
     let goal = name.open_goal();
     wider.predicates.push(name);

@@ -5,13 +5,14 @@ mod kept;
 mod shorten;
 
 use indexmap::{IndexMap, IndexSet};
-use ulearn_resolver::{Outcome, Program};
+use ulearn_model::{Theory, certify};
+use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
-use ulearn_task::{Diagnostic, Example, Theory};
+use ulearn_task::{Diagnostic, Example};
 
 use self::shorten::{Judge, Version};
 use crate::logic::subsumes;
-use ulearn_learner::{Control, LearnError, Learned, Learner, Problem, certify};
+use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
 
 /// How many consequences of the given clauses join the examples that the inner learner sees.
 const MOST_TAUGHT: usize = 64;
@@ -119,7 +120,8 @@ impl Learner for Revise<'_> {
         let mut notes = source.map(|source| source.notes.clone()).unwrap_or_default();
         notes.extend(remarks(&version, &given, &sound, kept.len()));
         let optimal = afresh.optimal && is_from(&&afresh);
-        let relies_on_bound = version.outcomes.contains(&Outcome::Exhausted);
+        let relies_on_bound = (judge.tests.iter().zip(&version.outcomes))
+            .any(|(test, &outcome)| ulearn_model::relies_on_bound(test, outcome));
         let theory = Theory { clauses: completed(version.clauses, &given), bound, relies_on_bound };
         Ok(Learned { notes, optimal, ..result(theory, run) })
     }

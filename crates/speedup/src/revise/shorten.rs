@@ -1,7 +1,7 @@
 //! Dropping, merging and generalising clauses, with the plain resolver as the judge.
 
 use hashbrown::HashSet;
-use ulearn_coverage::certify::score;
+use ulearn_model::score;
 use ulearn_resolver::{Bound, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause, Term, Var};
 use ulearn_task::Example;

@@ -139,7 +139,7 @@ impl Reading {
             let source = self.source_of(path)?;
             if self.hindsight.held_out.contains(path) {
                 held_out.push(path);
-            } else if !crate::theory::is_our_output(&source)? {
+            } else if !crate::saved::is_our_output(&source)? {
                 let leads = source.opening()?.contains("modeh(");
                 if leads { &mut leading } else { &mut others }.push(path);
             }

@@ -94,7 +94,7 @@ impl Reading {
             _ if !path.exists() => Err(missing(path)),
             _ if has_extension(path, &["b"]) => self.stem(path),
             _ => {
-                if !self.replaced && crate::theory::are_predictions(&self.source_of(path)?)? {
+                if !self.replaced && crate::saved::are_predictions(&self.source_of(path)?)? {
                     let message = format!("the examples in `{}` are predictions", path.display());
                     self.warnings.push(Diagnostic::warning(message));
                 }

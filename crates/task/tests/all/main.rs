@@ -2,7 +2,6 @@
 
 mod checks;
 mod dialects;
-mod export;
 mod files;
 mod popper;
 mod prior;
@@ -10,4 +9,3 @@ mod published;
 mod settings;
 mod streaming;
 mod support;
-mod theory;

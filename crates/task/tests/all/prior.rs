@@ -46,8 +46,9 @@ fn costs_are_declared_singly_or_in_lists_and_the_last_stands() {
 #[test]
 fn a_clause_costs_its_head_and_its_literals_through_negation() {
     let task = family(":- predicate_cost([parent/2, heir/2], 4).");
-    let theory = task.parse_theory("t.pl", "heir(A,B) :- age(A,_), \\+ parent(A,B).").unwrap();
-    assert_eq!(task.bias.prior.clause_cost(&theory.clauses[0]), 1 + 1 + 4);
+    let theory =
+        ulearn_task::ClauseFile::text("t.pl", "heir(A,B) :- age(A,_), \\+ parent(A,B).").unwrap();
+    assert_eq!(task.bias.prior.clause_cost(&theory.clauses(Some(&task)).unwrap()[0]), 1 + 1 + 4);
 }
 
 #[test]

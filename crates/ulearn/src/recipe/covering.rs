@@ -1,11 +1,11 @@
 //! Greedy covering, tuned or not, for tasks whose rules cannot come from a pool.
 
 use indexmap::IndexSet;
-use ulearn_coverage::certify::score;
 use ulearn_features::Catalogue;
 use ulearn_fit::tune::{NOISE, OUT_OF_TIME, Outcome, TOO_FEW, Validation, untuned};
 use ulearn_fit::{Pooling, Tuned};
 use ulearn_learner::{Choice, Control, Event, Form, LearnError, Learned, Learner, Problem};
+use ulearn_model::score;
 use ulearn_progol::Progol;
 use ulearn_resolver::Outcome::Proved;
 use ulearn_task::Diagnostic;

@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use hashbrown::HashSet;
 use ulearn_coverage::Coverage;
-use ulearn_coverage::certify::{Tally, score};
+use ulearn_model::{Tally, score};
 use ulearn_syntax::Stop;
 use ulearn_task::{Diagnostic, Example};
 

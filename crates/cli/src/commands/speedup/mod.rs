@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use clap::Args;
 use ulearn_learn::speedup::Sameness;
 use ulearn_learn::{Learner, Problem, Shortest};
+use ulearn_model::Comments;
 use ulearn_syntax::{Predicate, Stop, Term};
-use ulearn_task::{Comments, ExampleSource, Task};
+use ulearn_task::{ExampleSource, Task};
 
 use self::report::{account, chart, fit_words, report_json};
 use crate::context::Context;

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use ulearn_learn::certify;
 use ulearn_learn::speedup::{Census, Change, Cost, Faster, Report, Rewrite, Sameness};
+use ulearn_model::{Theory, certify};
 use ulearn_syntax::{Predicate, Stop};
-use ulearn_task::{Task, Theory};
+use ulearn_task::Task;
 
 use crate::chart::{Axis, Chart, Line};
 use crate::context::Context;

@@ -1,9 +1,9 @@
 //! The usual measures of a classifier, from its confusion matrix.
 
-use ulearn_coverage::certify::Tally;
+use crate::Tally;
 
 /// Each is from 0 to 1, and absent if it would divide by zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Measures {
     /// The share of examples labelled rightly.
     pub accuracy: Option<f64>,

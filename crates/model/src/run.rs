@@ -1,21 +1,38 @@
-//! Scoring by the plain resolver, with no shortcut. These are the figures that users see.
+//! The one runner: a program on examples, by the plain resolver with no shortcut. These are the
+//! figures that users see.
+
+use std::ops::ControlFlow;
 
 use indexmap::IndexMap;
 use rayon::prelude::*;
+use serde::Serialize;
 use ulearn_resolver::{Bound, Fault, Machine, Outcome, Program, Proof};
 use ulearn_syntax::{Cancel, Predicate};
-use ulearn_task::{Diagnostic, Example, counted};
+use ulearn_task::{Diagnostic, Diagnostics, Example, ExampleSource, counted};
 
 /// Few enough that two threads share a small task, and enough to pay for a machine.
 const EXAMPLES_PER_JOB: usize = 64;
 
+/// Examples are read this many at a time, so a source need not fit in memory.
+pub(crate) const BATCH: usize = 1 << 14;
+
+/// How many examples of each label something covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// How many positives are covered.
+    pub positives: usize,
+    /// How many negatives are covered.
+    pub negatives: usize,
+}
+
 /// A confusion matrix. Only a proof makes an example positive, so the exhausted and the erroneous
 /// are counted in `fn_` or `tn` as well.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Tally {
     /// Positives proved.
     pub tp: u64,
     /// Positives not proved.
+    #[serde(rename = "fn")]
     pub fn_: u64,
     /// Negatives not proved.
     pub tn: u64,
@@ -127,19 +144,48 @@ pub struct Scored {
     pub steps: Vec<u64>,
     /// What went wrong in the exhausted and erroneous proofs.
     pub faults: Faults,
+    /// Whether [`relies_on_bound`] holds of some example.
+    pub relies_on_bound: bool,
+}
+
+/// Whether an example is a negative that is rejected only because its proof runs out of steps.
+pub fn relies_on_bound(example: &Example, outcome: Outcome) -> bool {
+    !example.positive && outcome == Outcome::Exhausted
+}
+
+/// Shows `take` the examples a batch at a time, until they end or `cancel` is requested.
+pub(crate) fn in_batches(
+    examples: &dyn ExampleSource,
+    cancel: &Cancel,
+    mut take: impl FnMut(&[Example]),
+) -> Result<(), Diagnostics> {
+    let mut batch = Vec::new();
+    examples.scan(&mut |example| {
+        batch.push(example);
+        if batch.len() == BATCH {
+            take(&std::mem::take(&mut batch));
+        }
+        if cancel.is_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    take(&batch);
+    Ok(())
 }
 
 /// Proves each example from `program` under `bound`. If `cancel` is requested meanwhile, the
 /// remaining proofs count as exhausted, and the caller should discard the result.
-pub fn score(program: &Program, bound: Bound, examples: &[Example], cancel: &Cancel) -> Scored {
-    let job = |machine: &mut Machine, examples: &[Example]| {
+pub fn score<E>(program: &Program, bound: Bound, examples: &[E], cancel: &Cancel) -> Scored
+where
+    E: std::borrow::Borrow<Example> + Sync,
+{
+    let job = |machine: &mut Machine, examples: &[E]| {
         let mut scored = Scored::default();
-        for example in examples {
+        for example in examples.iter().map(E::borrow) {
             let proof = match cancel.is_requested() {
                 true => Proof { outcome: Outcome::Exhausted, steps: 0, fault: None },
                 false => machine.prove(program, &example.atom, bound.budget(example.atom.size())),
             };
             scored.tally.add(example.positive, proof.outcome, proof.steps);
+            scored.relies_on_bound |= relies_on_bound(example, proof.outcome);
             scored.outcomes.push(proof.outcome);
             scored.steps.push(proof.steps);
             if let Some(fault) = proof.fault {
@@ -154,6 +200,7 @@ pub fn score(program: &Program, bound: Bound, examples: &[Example], cancel: &Can
     let mut all = Scored::default();
     for job in jobs {
         all.tally += job.tally;
+        all.relies_on_bound |= job.relies_on_bound;
         all.outcomes.extend(job.outcomes);
         all.steps.extend(job.steps);
         all.faults.extend(job.faults);

@@ -4,13 +4,14 @@
 //! late makes the resolver retry every answer of the parts before it, and a clause that exhausts
 //! the bound hides the clauses after it. Both are cured by rearranging, with no change of meaning.
 
+use crate::Theory;
+use crate::{Tally, score};
 use hashbrown::HashSet;
-use ulearn_coverage::certify::{Tally, score};
-use ulearn_resolver::{Outcome, Program};
+use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Term, Var};
-use ulearn_task::{Example, Theory};
+use ulearn_task::{Diagnostic, Example};
 
-use crate::LearnError;
+use crate::unrunnable;
 
 /// A clause that may be rearranged.
 pub struct Movable {
@@ -22,9 +23,13 @@ pub struct Movable {
     pub commutes: bool,
 }
 
+/// What a theory is repaired for.
 pub struct Repair<'a> {
+    /// The background.
     pub program: &'a Program,
+    /// The training examples.
     pub examples: &'a [Example],
+    /// Stops the work, which leaves the theory as good as it was.
     pub cancel: &'a Cancel,
 }
 
@@ -55,11 +60,11 @@ fn parts(body: &[Term], inputs: &[Var]) -> Vec<Vec<Term>> {
 impl Repair<'_> {
     /// Rearranges `theory` wherever that helps, records whether it relies on its bound, and gives
     /// its totals.
-    pub fn apply(&self, theory: &mut Theory, movable: &[Movable]) -> Result<Tally, LearnError> {
+    pub fn apply(&self, theory: &mut Theory, movable: &[Movable]) -> Result<Tally, Diagnostic> {
         let (mut tally, mut relies) = self.score(theory)?;
         if badness(&tally).1 > 0 && !self.cancel.is_requested() {
             let mut keep_if_better =
-                |theory: &mut Theory, trial: Theory| -> Result<(), LearnError> {
+                |theory: &mut Theory, trial: Theory| -> Result<(), Diagnostic> {
                     let (new_tally, new_relies) = self.score(&trial)?;
                     if badness(&new_tally) < badness(&tally) && !self.cancel.is_requested() {
                         (*theory, tally, relies) = (trial, new_tally, new_relies);
@@ -88,18 +93,14 @@ impl Repair<'_> {
         Ok(tally)
     }
 
-    fn score(&self, theory: &Theory) -> Result<(Tally, bool), LearnError> {
-        let program = self.program.with_theory(&theory.clauses)?;
+    fn score(&self, theory: &Theory) -> Result<(Tally, bool), Diagnostic> {
+        let program = theory.over(self.program)?;
         let scored = score(&program, theory.bound, self.examples, self.cancel);
-        let mut outcomes = self.examples.iter().zip(&scored.outcomes);
-        Ok((
-            scored.tally,
-            outcomes.any(|(it, outcome)| !it.positive && *outcome == Outcome::Exhausted),
-        ))
+        Ok((scored.tally, scored.relies_on_bound))
     }
 
     /// How many examples are exhausted or raise an error when `clause` alone is tried on them.
-    fn faults(&self, theory: &Theory, clause: Clause) -> Result<u64, LearnError> {
+    fn faults(&self, theory: &Theory, clause: Clause) -> Result<u64, Diagnostic> {
         // Under another name, so that its recursive calls still reach the whole theory.
         let renamed = |atom: &Term| Term::compound("$clause", [atom.clone()]);
         let mut clauses = theory.clauses.clone();
@@ -107,14 +108,18 @@ impl Repair<'_> {
         let examples: Vec<Example> = (self.examples.iter())
             .map(|example| Example { atom: renamed(&example.atom), positive: example.positive })
             .collect();
-        let scored =
-            score(&self.program.with_theory(&clauses)?, theory.bound, &examples, self.cancel);
+        let scored = score(
+            &self.program.with_theory(&clauses).map_err(unrunnable)?,
+            theory.bound,
+            &examples,
+            self.cancel,
+        );
         Ok(badness(&scored.tally).1)
     }
 
     /// The clause with its troublesome parts last and no retries of the others, if that is better,
     /// and the faults that remain.
-    fn rearranged(&self, theory: &Theory, movable: &Movable) -> Result<(Clause, u64), LearnError> {
+    fn rearranged(&self, theory: &Theory, movable: &Movable) -> Result<(Clause, u64), Diagnostic> {
         let clause = &theory.clauses[movable.position];
         let with_body = |body| Clause { head: clause.head.clone(), body };
         let before = self.faults(theory, clause.clone())?;

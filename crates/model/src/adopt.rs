@@ -2,54 +2,43 @@
 
 use indexmap::{IndexMap, IndexSet};
 use ulearn_syntax::{Atom, Clause, Predicate, Term};
+use ulearn_task::{Diagnostic, Task, leaves, listing, map_leaves};
 
-use crate::goals::{leaves, map_leaves};
-use crate::suggest::listing;
-use crate::{Diagnostic, Task, Theory};
+use crate::{Theory, helper};
 
 /// The predicates that a clause's body calls.
 fn calls(clause: &Clause) -> impl Iterator<Item = Predicate> {
     clause.body.iter().flat_map(leaves).filter_map(Term::predicate)
 }
 
-impl Task {
-    /// The theory as it is to be run here on goals of the `asked` predicates, and what the user
+impl Theory {
+    /// The theory as it is to be run over a task on goals of the `asked` predicates, and what the user
     /// should know of it. Its targets replace the background's definitions, but its helpers do not:
     /// one whose name the background uses gets another.
-    pub fn adopt(&self, theory: &Theory, asked: &IndexSet<Predicate>) -> (Theory, Vec<Diagnostic>) {
-        let (mut notes, defined) = (self.misfits(theory, asked), theory.predicates());
+    pub fn adopt(&self, task: &Task, asked: &IndexSet<Predicate>) -> (Theory, Vec<Diagnostic>) {
+        let (mut notes, defined) = (self.misfits(task, asked), self.predicates());
         let mut names: IndexMap<Predicate, Atom> = IndexMap::new();
-        for helper in self.clashing_helpers(theory, asked) {
-            let name = |number| Atom::new(&format!("{}_v{number}", helper.name.as_str()));
-            let is_free = |name: &Atom| {
-                let other = Predicate::new(name.clone(), helper.arity);
-                !self.program.is_defined(&other) && !defined.contains(&other)
-            };
-            let name = (2..).map(name).find(is_free).expect("there is no last number");
+        for old in self.clashing_helpers(task, asked) {
+            let is_taken = |it: &Predicate| task.program.is_defined(it) || defined.contains(it);
+            let name = helper(old.name.as_str(), old.arity, is_taken).name;
             notes.push(Diagnostic::note(format!(
-                "the background has a `{helper}` of its own, so the theory's is run as `{name}`"
+                "the background has a `{old}` of its own, so the theory's is run as `{name}`"
             )));
-            names.insert(helper, name);
+            names.insert(old, name);
         }
         let rename = |goal: &Term| {
             Some(Term::compound(names.get(&goal.predicate()?)?.clone(), goal.args().to_vec()))
         };
         let renamed = |clause: &Clause| clause.map_literals(|literal| map_leaves(literal, rename));
-        (Theory { clauses: theory.clauses.iter().map(renamed).collect(), ..*theory }, notes)
-    }
-
-    /// The predicates of the examples that are held in memory.
-    pub fn example_predicates(&self) -> IndexSet<Predicate> {
-        let test = self.test_examples.iter().flat_map(|examples| examples.held());
-        self.examples.held().chain(test).filter_map(|example| example.atom.predicate()).collect()
+        (Theory { clauses: self.clauses.iter().map(renamed).collect(), ..*self }, notes)
     }
 
     /// A theory's file does not say which predicates are helpers. They are those that the theory
     /// calls from elsewhere, and that nothing shows to be a target.
-    fn clashing_helpers(&self, theory: &Theory, asked: &IndexSet<Predicate>) -> Vec<Predicate> {
-        let (program, mut helpers) = (&self.program, theory.predicates());
+    fn clashing_helpers(&self, task: &Task, asked: &IndexSet<Predicate>) -> Vec<Predicate> {
+        let (program, mut helpers) = (&task.program, self.predicates());
         let outward = |clause| calls(clause).filter(move |it| *it != Clause::predicate(clause));
-        let called: IndexSet<Predicate> = theory.clauses.iter().flat_map(outward).collect();
+        let called: IndexSet<Predicate> = self.clauses.iter().flat_map(outward).collect();
         if helpers.is_subset(&called) {
             helpers.shift_remove_index(0);
         }
@@ -58,11 +47,11 @@ impl Task {
         if helpers.is_empty() {
             return Vec::new();
         }
-        let mut targets = self.bias.targets();
-        targets.extend(self.example_predicates());
-        let popper = self.bias.popper.iter().flat_map(|bias| &bias.heads);
+        let mut targets = task.bias.targets();
+        targets.extend(task.example_predicates());
+        let popper = task.bias.popper.iter().flat_map(|bias| &bias.heads);
         targets.extend(popper.map(|head| head.predicate.clone()));
-        let own: IndexSet<Clause> = theory.clauses.iter().map(Clause::renumbered).collect();
+        let own: IndexSet<Clause> = self.clauses.iter().map(Clause::renumbered).collect();
         // A target's definition takes in the background's clauses for it.
         let is_extended = |it: &Predicate| match program.clause_count(it) {
             0 => program.is_tabled(it),
@@ -70,7 +59,7 @@ impl Task {
         };
         // A closure, as in `maplist(helper, List)`, could not be renamed with the rest.
         let is_closure = |it: &Predicate| {
-            let goals = theory.clauses.iter().flat_map(|clause| &clause.body).flat_map(leaves);
+            let goals = self.clauses.iter().flat_map(|clause| &clause.body).flat_map(leaves);
             let mut firsts = goals.filter_map(|goal| goal.args().first()?.predicate());
             firsts.any(|first| first.name == it.name && first.arity < it.arity)
         };
@@ -82,8 +71,8 @@ impl Task {
     }
 
     /// Signs that the theory is for another task.
-    fn misfits(&self, theory: &Theory, asked: &IndexSet<Predicate>) -> Vec<Diagnostic> {
-        let (program, defined) = (&self.program, theory.predicates());
+    fn misfits(&self, task: &Task, asked: &IndexSet<Predicate>) -> Vec<Diagnostic> {
+        let (program, defined) = (&task.program, self.predicates());
         let is_empty = |it: &Predicate| {
             !defined.contains(it) && program.clause_count(it) == 0 && !program.is_builtin(it)
         };
@@ -97,8 +86,8 @@ impl Task {
             )));
         }
         // A call of any other predicate that has no clauses is an error, which is reported as such.
-        let is_silent = |it: &Predicate| self.named.contains(it) && !program.is_dynamic(it);
-        let called = theory.clauses.iter().flat_map(calls);
+        let is_silent = |it: &Predicate| task.named.contains(it) && !program.is_dynamic(it);
+        let called = self.clauses.iter().flat_map(calls);
         let absent: IndexSet<Predicate> =
             called.filter(|it| is_empty(it) && is_silent(it)).collect();
         if !absent.is_empty() {

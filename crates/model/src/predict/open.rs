@@ -3,10 +3,11 @@
 
 use std::ops::ControlFlow;
 
+use crate::Theory;
 use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::{Machine, Program};
 use ulearn_syntax::{Clause, Predicate, Term, Var};
-use ulearn_task::{Role, Task, Theory};
+use ulearn_task::{Role, Task};
 
 /// What a guard throws.
 const BALL: &str = "$unbound";

@@ -4,11 +4,12 @@ mod open;
 
 use std::ops::ControlFlow;
 
+use crate::Theory;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use ulearn_resolver::{ClauseError, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause, Term};
-use ulearn_task::{Task, Theory};
+use ulearn_task::Task;
 
 use self::open::Guard;
 
@@ -115,7 +116,7 @@ impl<'a> Predictor<'a> {
 }
 
 /// Whether the atom has a proof that starts with this clause.
-pub(crate) fn fires(
+fn fires(
     machine: &mut Machine,
     program: &Program,
     clause: &Clause,

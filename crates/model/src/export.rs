@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use indexmap::IndexSet;
 use ulearn_resolver::Program;
 use ulearn_syntax::{Clause, Operators, Predicate, Term};
+use ulearn_task::{EXPORT_MARK, Task, map_leaves};
 
-use crate::goals::map_leaves;
-use crate::theory::EXPORT_MARK;
-use crate::{Task, Theory};
+use crate::Theory;
 
 /// Standard predicates that SWI-Prolog protects and that ulearn may lack, by name.
 const PROTECTED: &[&str] = &[
@@ -84,18 +83,18 @@ fn directive(name: &str, argument: Term) -> String {
     format!(":- {}.", Term::compound(name, [argument]))
 }
 
-impl Task {
-    /// Writes the background, with the theory's definitions in place of its own.
-    pub fn export(&self, theory: &Theory, out: &mut dyn Write) -> io::Result<()> {
-        let learned = theory.predicates();
-        let has_clauses = |predicate: &Predicate| self.program.clause_count(predicate) > 0;
-        let mut predicates: IndexSet<Predicate> = self.program.predicates().collect();
+impl Theory {
+    /// Writes the background, with its definitions in place of its own.
+    pub fn export(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
+        let learned = self.predicates();
+        let has_clauses = |predicate: &Predicate| task.program.clause_count(predicate) > 0;
+        let mut predicates: IndexSet<Predicate> = task.program.predicates().collect();
         predicates.retain(|predicate| !learned.contains(predicate));
         let stores: Vec<Predicate> =
             predicates.extract_if(.., |it| storing(&it.open_goal()).is_some()).collect();
         let built_in = Program::default();
         let empty =
-            self.named.iter().filter(|p| !self.program.is_builtin(p) && !learned.contains(*p));
+            task.named.iter().filter(|p| !task.program.is_builtin(p) && !learned.contains(*p));
         predicates.extend(empty.cloned());
 
         let is_system = |predicate: &&Predicate| {
@@ -115,7 +114,7 @@ impl Task {
             }
         };
 
-        write!(out, "{}", theory.heading(EXPORT_MARK))?;
+        write!(out, "{}", self.heading(EXPORT_MARK))?;
         writeln!(
             out,
             ":- encoding(utf8).\n:- style_check(-singleton).\n:- style_check(-no_effect)."
@@ -125,10 +124,10 @@ impl Task {
             writeln!(out, "{}", directive("redefine_system_predicate", head))?;
         }
         for predicate in predicates.iter().chain(&learned) {
-            if self.program.is_tabled(predicate) {
+            if task.program.is_tabled(predicate) {
                 writeln!(out, ":- table({predicate}).")?;
             }
-            if self.program.is_dynamic(predicate)
+            if task.program.is_dynamic(predicate)
                 || !(learned.contains(predicate) || has_clauses(predicate))
             {
                 writeln!(out, ":- dynamic({predicate}).")?;
@@ -137,28 +136,28 @@ impl Task {
         writeln!(out, "\n% Background")?;
         for predicate in predicates.iter().filter(|predicate| has_clauses(predicate)) {
             writeln!(out)?;
-            for clause in self.program.clauses(predicate) {
+            for clause in task.program.clauses(predicate) {
                 writeln!(out, "{}", guarded(clause).pretty())?;
             }
         }
         for (name, clause) in PROGOL_TYPES {
             let predicate = Predicate::new(name, 1);
-            if self.program.is_builtin(&predicate) && self.mentions(theory, &predicate) {
+            if task.program.is_builtin(&predicate) && self.mentions(task, &predicate) {
                 writeln!(out, "\n{clause}")?;
             }
         }
         writeln!(out, "\n% Theory")?;
-        let mut clauses: Vec<&Clause> = theory.clauses.iter().collect();
+        let mut clauses: Vec<&Clause> = self.clauses.iter().collect();
         clauses.sort_by_cached_key(|clause| learned.get_index_of(&clause.predicate()));
         for clause in clauses {
             writeln!(out, "\n{}", guarded(clause.clone()).pretty())?;
         }
-        let stored = stores.iter().flat_map(|store| self.program.clauses(store));
+        let stored = stores.iter().flat_map(|store| task.program.clauses(store));
         for goal in stored.filter_map(|fact| storing(&fact.head)) {
             writeln!(out, "\n:- {goal}.")?;
         }
         // Last and as one directive, since all this is written with the standard operators.
-        let changes = operator_changes(&self.operators);
+        let changes = operator_changes(&task.operators);
         // Every task has `#`, but only for its modes.
         if changes.iter().any(|change| change.args()[2] != Term::atom("#")) {
             writeln!(out, "\n:- {}.", Term::conjunction(changes))?;
@@ -167,14 +166,14 @@ impl Task {
     }
 
     /// Whether some rule names the predicate, as a goal or as a closure.
-    fn mentions(&self, theory: &Theory, predicate: &Predicate) -> bool {
-        let rules = self.program.predicates().filter(|it| self.program.facts(it).is_none());
+    fn mentions(&self, task: &Task, predicate: &Predicate) -> bool {
+        let rules = task.program.predicates().filter(|it| task.program.facts(it).is_none());
         let names = |clause: &Clause| {
             let mut terms = clause.literals().flat_map(Term::subterms);
             terms.any(|term| term.name() == Some(&predicate.name) && term.args().len() <= 1)
         };
-        theory.clauses.iter().any(names)
-            || rules.flat_map(|it| self.program.clauses(&it)).any(|clause| names(&clause))
+        self.clauses.iter().any(names)
+            || rules.flat_map(|it| task.program.clauses(&it)).any(|clause| names(&clause))
     }
 }
 

@@ -2,7 +2,10 @@ use std::process::Command;
 
 use insta::assert_snapshot;
 
-use crate::support::{Folder, proves, task};
+use ulearn_resolver::{Machine, Outcome};
+use ulearn_testing::task;
+
+use crate::parse;
 
 const BACKGROUND: &str = r#"
     :- modeh(1, p(+t))?
@@ -23,7 +26,7 @@ const BACKGROUND: &str = r#"
 fn exported(background: &str, theory: &str) -> String {
     let task = task(background);
     let mut file = Vec::new();
-    task.export(&task.parse_theory("theory.pl", theory).unwrap(), &mut file).unwrap();
+    parse(&task, "theory.pl", theory).unwrap().export(&task, &mut file).unwrap();
     String::from_utf8(file).unwrap()
 }
 
@@ -38,7 +41,8 @@ fn the_theory_takes_the_place_of_the_backgrounds_definition() {
 fn swi_prolog_loads_an_export_in_silence_and_agrees() {
     let theory = "p(X) :- int(X), \\+ absent(X).";
     let file = exported(BACKGROUND, theory);
-    let folder = Folder::with(&[("export.pl", &file)]);
+    let saved = tempfile::Builder::new().suffix(".pl").tempfile().unwrap();
+    std::fs::write(&saved, &file).unwrap();
     let goals = [
         ("p(3)", true),
         ("p(replaced)", false),
@@ -51,10 +55,12 @@ fn swi_prolog_loads_an_export_in_silence_and_agrees() {
     ];
     let reloaded = task(&file);
     for (goal, expected) in goals {
-        assert_eq!(proves(&reloaded, goal), expected, "{goal}");
+        let read = reloaded.read_term("goal", goal).unwrap().term;
+        let proof = Machine::new(Default::default()).prove(&reloaded.program, &read, 100_000);
+        assert_eq!(proof.outcome == Outcome::Proved, expected, "{goal}");
         let run = Command::new("swipl")
             .args(["-g", &format!("(({goal}) -> write(true) ; write(false))"), "-t", "halt"])
-            .arg(folder.path("export.pl"))
+            .arg(saved.path())
             .output()
             .unwrap();
         let printed = String::from_utf8_lossy(&[run.stdout, run.stderr].concat()).into_owned();

@@ -5,19 +5,19 @@ use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::{AddAssign, ControlFlow};
 
+use crate::score;
 use indexmap::{IndexMap, IndexSet};
-use ulearn_coverage::certify::score;
 use ulearn_resolver::{Bound, Outcome, Program};
 use ulearn_syntax::{Cancel, Term};
 use ulearn_task::{Bias, Diagnostics, Example, ExampleSource, Mode, Role};
 
+use crate::run::BATCH;
+
 /// With more classes than this, a row is tried only with those that its negatives name.
 const MOST_TRIED: usize = 64;
-/// Goals are proved this many at a time, so the examples need not fit in memory.
-const BATCH: usize = 1 << 14;
 
 /// What stands for a term or a row in a table of millions.
-pub(crate) fn digest(value: impl Hash) -> u64 {
+pub fn digest(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
@@ -45,7 +45,7 @@ impl RowTally {
     }
 
     /// For each class, the rows that are right and all its rows.
-    pub(crate) fn classes(&self) -> impl ExactSizeIterator<Item = (u64, u64)> {
+    pub fn classes(&self) -> impl ExactSizeIterator<Item = (u64, u64)> {
         self.classes.values().copied()
     }
 
@@ -64,7 +64,7 @@ impl AddAssign<&RowTally> for RowTally {
 }
 
 /// An example as a row and a class.
-pub(crate) struct Cell {
+pub struct Cell {
     head: usize,
     /// The digest of what stands outside the `#` places.
     pub row: u64,
@@ -82,7 +82,7 @@ struct Row {
 }
 
 /// The heads that give each row one class, and the classes of each.
-pub(crate) struct Classes<'a>(Vec<(&'a Mode, IndexSet<Vec<Term>>)>);
+pub struct Classes<'a>(Vec<(&'a Mode, IndexSet<Vec<Term>>)>);
 
 impl<'a> Classes<'a> {
     /// Nothing, unless the examples show some head to be of this kind.
@@ -111,6 +111,7 @@ impl<'a> Classes<'a> {
         Ok((!classes.0.is_empty()).then_some(classes))
     }
 
+    /// The row and class of an atom, if its head is one of these.
     pub fn cell(&self, atom: &Term) -> Option<Cell> {
         let fit = |(at, (mode, _)): (usize, &(&'a Mode, _))| Some((at, *mode, mode.fillers(atom)?));
         let (head, mode, fillers) = self.0.iter().enumerate().find_map(fit)?;

@@ -1,0 +1,27 @@
+//! What is learned: its structure, its file, running it on examples and counting, and writing it out.
+//!
+//! This crate is internal to ulearn: its interface may change in any release.
+
+mod adopt;
+mod card;
+mod certify;
+mod export;
+mod measures;
+mod names;
+mod predict;
+mod repair;
+mod roc;
+mod rows;
+mod run;
+mod theory;
+
+pub use card::Part;
+pub use certify::{Certificate, Judgement, certify, certify_in_time, judgements};
+pub use measures::Measures;
+pub use names::helper;
+pub use predict::{Instance, Prediction, Predictor};
+pub use repair::{Movable, Repair};
+pub use roc::roc_area;
+pub use rows::{Cell, Classes, RowTally, digest};
+pub use run::{Counts, FaultGroup, Faults, Scored, Tally, relies_on_bound, score};
+pub use theory::{Comments, THEORY_FORMAT, Theory, unrunnable};

@@ -1,0 +1,81 @@
+//! Ranking examples by a theory's points, and the area under the ROC curve.
+
+use std::ops::ControlFlow;
+
+use rayon::prelude::*;
+use ulearn_resolver::{Machine, Program};
+use ulearn_syntax::{Cancel, Term};
+use ulearn_task::{Diagnostics, Example, ExampleSource};
+
+use crate::run::in_batches;
+use crate::{Part, Theory};
+
+/// The area under the ROC curve of a theory that adds up points, over `background`. Examples whose
+/// score is not found within the bound rank lowest.
+///
+/// There is none for another kind of theory, for examples of one label, or after cancellation.
+pub fn roc_area(
+    background: &Program,
+    theory: &Theory,
+    examples: &dyn ExampleSource,
+    cancel: &Cancel,
+) -> Result<Option<f64>, Diagnostics> {
+    let totals =
+        theory.clauses.iter().zip(theory.parts()).filter_map(|(clause, part)| match part {
+            Part::Total { sum, score, .. } => Some((&clause.head, sum, score)),
+            _ => None,
+        });
+    let totals: Vec<_> = totals.collect();
+    if totals.is_empty() {
+        return Ok(None);
+    }
+    let program = theory.over(background)?;
+    let score = |machine: &mut Machine, Example { atom, positive }: &Example| {
+        let score = totals.iter().find_map(|&(head, sum, score)| {
+            let matches = Term::compound("=", [atom.clone(), head.clone()]);
+            let (goal, mut found) = (Term::conjunction([matches, sum.clone()]), None);
+            machine.solve(&program, &goal, theory.bound.budget(atom.size()), |answer| {
+                found = answer.term(score);
+                ControlFlow::Break(())
+            });
+            match found? {
+                Term::Int(score) => Some(score as f64),
+                Term::Float(score) => Some(score),
+                _ => None,
+            }
+        });
+        (score.unwrap_or(f64::NEG_INFINITY), *positive)
+    };
+    let mut scored = Vec::new();
+    in_batches(examples, cancel, |batch| {
+        let batch = batch.par_iter().with_min_len(64);
+        scored.par_extend(batch.map_init(|| Machine::new(cancel.clone()), score));
+    })?;
+    Ok(area(scored).filter(|_| !cancel.is_requested()))
+}
+
+/// The chance that a random positive scores above a random negative, with a tie counting half.
+fn area(mut scored: Vec<(f64, bool)>) -> Option<f64> {
+    scored.sort_by(|left, right| left.0.total_cmp(&right.0));
+    let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
+    for tied in scored.chunk_by(|left, right| left.0 == right.0) {
+        let tied_positives = tied.iter().filter(|(_, positive)| *positive).count() as f64;
+        let tied_negatives = tied.len() as f64 - tied_positives;
+        wins += tied_positives * (negatives + tied_negatives / 2.0);
+        positives += tied_positives;
+        negatives += tied_negatives;
+    }
+    (positives * negatives > 0.0).then(|| wins / (positives * negatives))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tie_counts_half_and_one_label_alone_has_no_area() {
+        let scored = vec![(2.0, true), (1.0, true), (1.0, false), (0.0, false)];
+        assert_eq!(area(scored), Some(3.5 / 4.0));
+        assert_eq!(area(vec![(1.0, true)]), None);
+    }
+}

@@ -24,7 +24,6 @@ mod plan;
 mod ranking;
 pub mod saturation;
 mod table;
-pub mod unknown;
 mod worker;
 
 pub use body::Body;

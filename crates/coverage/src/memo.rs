@@ -9,8 +9,8 @@ use ulearn_syntax::{Term, Var};
 
 use crate::call::{Call, Relation};
 use crate::plan::Key;
-use crate::unknown;
 use crate::worker::Worker;
+use ulearn_task::unknown;
 
 /// Answers beyond those asked for are fetched while they come within this many steps, so a call
 /// that succeeds at once and then loops does not cost a whole budget.

@@ -22,8 +22,8 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 use ulearn_coverage::saturation::Saturator;
-use ulearn_coverage::unknown;
 use ulearn_syntax::{Cancel, Term};
+use ulearn_task::unknown;
 use ulearn_task::{Diagnostic, Objective, Role};
 
 pub use catalogue::Catalogue;

@@ -1,10 +1,11 @@
 //! What every learner takes and gives.
 
 use rayon::prelude::*;
-use ulearn_coverage::{Counts, unknown};
+use ulearn_coverage::Counts;
 use ulearn_model::Theory;
 use ulearn_resolver::{ClauseError, Program};
 use ulearn_syntax::{Cancel, Clause, Stop};
+use ulearn_task::unknown;
 use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Task};
 
 use crate::Layering;

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use hashbrown::HashSet;
 use indexmap::IndexSet;
-use ulearn_coverage::unknown;
 use ulearn_model::Theory;
 use ulearn_resolver::Machine;
 use ulearn_syntax::{Cancel, Term};
+use ulearn_task::unknown;
 use ulearn_task::{Bias, Diagnostic, Example, Role};
 
 use crate::{Control, LearnError, Learned, Learner, Problem};

@@ -1,67 +1,49 @@
 //! Naming the settings that a task states and the running learner does not read.
 
-use ulearn_task::{Diagnostic, EvalFn};
+use ulearn_task::{Diagnostic, EvalFn, ReadBy, Setting};
 
 use crate::{Form, Problem};
 
 /// A way of learning, as far as it decides which settings count.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reader {
+    /// Greedy covering.
     Covering,
     /// One form, or either.
     Pool(Option<Form>),
+    /// The search for a shortest program.
     Shortest,
 }
 
-/// The settings by which covering accepts and ranks a clause.
-const JUDGING: &[&str] =
-    &["noise", "minpos", "minposfrac", "minacc", "minright", "minscore", "evalfn", "m", "strategy"];
-const SEARCH: &[&str] =
-    &["search", "sweeps", "samplesize", "newvars", "language", "openlist", "explore", "refine"];
-const SATURATION: &[&str] = &["i", "nodes", "splitvars"];
-const RULES: &[&str] = &["literalcost", "exceptions"];
-const SCORECARD: &[&str] = &["items", "shrinkage"];
-const PROGRAMS: &[&str] = &[
-    "noisy",
-    "max_vars",
-    "max_clauses",
-    "max_literals",
-    "enable_recursion",
-    "enable_pi",
-    "max_invented",
-    "allow_singletons",
-    "non_datalog",
-    "effort",
-];
-
 impl Reader {
-    /// The groups of settings that it passes over, and what to call it.
-    fn passes_over(self) -> (&'static [&'static [&'static str]], &'static str) {
+    /// Whose settings it reads, and what to call it.
+    fn parts(self) -> (&'static [ReadBy], &'static str) {
         match self {
-            Reader::Covering => {
-                (&[RULES, SCORECARD, PROGRAMS, &["negation", "max_body"]], "greedy covering")
-            }
-            Reader::Pool(None) => (&[JUDGING, SEARCH, PROGRAMS], "`--tune`"),
-            Reader::Pool(Some(Form::Rules)) => {
-                (&[JUDGING, SEARCH, PROGRAMS, SCORECARD], "`--form rules`")
-            }
-            Reader::Pool(Some(Form::Scorecard)) => {
-                (&[JUDGING, SEARCH, PROGRAMS, RULES], "`--form scorecard`")
-            }
-            Reader::Shortest => (
-                &[JUDGING, SEARCH, SATURATION, RULES, SCORECARD, &["negation", "objective"]],
-                "the shortest learner",
-            ),
+            Reader::Covering => (&[ReadBy::Covering, ReadBy::Judge], "greedy covering"),
+            Reader::Pool(None) => (&[ReadBy::Rules, ReadBy::Scorecard], "`--tune`"),
+            Reader::Pool(Some(Form::Rules)) => (&[ReadBy::Rules], "`--form rules`"),
+            Reader::Pool(Some(Form::Scorecard)) => (&[ReadBy::Scorecard], "`--form scorecard`"),
+            Reader::Shortest => (&[ReadBy::Shortest], "the shortest learner"),
         }
     }
 }
 
+fn is_read_by(name: &str, readers: &[ReadBy]) -> bool {
+    Setting::named(name).is_some_and(|it| readers.iter().any(|one| it.read_by.contains(one)))
+}
+
+fn judges(name: &str) -> bool {
+    is_read_by(name, &[ReadBy::Judge])
+}
+
 /// A warning that lists them, if there are any.
 pub fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
-    let (groups, learner) = reader.passes_over();
+    let (readers, learner) = reader.parts();
     let reads_score = reader == Reader::Shortest && problem.settings.evalfn == EvalFn::PosOnly;
+    // Other systems' settings are reported when they are read.
     let is_unread = |name: &str| {
-        groups.iter().any(|group| group.contains(&name)) && !(reads_score && name == "evalfn")
+        Setting::named(name).is_some()
+            && !(is_read_by(name, readers) || reads_score && name == "evalfn")
     };
     let unread: Vec<_> = problem.bias.stated.iter().filter(|(name, _)| is_unread(name)).collect();
     let names: Vec<String> = unread.iter().map(|(name, _)| format!("`{name}`")).collect();
@@ -71,7 +53,7 @@ pub fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
             format!("{learner} does not read the settings {} and {last}", rest.join(", "))
         }
     };
-    let help = unread.iter().any(|(name, _)| JUDGING.contains(name)).then_some(match reader {
+    let help = unread.iter().any(|(name, _)| judges(name)).then_some(match reader {
         Reader::Shortest => "`--learner progol` judges each clause by such settings; here `--noisy` allows for wrong labels",
         _ => "it weighs a whole theory's length against its mistakes; without `--form` and `--tune`, such settings judge each clause",
     });
@@ -81,6 +63,6 @@ pub fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
 
 /// Whether the task has decided for itself what makes a clause good enough.
 pub fn is_judged(Problem { bias, settings, .. }: &Problem) -> bool {
-    JUDGING.iter().any(|name| bias.stated.contains_key(name))
+    bias.stated.keys().any(|name| judges(name))
         || matches!(settings.evalfn, EvalFn::PosOnly | EvalFn::User)
 }

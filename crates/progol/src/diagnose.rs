@@ -2,8 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use ulearn_coverage::{Counts, Doubt, unknown};
+use ulearn_coverage::{Counts, Doubt};
 use ulearn_syntax::{Clause, Term};
+use ulearn_task::unknown;
 use ulearn_task::{Bias, Diagnostic, EvalFn, Recall, Refine, counted};
 
 use super::inspect::Scoring;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use ulearn_syntax::Term;
 use ulearn_task::Example;
 
-use super::language::{Form, Language};
+use super::language::{HeadForm, Language};
 
 /// The values of a head's variables.
 pub(super) type Row = SmallVec<[Id; 8]>;
@@ -78,7 +78,7 @@ impl<'a> Data<'a> {
 
     /// The values that the head's variables take in the example, if it matches.
     #[inline]
-    pub fn row(&self, database: &mut Database, form: &Form, example: usize) -> Option<Row> {
+    pub fn row(&self, database: &mut Database, form: &HeadForm, example: usize) -> Option<Row> {
         let (predicate, args) = self.goal(example);
         let mut row = Row::new();
         let fits = predicate == form.predicate

@@ -56,8 +56,6 @@ pub struct Bias {
     /// The types that are predicates too, as in Progol. Such a type has the terms of which it holds,
     /// whichever place they come from. Any other type is a label.
     pub called_types: IndexSet<Term>,
-    /// Whether examples and facts hold [placeholders](crate::Example::is_placeholder).
-    pub has_placeholders: bool,
     /// The hooks.
     pub hooks: Hooks,
     /// What a Popper `bias.pl` allows, if there is one.

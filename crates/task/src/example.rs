@@ -15,20 +15,6 @@ pub struct Example {
     pub positive: bool,
 }
 
-const PLACEHOLDER: &str = "$any";
-
-impl Example {
-    /// A constant that stands for a variable of a rule that is given as an example.
-    pub(crate) fn placeholder(number: usize) -> Term {
-        Term::atom(&format!("{PLACEHOLDER}{number}"))
-    }
-
-    /// Whether a term stands for any value, and so is of every type and no clause may mention it.
-    pub fn is_placeholder(term: &Term) -> bool {
-        matches!(term, Term::Atom(name) if name.as_str().starts_with(PLACEHOLDER))
-    }
-}
-
 /// Examples that can be gone through any number of times, and need not fit in memory.
 pub trait ExampleSource: Sync {
     /// Shows every example to `visit`, in the same order each time, until it breaks off.

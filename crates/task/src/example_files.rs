@@ -8,7 +8,7 @@ use ulearn_syntax::{Predicate, Read};
 
 use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
-use crate::form::{Form, Labelled};
+use crate::layout::{Labelled, Layout};
 use crate::page::Page;
 use crate::source::Source;
 use crate::window::{Visitor, Window};
@@ -19,7 +19,7 @@ use crate::{Diagnostic, Diagnostics, Example, ExampleSource, Location};
 pub(crate) struct Run {
     pub source: Source,
     pub syntax: Arc<Syntax>,
-    pub form: Form,
+    pub layout: Layout,
     /// Where it lies in the decoded source. It ends at `u64::MAX` if loading stopped short of the
     /// file's end.
     pub range: Range<u64>,
@@ -61,7 +61,7 @@ impl<F: FnMut(Labelled, &Read, &mut Page) -> ControlFlow<()>> Visitor for Reread
         if page.range(read.span).start >= self.run.range.end {
             return ControlFlow::Break(());
         }
-        match self.run.form.example(&read.term) {
+        match self.run.layout.example(&read.term) {
             Some(labelled) if let Err(error) = labelled.check_weight() => {
                 self.error(error.at(page.locate(read.span)))
             }
@@ -69,7 +69,7 @@ impl<F: FnMut(Labelled, &Read, &mut Page) -> ControlFlow<()>> Visitor for Reread
                 self.flow = (self.visit)(labelled, &read, page);
                 self.flow
             }
-            None if matches!(self.run.form, Form::Listed { .. }) => {
+            None if matches!(self.run.layout, Layout::Listed { .. }) => {
                 self.error(not_an_example(page.locate(read.span)))
             }
             _ => ControlFlow::Continue(()),
@@ -125,8 +125,9 @@ impl ExampleFiles {
     /// Adds examples that are written in no file.
     pub(crate) fn hold(&mut self, held: Vec<Labelled>) {
         if !held.is_empty() {
-            let (source, syntax, form) = (Source::text("", ""), Arc::default(), Form::Background);
-            self.runs.push(Run { source, syntax, form, range: 0..0, held, held_to: 0 });
+            let (source, syntax, layout) =
+                (Source::text("", ""), Arc::default(), Layout::Background);
+            self.runs.push(Run { source, syntax, layout, range: 0..0, held, held_to: 0 });
         }
     }
 

@@ -9,8 +9,8 @@ mod diagnostic;
 mod dialect;
 mod example;
 mod example_files;
-mod form;
 mod goals;
+mod layout;
 mod load;
 mod mode;
 mod output_file;
@@ -22,6 +22,7 @@ mod settings;
 mod source;
 mod suggest;
 mod task;
+pub mod unknown;
 mod window;
 
 pub use bias::{Bias, Determination, Hooks};

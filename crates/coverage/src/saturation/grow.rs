@@ -4,12 +4,13 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use ulearn_resolver::{Program, Value};
 use ulearn_syntax::{Predicate, Term, Var};
-use ulearn_task::{Diagnostic, Example, Mode, Place, Role};
+use ulearn_task::{Diagnostic, Mode, Place, Role};
 
 use super::{
     BodyMode, Bottom, BottomLiteral, HeadMode, Nature, Saturator, Vars, probe_budget, signature,
 };
-use crate::{Answers, Arg, Comparison, Literal, Relation, Scale, Worker, number, unknown};
+use crate::{Answers, Arg, Comparison, Literal, Relation, Scale, Worker, number};
+use ulearn_task::unknown;
 
 /// The most literals in a bottom clause.
 const MOST_LITERALS: usize = 200_000;
@@ -128,9 +129,7 @@ fn saturate(
 /// Whether the value is a ground term of the task's own.
 fn is_constant(saturator: &Saturator, value: Value) -> bool {
     let term = || saturator.coverage.values().term(value);
-    value != Value::NONE
-        && !(value.is_compound() && unknown::occurs_in(&term()))
-        && !(saturator.bias.has_placeholders && Example::is_placeholder(&term()))
+    value != Value::NONE && !(value.is_compound() && unknown::occurs_in(&term()))
 }
 
 fn add_once(vars: &mut Vars, var: Var) {
@@ -245,7 +244,7 @@ impl Saturation<'_, '_> {
     fn is_of_type(&mut self, value: Value, test: Option<Relation>) -> Option<bool> {
         let test = test.filter(|_| value != Value::NONE)?;
         let term = self.saturator.coverage.values().term(value);
-        if Example::is_placeholder(&term) || unknown::occurs_in(&term) {
+        if unknown::occurs_in(&term) {
             return None;
         }
         let answers = self.worker.answers(test, &[Some(value)], 1, self.budget);

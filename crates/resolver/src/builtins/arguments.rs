@@ -9,7 +9,7 @@ use crate::store::{Cell, Kind, Tag};
 
 /// The forms that a text can take.
 #[derive(Clone, Copy)]
-pub(super) enum Form {
+pub(super) enum TextForm {
     Atom,
     String,
     Chars,
@@ -123,21 +123,28 @@ impl Engine<'_> {
     }
 
     /// A text as a term, at one unit of work a byte.
-    pub(super) fn text_cell(&mut self, text: &str, form: Form) -> Result<Cell, Halt> {
+    pub(super) fn text_cell(&mut self, text: &str, form: TextForm) -> Result<Cell, Halt> {
         self.work(text.len())?;
-        let is_list = matches!(form, Form::Chars | Form::Codes);
+        let is_list = matches!(form, TextForm::Chars | TextForm::Codes);
         self.ensure_room(text.len() * if is_list { 16 } else { 3 })?;
         let short =
             |c: char| Cell::short(c.encode_utf8(&mut [0; 4])).expect("a character is short");
         Ok(match form {
-            Form::Atom => self.atom(text),
-            Form::String => self.atomic(&Term::Str(Arc::from(text))),
-            Form::Chars => self.heap.list(text.chars().map(short), Cell::NIL),
-            Form::Codes => self.heap.list(text.chars().map(|c| Cell::count(c as usize)), Cell::NIL),
+            TextForm::Atom => self.atom(text),
+            TextForm::String => self.atomic(&Term::Str(Arc::from(text))),
+            TextForm::Chars => self.heap.list(text.chars().map(short), Cell::NIL),
+            TextForm::Codes => {
+                self.heap.list(text.chars().map(|c| Cell::count(c as usize)), Cell::NIL)
+            }
         })
     }
 
-    pub(super) fn unify_text(&mut self, term: Cell, text: &str, form: Form) -> Result<bool, Halt> {
+    pub(super) fn unify_text(
+        &mut self,
+        term: Cell,
+        text: &str,
+        form: TextForm,
+    ) -> Result<bool, Halt> {
         let cell = self.text_cell(text, form)?;
         self.unify(term, cell)
     }

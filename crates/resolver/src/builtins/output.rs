@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ulearn_syntax::{Atom, Term, WriteOptions};
 
-use super::arguments::Form;
+use super::arguments::TextForm;
 use super::{Builtin, det};
 use crate::machine::{Engine, Halt, Solved};
 use crate::store::{Cell, atom};
@@ -131,10 +131,10 @@ impl Engine<'_> {
     /// Sends text to a stream, or to `atom(A)`, `string(S)`, `codes(Cs)` or `chars(Cs)`.
     pub(super) fn deliver(&mut self, destination: Cell, text: &str) -> Solved {
         let forms = [
-            ("atom", Form::Atom),
-            ("string", Form::String),
-            ("codes", Form::Codes),
-            ("chars", Form::Chars),
+            ("atom", TextForm::Atom),
+            ("string", TextForm::String),
+            ("codes", TextForm::Codes),
+            ("chars", TextForm::Chars),
         ];
         for (name, form) in forms {
             if let Some([result]) = self.heap.matching(destination, atom(name)) {

@@ -1,16 +1,16 @@
 //! Joining, splitting and searching texts, and classifying characters.
 
-use super::arguments::Form;
+use super::arguments::TextForm;
 use super::atoms::{lower, upper};
 use super::{Builtin, Position, Retry, det, nondet};
 use crate::machine::{Engine, Halt, Solved};
 use crate::store::{Cell, atom};
 
 pub(super) const BUILTINS: &[Builtin] = &[
-    nondet("atom_concat", 3, |e, a, at| concat(e, a, at, Form::Atom)),
-    nondet("string_concat", 3, |e, a, at| concat(e, a, at, Form::String)),
-    nondet("sub_atom", 5, |e, a, at| sub_text(e, a, at, Form::Atom)),
-    nondet("sub_string", 5, |e, a, at| sub_text(e, a, at, Form::String)),
+    nondet("atom_concat", 3, |e, a, at| concat(e, a, at, TextForm::Atom)),
+    nondet("string_concat", 3, |e, a, at| concat(e, a, at, TextForm::String)),
+    nondet("sub_atom", 5, |e, a, at| sub_text(e, a, at, TextForm::Atom)),
+    nondet("sub_string", 5, |e, a, at| sub_text(e, a, at, TextForm::String)),
     det("atomic_list_concat", 2, |e, a| join(e, a[0], "", a[1])),
     det("concat_atom", 2, |e, a| join(e, a[0], "", a[1])),
     det("atomic_list_concat", 3, join_or_split),
@@ -37,7 +37,7 @@ fn concat(
     e: &mut Engine,
     a: &[Cell],
     [split, _]: &mut Position,
-    form: Form,
+    form: TextForm,
 ) -> Result<Retry, Halt> {
     let (left, right, whole) =
         (optional_text(e, a[0])?, optional_text(e, a[1])?, optional_text(e, a[2])?);
@@ -61,7 +61,7 @@ fn concat(
 }
 
 /// The position is the start and the length to try next, in characters.
-fn sub_text(e: &mut Engine, a: &[Cell], at: &mut Position, form: Form) -> Result<Retry, Halt> {
+fn sub_text(e: &mut Engine, a: &[Cell], at: &mut Position, form: TextForm) -> Result<Retry, Halt> {
     let (text, wanted) = (e.atomic_text(a[0])?, optional_text(e, a[4])?);
     let offsets: Vec<usize> = text.char_indices().map(|(at, _)| at).chain([text.len()]).collect();
     let total = offsets.len() as i64 - 1;
@@ -102,7 +102,7 @@ fn join(e: &mut Engine, list: Cell, separator: &str, result: Cell) -> Solved {
     }
     match optional_text(e, result)? {
         Some(given) => Ok(given == text),
-        None => e.unify_text(result, &text, Form::Atom),
+        None => e.unify_text(result, &text, TextForm::Atom),
     }
 }
 
@@ -110,7 +110,7 @@ fn unify_parts<'t>(
     e: &mut Engine,
     list: Cell,
     parts: impl Iterator<Item = &'t str>,
-    form: Form,
+    form: TextForm,
 ) -> Solved {
     let mut cells = Vec::new();
     for part in parts {
@@ -126,7 +126,7 @@ fn join_or_split(e: &mut Engine, a: &[Cell]) -> Solved {
         return join(e, a[0], &separator, a[2]);
     }
     let text = e.atomic_text(a[2])?;
-    unify_parts(e, a[0], text.split(&separator), Form::Atom)
+    unify_parts(e, a[0], text.split(&separator), TextForm::Atom)
 }
 
 fn split_string(e: &mut Engine, a: &[Cell]) -> Solved {
@@ -146,7 +146,7 @@ fn split_string(e: &mut Engine, a: &[Cell]) -> Solved {
         };
         Some(part.trim_matches(is_padding))
     });
-    unify_parts(e, a[3], parts, Form::String)
+    unify_parts(e, a[3], parts, TextForm::String)
 }
 
 fn is_of_class(char: char, class: &str) -> Option<bool> {

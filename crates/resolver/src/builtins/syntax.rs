@@ -2,7 +2,7 @@
 
 use ulearn_syntax::{MAX_PRIORITY, OpKind, Operators, Term, read_term};
 
-use super::arguments::Form;
+use super::arguments::TextForm;
 use super::output::Style;
 use super::{Builtin, det};
 use crate::machine::{Engine, Halt, Solved};
@@ -10,8 +10,8 @@ use crate::program::translate_body;
 use crate::store::{Cell, atom};
 
 pub(super) const BUILTINS: &[Builtin] = &[
-    det("term_to_atom", 2, |e, a| term_text(e, a, Form::Atom)),
-    det("term_string", 2, |e, a| term_text(e, a, Form::String)),
+    det("term_to_atom", 2, |e, a| term_text(e, a, TextForm::Atom)),
+    det("term_string", 2, |e, a| term_text(e, a, TextForm::String)),
     det("read_term_from_atom", 3, |e, a| {
         let (term, _) = read(e, a[0])?;
         e.unify(a[1], term)
@@ -50,7 +50,7 @@ fn read(e: &mut Engine, text: Cell) -> Result<(Cell, Vec<Cell>), Halt> {
     Ok((term, named.map(binding).collect()))
 }
 
-fn term_text(e: &mut Engine, a: &[Cell], form: Form) -> Solved {
+fn term_text(e: &mut Engine, a: &[Cell], form: TextForm) -> Solved {
     if a[1].is_ref() {
         let text = e.written(a[0], Style::QUOTED)?;
         return e.unify_text(a[1], &text, form);

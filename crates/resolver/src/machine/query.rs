@@ -13,10 +13,10 @@ pub struct Query {
     inputs: usize,
     vars: usize,
     goal: Term,
-    form: Form,
+    execution: Execution,
 }
 
-enum Form {
+enum Execution {
     Compiled {
         slots: u32,
         code: Box<[Op]>,
@@ -51,15 +51,15 @@ impl Query {
         let mut has_unknown_goal = false;
         let goals = std::slice::from_ref(goal);
         crate::compile::each_literal(goals, |goal, _| has_unknown_goal |= goal.name().is_none());
-        let form = if has_unknown_goal || check_body(goals).is_err() {
-            Form::Interpreted
+        let execution = if has_unknown_goal || check_body(goals).is_err() {
+            Execution::Interpreted
         } else {
             let theory: Vec<_> = program.theory().collect();
             let scope = Scope::User { base: &program.base, theory: &theory };
             let (slots, code) = compile_query(goal, vars, scope);
-            Form::Compiled { slots, code }
+            Execution::Compiled { slots, code }
         };
-        Query { inputs, vars, goal: goal.clone(), form }
+        Query { inputs, vars, goal: goal.clone(), execution }
     }
 }
 
@@ -82,9 +82,9 @@ impl<'p> Engine<'p> {
             self.scratch.vars.push(cell);
         }
         self.scratch.vars.resize_with(query.vars, || self.heap.new_var());
-        match &query.form {
-            Form::Interpreted => self.start_goal(&query.goal),
-            Form::Compiled { slots, code } => {
+        match &query.execution {
+            Execution::Interpreted => self.start_goal(&query.goal),
+            Execution::Compiled { slots, code } => {
                 self.ensure_slots(*slots as usize);
                 self.slots.iter_mut().zip(&self.scratch.vars).for_each(|(slot, var)| *slot = *var);
                 self.pc = code;

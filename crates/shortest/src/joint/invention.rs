@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use ulearn_resolver::Program;
 use ulearn_syntax::Predicate;
 
-use crate::language::{Form, Language, Relation};
+use crate::language::{HeadForm, Language, Relation};
 
 /// The most languages that one step of invention may give.
 const MOST_LANGUAGES: usize = 2_000;
@@ -77,7 +77,7 @@ fn with(language: &Language, (kinds, inputs): &Signature, program: &Program) -> 
     relations.dedup();
     let head =
         Head { kinds: kinds.clone(), inputs: inputs.unwrap_or(all), required: all, relations };
-    wider.forms.push(Form { atom: goal, predicate, head });
+    wider.forms.push(HeadForm { atom: goal, predicate, head });
     wider
 }
 

@@ -54,7 +54,7 @@ pub(super) struct Relation {
 
 /// A head that clauses may have.
 #[derive(Clone, Debug)]
-pub(super) struct Form {
+pub(super) struct HeadForm {
     /// The head itself.
     pub atom: Term,
     /// The number of its predicate.
@@ -69,7 +69,7 @@ pub(super) struct Language {
     pub vocabulary: Vocabulary,
     /// The background's relations, then those that call learned predicates.
     pub relations: Vec<Relation>,
-    pub forms: Vec<Form>,
+    pub forms: Vec<HeadForm>,
     /// The targets, then any invented predicates.
     pub predicates: Vec<Predicate>,
     pub max_clauses: Option<usize>,
@@ -290,7 +290,7 @@ impl Scheme {
         datalog: bool,
         merges: bool,
         limits: &Limits,
-    ) -> Vec<Form> {
+    ) -> Vec<HeadForm> {
         let mut namings: Vec<(Vec<usize>, Vec<Kind>)> = vec![Default::default()];
         for &kind in &self.kinds {
             let grow = |(names, kinds): (Vec<usize>, Vec<Kind>)| {
@@ -319,7 +319,7 @@ impl Scheme {
             let outputs = if merges { once & !inputs } else { 0 };
             let required = outputs | if datalog { once & !twice } else { 0 };
             let atom = self.goal.substitute(|place| Term::var(names[place.index()] as u32));
-            Form {
+            HeadForm {
                 atom,
                 predicate,
                 head: Head { kinds, inputs, required, relations: relations.into() },

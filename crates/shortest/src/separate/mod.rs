@@ -5,7 +5,7 @@ mod anchor;
 mod cover;
 mod exact;
 mod finish;
-mod legacy;
+mod inherited;
 mod level;
 mod noisy;
 mod padding;

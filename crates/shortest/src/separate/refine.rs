@@ -10,7 +10,7 @@ use crate::relational::{Bindings, Database};
 use smallvec::SmallVec;
 
 use super::anchor::Anchor;
-use super::legacy::Legacy;
+use super::inherited::Inherited;
 use super::level::{Level, Plans, Side, Sides};
 use super::padding;
 use crate::bits::{self, Bits};
@@ -62,7 +62,7 @@ struct Node<'a> {
     narrowly: Bits,
     /// The tests that were added in this level.
     tests: SmallVec<[u32; 8]>,
-    legacy: Legacy<'a>,
+    inherited: Inherited<'a>,
 }
 
 /// A literal that may still be added, and the limit that its cover sets.
@@ -99,11 +99,11 @@ impl<C: Collector> Refiner<'_, C> {
         let (all_positives, all_negatives) = (positives.all(), negatives.all());
         let covered = self.cover(&positives, &all_positives, &all_positives);
         let limit = self.limit(&covered).min(self.vocabulary.longest());
-        let mut legacy = Legacy::new(limit);
+        let mut inherited = Inherited::new(limit);
         let sides = ((&positives, &all_positives[..]), (&negatives, &all_negatives[..]));
-        if limit > 0 && self.offer(&draft, sides, &mut legacy) {
+        if limit > 0 && self.offer(&draft, sides, &mut inherited) {
             // The head's own bindings are given, so they cannot be too many.
-            let _ = self.open(&mut draft, None, positives, |_| Some(negatives), legacy);
+            let _ = self.open(&mut draft, None, positives, |_| Some(negatives), inherited);
         }
     }
 
@@ -122,19 +122,19 @@ impl<C: Collector> Refiner<'_, C> {
     }
 
     /// Hands over the draft if it is a clause that is wanted, and says whether to extend it.
-    fn offer(&mut self, draft: &Draft, sides: Sides, legacy: &mut Legacy) -> bool {
+    fn offer(&mut self, draft: &Draft, sides: Sides, inherited: &mut Inherited) -> bool {
         let consistent = bits::is_empty(sides.1.1);
-        if (consistent || self.noisy) && draft.is_valid() && legacy.idle.is_empty() {
+        if (consistent || self.noisy) && draft.is_valid() && inherited.idle.is_empty() {
             let mistakes = self.take(draft, sides);
             if self.pruning.has(Rule::NoNegatives) {
-                legacy.limit = legacy.limit.min(draft.length() + mistakes - 1);
+                inherited.limit = inherited.limit.min(draft.length() + mistakes - 1);
             }
         }
         if draft.room() == 0 {
             return false;
         }
-        self.longer |= legacy.limit > self.depth && draft.length() == self.depth;
-        draft.length() < legacy.limit.min(self.depth)
+        self.longer |= inherited.limit > self.depth && draft.length() == self.depth;
+        draft.length() < inherited.limit.min(self.depth)
     }
 
     /// Returns the number of negatives covered.
@@ -154,13 +154,13 @@ impl<C: Collector> Refiner<'_, C> {
         fresh: Option<VarSet>,
         positives: Bindings,
         negatives: impl FnOnce(&mut Database) -> Option<Bindings>,
-        mut legacy: Legacy,
+        mut inherited: Inherited,
     ) -> Result<Option<Level>, TooMany> {
         let plan = self.plans.get(self.database, draft, fresh);
-        let is_last = draft.length() + 1 == legacy.limit.min(self.depth);
-        let must_use = |l: &Literal| legacy.idle.iter().all(|&vars| l.vars() & vars != 0);
+        let is_last = draft.length() + 1 == inherited.limit.min(self.depth);
+        let must_use = |l: &Literal| inherited.idle.iter().all(|&vars| l.vars() & vars != 0);
         let mut wanted: Vec<bool> = plan.literals.iter().map(|l| !is_last || must_use(l)).collect();
-        self.longer |= legacy.limit > self.depth && wanted.contains(&false);
+        self.longer |= inherited.limit > self.depth && wanted.contains(&false);
         let symmetry = self.pruning.has(Rule::Symmetry);
         for (literal, wanted) in plan.literals.iter().zip(&mut wanted).skip(plan.test_count) {
             *wanted = *wanted && (!symmetry || draft.may_follow(literal));
@@ -174,7 +174,7 @@ impl<C: Collector> Refiner<'_, C> {
             let is_late = || number < plan.test_count && symmetry && !draft.may_follow(literal);
             if wanted[number] && possible && !is_late() && !draft.body().contains(literal) {
                 let limit = match kept == all {
-                    true => legacy.limit,
+                    true => inherited.limit,
                     false => self.limit(&self.cover(&positives.rows, &all, kept)),
                 };
                 if limit > draft.length() {
@@ -189,11 +189,11 @@ impl<C: Collector> Refiner<'_, C> {
         let negatives = negatives(self.database).ok_or(TooMany)?;
         let are_equal = |a, b| positives.rows.always_equal(a, b) && negatives.always_equal(a, b);
         if self.pruning.has(Rule::Twins)
-            && !legacy.note_twins(self.vocabulary, self.pruning, draft, are_equal)
+            && !inherited.note_twins(self.vocabulary, self.pruning, draft, are_equal)
         {
             return Ok(None);
         }
-        choices.retain(|choice| legacy.allows(&plan.literals[choice.literal as usize]));
+        choices.retain(|choice| inherited.allows(&plan.literals[choice.literal as usize]));
         wanted.fill(false);
         choices.iter().for_each(|choice| wanted[choice.literal as usize] = true);
         let negatives = Side::new(self.database, negatives, &plan, &wanted);
@@ -202,7 +202,7 @@ impl<C: Collector> Refiner<'_, C> {
             negatives: negatives.rows.all().into(),
             narrowly: bits::empty(negatives.rows.len()),
             tests: SmallVec::new(),
-            legacy,
+            inherited,
         };
         let level = Level { plan, positives, negatives };
         self.extend(draft, &level, &node, &choices);
@@ -229,35 +229,38 @@ impl<C: Collector> Refiner<'_, C> {
             viable = choices.iter().rposition(rids).map_or(0, |last| last + 1);
         }
         let mut siblings = Siblings::new();
-        let anchor =
-            Anchor::new(draft, level.sides(&node.positives, &node.negatives), node.legacy.anchor);
+        let anchor = Anchor::new(
+            draft,
+            level.sides(&node.positives, &node.negatives),
+            node.inherited.anchor,
+        );
         for (at, choice) in choices[..viable].iter().enumerate() {
             let number = choice.literal as usize;
             let literal = level.plan.literals[number];
             let rejects = !bits::is_subset(&node.negatives, level.negatives.kept(number));
             let consistent = !bits::meet(&node.negatives, level.negatives.kept(number));
-            let mut legacy = node.legacy.after(&literal);
-            legacy.limit = legacy.limit.min(choice.limit as usize);
+            let mut inherited = node.inherited.after(&literal);
+            inherited.limit = inherited.limit.min(choice.limit as usize);
             let fresh = literal.vars() & !draft.bound();
             let closes = literal.vars() & draft.open() != 0 || draft.may_need(&literal);
             let duty =
                 literal.vars() & if draft.may_need(&literal) { VarSet::MAX } else { draft.open() };
             if at >= tests && !rejects && !closes && self.pruning.has(Rule::Idle) {
-                legacy.idle.push(fresh);
+                inherited.idle.push(fresh);
             }
             if at >= tests {
-                legacy.anchor = Some(&anchor);
+                inherited.anchor = Some(&anchor);
             }
             draft.push(literal);
-            let unfinished = !legacy.idle.is_empty() || !consistent && !self.noisy;
+            let unfinished = !inherited.idle.is_empty() || !consistent && !self.noisy;
             let least = draft.length() + draft.owed().max(usize::from(unfinished));
-            self.longer |= least > self.depth && least <= legacy.limit;
-            if least <= legacy.limit.min(self.depth) {
+            self.longer |= least > self.depth && least <= inherited.limit;
+            if least <= inherited.limit.min(self.depth) {
                 let rest = match at < tests {
                     true => Next::Narrow(&choices[at + 1..]),
                     false => Next::Widen(Widening { fresh, duty, siblings: &mut siblings }),
                 };
-                self.visit(draft, level, node, number, legacy, rest);
+                self.visit(draft, level, node, number, inherited, rest);
             }
             draft.pop();
         }
@@ -271,12 +274,12 @@ impl<C: Collector> Refiner<'_, C> {
         level: &Level,
         parent: &Node,
         number: usize,
-        mut legacy: Legacy,
+        mut inherited: Inherited,
         rest: Next,
     ) {
         let positives = bits::and(&parent.positives, level.positives.kept(number));
         let negatives = bits::and(&parent.negatives, level.negatives.kept(number));
-        if !self.offer(draft, level.sides(&positives, &negatives), &mut legacy)
+        if !self.offer(draft, level.sides(&positives, &negatives), &mut inherited)
             || self.pruning.has(Rule::Symmetry) && !draft.is_canonical()
         {
             return;
@@ -299,19 +302,21 @@ impl<C: Collector> Refiner<'_, C> {
                 self.extend(
                     draft,
                     level,
-                    &Node { positives, negatives, narrowly, tests, legacy },
+                    &Node { positives, negatives, narrowly, tests, inherited },
                     choices,
                 );
             }
             Next::Widen(widening) => {
                 let (fresh, subsets) = (widening.fresh, (&positives[..], &negatives[..]));
-                self.confine(draft, fresh, legacy.anchor, &mut legacy.limit);
-                if legacy.limit > draft.length()
-                    && self.widen(draft, level, number, subsets, widening, legacy.clone()).is_err()
+                self.confine(draft, fresh, inherited.anchor, &mut inherited.limit);
+                if inherited.limit > draft.length()
+                    && self
+                        .widen(draft, level, number, subsets, widening, inherited.clone())
+                        .is_err()
                     && self.narrow.is_none()
                 {
                     let probe = &level.plan.probes[number - level.plan.test_count];
-                    self.start_roaming(draft, level, subsets, (fresh, probe), legacy);
+                    self.start_roaming(draft, level, subsets, (fresh, probe), inherited);
                 }
             }
         }
@@ -325,10 +330,10 @@ impl<C: Collector> Refiner<'_, C> {
         number: usize,
         subsets: (&[u64], &[u64]),
         Widening { fresh, duty, siblings }: Widening,
-        legacy: Legacy,
+        inherited: Inherited,
     ) -> Result<(), TooMany> {
         let probe = &level.plan.probes[number - level.plan.test_count];
-        let room = (legacy.limit.min(self.depth) - draft.length()).min(ROWS_EACH.len());
+        let room = (inherited.limit.min(self.depth) - draft.length()).min(ROWS_EACH.len());
         let usual = if self.pruning.has(Rule::Bindings) { ROWS_EACH[room - 1] } else { 0 };
         let most =
             |examples: usize| (self.narrow.unwrap_or(usual) * examples.max(8)).min(MOST_ROWS);
@@ -350,7 +355,7 @@ impl<C: Collector> Refiner<'_, C> {
             }
         }
         let vars = level.plan.literals[number].vars();
-        let opened = self.open(draft, Some(fresh), rows, others, legacy)?.filter(|level| {
+        let opened = self.open(draft, Some(fresh), rows, others, inherited)?.filter(|level| {
             let rows = level.positives.rows.len() + level.negatives.rows.len();
             self.pruning.has(Rule::Duplicates) && vars != fresh && rows <= COMPARED_ROWS
         });
@@ -418,7 +423,7 @@ impl<C: Collector> Refiner<'_, C> {
         let tests = &plan.literals[..plan.test_count];
         let Some(added) = padding::shortest(self.database, draft, tests, sides) else { return };
         added.iter().for_each(|test| draft.push(*test));
-        if draft.is_valid() && draft.length() <= node.legacy.limit {
+        if draft.is_valid() && draft.length() <= node.inherited.limit {
             self.take(draft, sides);
         }
         added.iter().for_each(|_| draft.pop());

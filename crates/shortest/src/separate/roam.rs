@@ -5,7 +5,7 @@ use crate::bodies::{Draft, Literal, VarSet};
 use crate::relational::{Id, Join, Probe};
 use smallvec::SmallVec;
 
-use super::legacy::Legacy;
+use super::inherited::Inherited;
 use super::level::{Level, Side};
 use super::refine::{Collector, Refiner};
 use crate::Rule;
@@ -43,7 +43,7 @@ impl<C: Collector> Refiner<'_, C> {
         level: &Level,
         subsets: (&[u64], &[u64]),
         (fresh, probe): (VarSet, &Probe),
-        legacy: Legacy,
+        inherited: Inherited,
     ) {
         let mut witnesses = |side: &Side, subset: &[u64]| {
             let mut witnesses: Vec<Witness> = Vec::new();
@@ -66,7 +66,7 @@ impl<C: Collector> Refiner<'_, C> {
         };
         let body = draft.body().iter().map(|literal| (literal.relation(), literal.args()));
         let mut join = Join::new(self.database, self.head_vars, body);
-        self.roam_level(draft, &mut join, trail, fresh, legacy);
+        self.roam_level(draft, &mut join, trail, fresh, inherited);
     }
 
     fn roam_level(
@@ -75,12 +75,12 @@ impl<C: Collector> Refiner<'_, C> {
         join: &mut Join,
         trail: Trail,
         fresh: VarSet,
-        mut legacy: Legacy,
+        mut inherited: Inherited,
     ) {
         if self.pruning.has(Rule::Twins) {
             let twins = forced_equal(draft, join);
             let are_equal = |early, late| twins.contains(&(early, late));
-            if !legacy.note_twins(self.vocabulary, self.pruning, draft, are_equal) {
+            if !inherited.note_twins(self.vocabulary, self.pruning, draft, are_equal) {
                 return;
             }
         }
@@ -88,7 +88,7 @@ impl<C: Collector> Refiner<'_, C> {
         let steps = plan
             .probed(self.database, draft.kinds().len())
             .map(|(literal, probe)| Step { literal, probe });
-        let is_last = draft.length() + 1 == legacy.limit.min(self.depth);
+        let is_last = draft.length() + 1 == inherited.limit.min(self.depth);
         // A last literal is nearly always refuted by a witness, which is quicker than ordering it.
         let in_order = |step: &Step| {
             is_last && !self.noisy
@@ -96,8 +96,8 @@ impl<C: Collector> Refiner<'_, C> {
                 || draft.may_follow(&step.literal)
         };
         let steps: Vec<Step> =
-            steps.filter(|step| legacy.allows(&step.literal) && in_order(step)).collect();
-        self.roam(draft, join, trail, &steps, &legacy);
+            steps.filter(|step| inherited.allows(&step.literal) && in_order(step)).collect();
+        self.roam(draft, join, trail, &steps, &inherited);
     }
 
     fn roam(
@@ -106,23 +106,23 @@ impl<C: Collector> Refiner<'_, C> {
         join: &mut Join,
         mut trail: Trail,
         steps: &[Step],
-        legacy: &Legacy,
+        inherited: &Inherited,
     ) {
         if draft.open() != 0 && (self.noisy || trail.negatives.is_empty()) {
-            self.close(draft, join, &mut trail, legacy.limit);
+            self.close(draft, join, &mut trail, inherited.limit);
         }
-        let mut kept: Vec<(Step, Option<(Trail, Legacy)>)> = Vec::new();
+        let mut kept: Vec<(Step, Option<(Trail, Inherited)>)> = Vec::new();
         for step in steps {
             if !self.effort.spend(1) {
                 return;
             }
             if !draft.body().contains(&step.literal) {
-                let mut legacy = legacy.after(&step.literal);
+                let mut inherited = inherited.after(&step.literal);
                 draft.push(step.literal);
                 join.push(step.probe);
-                let child = self.try_step(draft, join, &mut trail, step, &mut legacy);
-                if legacy.limit >= draft.length() {
-                    kept.push((*step, child.map(|child| (child, legacy))));
+                let child = self.try_step(draft, join, &mut trail, step, &mut inherited);
+                if inherited.limit >= draft.length() {
+                    kept.push((*step, child.map(|child| (child, inherited))));
                 }
                 join.pop();
                 draft.pop();
@@ -130,17 +130,17 @@ impl<C: Collector> Refiner<'_, C> {
         }
         let steps: Vec<Step> = kept.iter().map(|kept| kept.0).collect();
         for (at, (step, child)) in kept.into_iter().enumerate() {
-            let Some((child, mut legacy)) = child else { continue };
+            let Some((child, mut inherited)) = child else { continue };
             let fresh = step.literal.vars() & !draft.bound();
             draft.push(step.literal);
             join.push(step.probe);
             if !self.pruning.has(Rule::Symmetry) || draft.is_canonical() {
                 match fresh {
-                    0 => self.roam(draft, join, child, &steps[at + 1..], &legacy),
+                    0 => self.roam(draft, join, child, &steps[at + 1..], &inherited),
                     _ => {
-                        self.confine(draft, fresh, legacy.anchor, &mut legacy.limit);
-                        if legacy.limit > draft.length() {
-                            self.roam_level(draft, join, child, fresh, legacy);
+                        self.confine(draft, fresh, inherited.anchor, &mut inherited.limit);
+                        if inherited.limit > draft.length() {
+                            self.roam_level(draft, join, child, fresh, inherited);
                         }
                     }
                 }
@@ -157,12 +157,12 @@ impl<C: Collector> Refiner<'_, C> {
         join: &Join,
         parent: &mut Trail,
         step: &Step,
-        legacy: &mut Legacy,
+        inherited: &mut Inherited,
     ) -> Option<Trail> {
-        let room = legacy.limit.min(self.depth);
-        let least = draft.length() + draft.owed().max(usize::from(legacy.is_idle()));
+        let room = inherited.limit.min(self.depth);
+        let least = draft.length() + draft.owed().max(usize::from(inherited.is_idle()));
         if least > room {
-            self.longer |= least <= legacy.limit;
+            self.longer |= least <= inherited.limit;
             return None;
         }
         let is_last = draft.length() == room;
@@ -171,7 +171,7 @@ impl<C: Collector> Refiner<'_, C> {
             if witnesses.any(|witness| step.probe.holds(self.database, &witness.row))
                 || self.refutes(draft, join, parent)
             {
-                self.longer |= legacy.limit > self.depth;
+                self.longer |= inherited.limit > self.depth;
                 return None;
             }
         }
@@ -182,8 +182,8 @@ impl<C: Collector> Refiner<'_, C> {
                 Some(witness) => positives.push(witness),
                 None => {
                     bits::remove(&mut covered, witness.example as usize);
-                    legacy.limit = legacy.limit.min(self.limit(&covered));
-                    if legacy.limit < draft.length() {
+                    inherited.limit = inherited.limit.min(self.limit(&covered));
+                    if inherited.limit < draft.length() {
                         return None;
                     }
                 }
@@ -197,17 +197,17 @@ impl<C: Collector> Refiner<'_, C> {
                 false => negatives.push(Witness { solves: false, ..witness.clone() }),
             }
         }
-        if draft.is_valid() && !legacy.is_idle() && (self.noisy || negatives.is_empty()) {
+        if draft.is_valid() && !inherited.is_idle() && (self.noisy || negatives.is_empty()) {
             let wrong = examples(if self.noisy { self.examples.1 } else { 0 }, &negatives);
             self.collector.take(draft, &covered, &wrong);
             if self.pruning.has(Rule::NoNegatives) && negatives.is_empty() {
                 return None;
             } else if self.pruning.has(Rule::NoNegatives) {
-                legacy.limit = legacy.limit.min(draft.length() + negatives.len() - 1);
+                inherited.limit = inherited.limit.min(draft.length() + negatives.len() - 1);
             }
         }
-        self.longer |= is_last && legacy.limit > self.depth;
-        (draft.length() < legacy.limit.min(self.depth)).then_some(Trail { positives, negatives })
+        self.longer |= is_last && inherited.limit > self.depth;
+        (draft.length() < inherited.limit.min(self.depth)).then_some(Trail { positives, negatives })
     }
 
     /// Whether the draft covers a negative. Its solution is one of the parent's too, and is kept.
@@ -257,11 +257,11 @@ impl<C: Collector> Refiner<'_, C> {
             if !draft.body().contains(&literal) {
                 draft.push(literal);
                 join.push(probe);
-                let mut legacy = Legacy::new(limit);
+                let mut inherited = Inherited::new(limit);
                 let child =
-                    self.try_step(draft, join, trail, &Step { literal, probe }, &mut legacy);
+                    self.try_step(draft, join, trail, &Step { literal, probe }, &mut inherited);
                 if let Some(mut child) = child.filter(|_| draft.open() != 0) {
-                    self.close(draft, join, &mut child, legacy.limit);
+                    self.close(draft, join, &mut child, inherited.limit);
                 }
                 join.pop();
                 draft.pop();

@@ -7,7 +7,7 @@ use super::builtins::{qualified, refusal};
 use super::expand::{rewritten, single_sided};
 use super::reading::Reading;
 use crate::example_files::not_an_example;
-use crate::form::Form;
+use crate::layout::Layout;
 use crate::page::Page;
 use crate::{Diagnostic, Hooks, Setting};
 
@@ -177,7 +177,7 @@ impl Reading {
     /// Notes a clause of `pos/1` or its kin, which may prove to give examples.
     fn note_wrapper(&mut self, read: &Read, page: &mut Page) {
         let Some(clause) = Clause::from_term(&read.term) else { return };
-        if matches!(self.form, Form::Background) {
+        if matches!(self.layout, Layout::Background) {
             self.computed.background.insert(clause);
         } else if !clause.body.is_empty() {
             self.computed.is_used = true;

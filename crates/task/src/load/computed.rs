@@ -7,8 +7,8 @@ use ulearn_syntax::{Clause, Predicate, Term};
 
 use super::reading::Reading;
 use crate::dialect::show;
-use crate::form::{Form, Labelled, WRAPPERS, Wrapped, is_wrapper};
-use crate::{Diagnostic, Example, Location, Role};
+use crate::layout::{Labelled, Layout, WRAPPERS, Wrapped, is_wrapper};
+use crate::{Diagnostic, Location, Role};
 
 /// What has been seen of `pos/1`, `neg/1` and `example/2,3` as predicates.
 #[derive(Default)]
@@ -45,13 +45,13 @@ impl Reading {
         }
         let only = self.hindsight.wrapped_targets.clone();
         let wrapped = only.map_or(Wrapped::Any, Wrapped::Only);
-        let form = Form::Mixed { targets: self.progol_targets.clone(), wrapped };
+        let layout = Layout::Mixed { targets: self.progol_targets.clone(), wrapped };
         let (mut examples, mut kept) = (Vec::new(), Vec::new());
         for predicate in WRAPPERS.map(|(name, arity)| Predicate::new(name, arity)) {
             let clauses: Vec<Clause> = self.builder.clauses(&predicate).collect();
             let mut others = Vec::new();
             for clause in &clauses {
-                match self.examples_of(clause, &form) {
+                match self.examples_of(clause, &layout) {
                     Ok(Some(found)) => examples.extend(found),
                     Ok(None) => others.push(clause.clone()),
                     Err(error) => {
@@ -71,12 +71,12 @@ impl Reading {
     fn examples_of(
         &mut self,
         clause: &Clause,
-        form: &Form,
+        layout: &Layout,
     ) -> Result<Option<Vec<Labelled>>, Diagnostic> {
         if self.computed.background.contains(clause) {
             return Ok(None);
         } else if clause.body.is_empty() {
-            return Ok(form.example(&clause.head).map(|example| vec![example]));
+            return Ok(layout.example(&clause.head).map(|example| vec![example]));
         }
         let (head, body) = (&clause.head, Term::conjunction(clause.body.iter().cloned()));
         let is_example = match &head.args()[0] {
@@ -85,13 +85,13 @@ impl Reading {
                 let (proof, first) =
                     self.solutions(head, &Term::compound("once", [body.clone()]))?;
                 let is_called = head.predicate().is_some_and(|it| self.is_named_in_a_body(&it));
-                first.iter().any(|first| form.example(first).is_some())
+                first.iter().any(|first| layout.example(first).is_some())
                     || !is_called && proof.fault.is_some_and(|fault| fault.is_unknown_procedure())
             }
             Term::Compound(_) if head.args().len() > 1 => {
-                form.example(&Term::compound("pos", [head.args()[0].clone()])).is_some()
+                layout.example(&Term::compound("pos", [head.args()[0].clone()])).is_some()
             }
-            _ => form.example(head).is_some(),
+            _ => layout.example(head).is_some(),
         };
         if !is_example {
             return Ok(None);
@@ -105,7 +105,7 @@ impl Reading {
         let answers: IndexSet<Term> = answers.into_iter().collect();
         let example = |answer| {
             let unfit = || format!("this rule gives `{}`, which is not an example", show(answer));
-            form.example(answer).ok_or_else(|| Diagnostic::error(unfit()))
+            layout.example(answer).ok_or_else(|| Diagnostic::error(unfit()))
         };
         answers.iter().map(example).collect::<Result<_, _>>().map(Some)
     }
@@ -128,7 +128,7 @@ impl Reading {
             let (rules, others): (Vec<_>, Vec<_>) = clauses.partition(|it| self.is_learnable(it));
             for rule in &rules {
                 let constant =
-                    |var: ulearn_syntax::Var| Example::placeholder(constants + var.index());
+                    |var: ulearn_syntax::Var| crate::unknown::assumed(constants + var.index());
                 let Clause { head, body } = rule.map_literals(|it| it.substitute(constant));
                 constants += rule.var_limit() as usize;
                 examples.push(Labelled::plain(&head, true));
@@ -140,7 +140,6 @@ impl Reading {
                 self.builder.replace(target, &others).expect("they were added before");
             }
         }
-        self.declared.bias.has_placeholders = constants > 0;
         // They go first, since the background's rules may raise errors on the new constants.
         for (predicate, mut clauses) in assumed.into_iter().filter(|_| !self.replaced) {
             clauses.extend(self.builder.clauses(&predicate));

@@ -6,7 +6,7 @@ use ulearn_syntax::{Atom, Predicate, Term};
 use super::expand::no_matching_rule;
 use super::favour;
 use super::reading::Reading;
-use crate::form::is_wrapper;
+use crate::layout::is_wrapper;
 use crate::suggest::listing;
 use crate::{Diagnostic, Diagnostics, Hooks, Mode, Recall, Task};
 

@@ -9,7 +9,7 @@ use ulearn_syntax::Predicate;
 
 use super::names::Names;
 use super::reading::Reading;
-use crate::form::WRAPPERS;
+use crate::layout::WRAPPERS;
 
 /// Each part only grows from one reading to the next.
 #[derive(Clone, Default, PartialEq)]

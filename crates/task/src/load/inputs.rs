@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::include::is_a_learner;
 use super::reading::{Kind, Reading};
 use super::{Input, Loader};
-use crate::form::Form;
+use crate::layout::Layout;
 use crate::source::Source;
 use crate::suggest::nearest;
 use crate::{Diagnostic, Severity};
@@ -191,9 +191,8 @@ impl Reading {
         let mut files = loader.listed.clone();
         for positive in [true, false].into_iter().filter(|_| loader.listed.is_empty()) {
             let Some(stated) = self.stated(training_setting(positive)).cloned() else { continue };
-            let is_replaced =
-                |form: &Form| matches!(form, Form::Listed { positive: own } if *own == positive);
-            self.examples.runs.retain(|run| !is_replaced(&run.form));
+            let is_replaced = |layout: &Layout| matches!(layout, Layout::Listed { positive: own } if *own == positive);
+            self.examples.runs.retain(|run| !is_replaced(&run.layout));
             for path in stated.files().map_err(|error| self.diagnose(error)).unwrap_or_default() {
                 let is_pooled = self.examples.runs.iter().any(|run| run.source.is_at(&path));
                 match path.exists() {

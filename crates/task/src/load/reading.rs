@@ -22,7 +22,7 @@ use crate::check::Landmarks;
 use crate::diagnostic::Errors;
 use crate::dialect::Syntax;
 use crate::example_files::Run;
-use crate::form::{Form, Labelled, Wrapped, is_wrapper};
+use crate::layout::{Labelled, Layout, Wrapped, is_wrapper};
 use crate::page::Page;
 use crate::source::Source;
 use crate::window::{Visitor, Window};
@@ -150,7 +150,7 @@ pub(crate) struct Reading {
     /// The predicates that have rules with `=>`.
     pub(super) single_sided: IndexSet<Predicate>,
 
-    pub(super) form: Form,
+    pub(super) layout: Layout,
     pub(super) examples: ExampleFiles,
     /// Whether the next example continues the last run.
     in_run: bool,
@@ -203,7 +203,7 @@ impl Reading {
             modules: Modules::default(),
             expands: false,
             single_sided: IndexSet::new(),
-            form: Form::Background,
+            layout: Layout::Background,
             examples: ExampleFiles::default(),
             in_run: false,
             room: HELD_BYTES,
@@ -366,7 +366,7 @@ impl Reading {
     }
 
     pub(super) fn lists_examples(&self) -> bool {
-        matches!(self.form, Form::Listed { .. })
+        matches!(self.layout, Layout::Listed { .. })
     }
 
     pub(super) fn current(&mut self) -> &mut Open {
@@ -382,17 +382,17 @@ impl Reading {
     /// Ends the run of examples, after anything that may change how the next clauses are read.
     pub(super) fn reform(&mut self) {
         self.in_run = false;
-        self.form = match self.kind() {
-            Kind::Background => Form::Background,
+        self.layout = match self.kind() {
+            Kind::Background => Layout::Background,
             Kind::Mixed => {
                 let wrapped = match &self.hindsight.wrapped_targets {
                     _ if self.hindsight.defers_examples => Wrapped::Deferred,
                     Some(targets) => Wrapped::Only(targets.clone()),
                     None => Wrapped::Any,
                 };
-                Form::Mixed { targets: self.progol_targets.clone(), wrapped }
+                Layout::Mixed { targets: self.progol_targets.clone(), wrapped }
             }
-            Kind::Listed { positive } => Form::Listed { positive },
+            Kind::Listed { positive } => Layout::Listed { positive },
         };
     }
 
@@ -435,7 +435,7 @@ impl Reading {
             self.examples.runs.push(Run {
                 source: open.source.clone(),
                 syntax: self.syntax.clone(),
-                form: self.form.clone(),
+                layout: self.layout.clone(),
                 range: range.clone(),
                 held: Vec::new(),
                 held_to: range.start,
@@ -457,7 +457,7 @@ impl Reading {
     /// Takes a clause that expansion has nothing more to do with.
     pub(super) fn statement(&mut self, read: &Read, page: &mut Page) -> ControlFlow<()> {
         let done = match read.term.parts() {
-            _ if let Some(labelled) = self.form.example(&read.term) => {
+            _ if let Some(labelled) = self.layout.example(&read.term) => {
                 return self.example(labelled, read, page);
             }
             Some((":-" | "?-", [goal])) => self.directive(goal, read, page),

@@ -1,7 +1,9 @@
 //! The manual's page on settings.
 
-use super::Settings;
+use indexmap::IndexMap;
+
 use super::foreign::{FOREIGN, FOREIGN_VALUES, Treatment};
+use super::{ReadBy, Settings};
 
 const OWN: &str = "\
 # Settings
@@ -12,9 +14,6 @@ Set one in a task file with `:- set(noise, 5).` (or `aleph_set`), or on the comm
 wins. In a file the value may be arithmetic, as in `2 + 1`. `inf` lifts a limit. The last value replaces the others.
 
 An unknown name is a warning in a file and an error in `--set`. A value that the setting does not take is an error in both.
-
-| setting | default | takes | meaning |
-|---|---|---|---|
 ";
 
 const OTHERS: &str = "
@@ -28,13 +27,34 @@ in a warning and ignored. `abduce` and `proof_strategy` = `user` would change wh
 |---|---|---|
 ";
 
+fn heading(read_by: &[ReadBy]) -> String {
+    if read_by == ReadBy::ALL {
+        return "General".to_owned();
+    }
+    let name = |reader: &ReadBy| match reader {
+        ReadBy::Covering => "`progol`",
+        ReadBy::Judge => "judging a clause in `progol`",
+        ReadBy::Shortest => "`shortest`",
+        ReadBy::Rules => "rules",
+        ReadBy::Scorecard => "scorecards",
+    };
+    format!("For {}", read_by.iter().map(name).collect::<Vec<_>>().join(", "))
+}
+
 impl Settings {
     /// The text of `docs/reference/settings.md`.
     pub fn manual() -> String {
         let mut page = OWN.to_owned();
+        let mut groups: IndexMap<String, String> = IndexMap::new();
         for (setting, (name, default)) in Settings::ALL.iter().zip(Settings::default().iter()) {
             let (takes, meaning) = (setting.expected(), setting.doc());
-            page += &format!("| `{name}` | `{default}` | {takes} | {meaning} |\n");
+            *groups.entry(heading(setting.read_by)).or_default() +=
+                &format!("| `{name}` | `{default}` | {takes} | {meaning} |\n");
+        }
+        for (heading, rows) in groups {
+            page += &format!(
+                "\n## {heading}\n\n| setting | default | takes | meaning |\n|---|---|---|---|\n{rows}"
+            );
         }
         page += OTHERS;
         for (names, treatment) in FOREIGN {

@@ -11,10 +11,31 @@ pub use value::SettingValue;
 use crate::Diagnostic;
 use crate::suggest::nearest;
 
+/// A learner, or a part of one, that reads settings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadBy {
+    /// Greedy covering, in its search.
+    Covering,
+    /// Greedy covering, in accepting and ranking a clause.
+    Judge,
+    /// The search for a shortest program.
+    Shortest,
+    /// Rules that are chosen as a whole.
+    Rules,
+    /// Scorecards.
+    Scorecard,
+}
+
+impl ReadBy {
+    const ALL: &[ReadBy] = &[Self::Covering, Self::Shortest, Self::Rules, Self::Scorecard];
+}
+
 /// What is known of one setting, whatever its type.
 pub struct Setting {
     /// Its name in files and on the command line.
     pub name: &'static str,
+    /// The learners on which it has an effect.
+    pub read_by: &'static [ReadBy],
     doc: &'static str,
     expected: fn() -> String,
     get: fn(&Settings) -> SettingValue,
@@ -38,9 +59,9 @@ impl Setting {
     }
 }
 
-/// Defines `Settings` from entries of the form `name: Type = default, range;`.
+/// Defines `Settings` from entries of the form `name: Type = default, range, readers;`.
 macro_rules! settings {
-    ($($(#[doc = $doc:literal])+ $name:ident: $type:ty = $default:expr, $range:expr;)*) => {
+    ($($(#[doc = $doc:literal])+ $name:ident: $type:ty = $default:expr, $range:expr, $read_by:expr;)*) => {
         /// The value of every setting.
         #[derive(Clone, Debug, PartialEq)]
         pub struct Settings {
@@ -54,9 +75,10 @@ macro_rules! settings {
         }
 
         impl Settings {
-            /// Every setting, in the manual's order.
+            /// Every setting, in the table's order.
             pub const ALL: &[Setting] = &[$(Setting {
                 name: stringify!($name),
+                read_by: $read_by,
                 doc: concat!($($doc),+),
                 expected: || <$type>::expected($range),
                 get: |settings| settings.$name.value(),
@@ -82,7 +104,7 @@ impl Settings {
         })
     }
 
-    /// Each setting's name and value, in the manual's order.
+    /// Each setting's name and value, in the table's order.
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, SettingValue)> {
         Settings::ALL.iter().map(|setting| (setting.name, (setting.get)(self)))
     }

@@ -2,8 +2,9 @@
 
 use ulearn_resolver::Bound;
 
+use super::ReadBy::{Covering, Judge, Rules, Scorecard, Shortest};
 use super::value::{ANY, FRACTION, FROM_ONE, FROM_ZERO, Kind, Range, SettingValue, choice};
-use super::{Setting, settings};
+use super::{ReadBy, Setting, settings};
 
 choice! {
     /// The order in which candidates beneath a bottom clause are refined.
@@ -87,93 +88,103 @@ choice! {
     }
 }
 
+// Users see this order in JSON.
 settings! {
+    // Every learner.
     /// The steps that a proof may take, where `n` is the number of symbols in its goal.
-    bound: Bound = Bound::default(), ANY;
+    bound: Bound = Bound::default(), ANY, ReadBy::ALL;
     /// The seed of every random choice.
-    seed: u64 = 0, FROM_ZERO;
+    seed: u64 = 0, FROM_ZERO, ReadBy::ALL;
     /// Which predicates the [prior](../guides/soft-bias.md) favours. Under `determinate`, one whose calls may have several answers costs 1 more. Under `cheap`, one with rules costs 1 more, or 2 if they may recurse.
-    favour: Favour = Favour::None, ANY;
+    favour: Favour = Favour::None, ANY, ReadBy::ALL;
+
+    // Bottom clauses.
     /// The layers of literals in a bottom clause.
-    i: usize = 2, FROM_ZERO;
+    i: usize = 2, FROM_ZERO, &[Covering, Rules, Scorecard];
     /// The most literals in a clause, head included.
-    clauselength: usize = 4, FROM_ONE;
+    clauselength: usize = 4, FROM_ONE, ReadBy::ALL;
     /// The most candidates tried for one seed.
-    nodes: u64 = 5000, FROM_ONE;
+    nodes: u64 = 5000, FROM_ONE, &[Covering, Rules, Scorecard];
+
+    // Covering.
     /// The most negatives that one clause may cover.
-    noise: usize = 0, FROM_ZERO;
+    noise: usize = 0, FROM_ZERO, &[Judge];
     /// The fewest positives that a clause must cover.
-    minpos: usize = 1, FROM_ZERO;
+    minpos: usize = 1, FROM_ZERO, &[Judge];
     /// The least share that a clause must cover of the uncovered positives that its head matches.
-    minposfrac: f64 = 0.0, FRACTION;
+    minposfrac: f64 = 0.0, FRACTION, &[Judge];
     /// The least share of positives among the examples that a clause covers. `noise` must hold too.
-    minacc: f64 = 0.0, FRACTION;
+    minacc: f64 = 0.0, FRACTION, &[Judge];
     /// The least share of its target's examples that a clause alone labels rightly.
-    minright: f64 = 0.0, FRACTION;
+    minright: f64 = 0.0, FRACTION, &[Judge];
     /// The least score that a clause must reach.
-    minscore: Option<f64> = None, ANY;
+    minscore: Option<f64> = None, ANY, &[Judge];
     /// Which candidate is refined next: the shortest (`bf`), the longest (`df`) or the best (`heuristic`).
-    search: Search = Search::Bf, ANY;
+    search: Search = Search::Bf, ANY, &[Covering];
     /// How a clause is scored. `posonly` needs no negatives, and `user` takes minus the cost from `cost/3`.
-    evalfn: EvalFn = EvalFn::Coverage, ANY;
+    evalfn: EvalFn = EvalFn::Coverage, ANY, &[Judge];
     /// The weight of the prior in `mestimate`. Without it, the square root of the clause's cover.
-    m: Option<f64> = None, FROM_ZERO;
+    m: Option<f64> = None, FROM_ZERO, &[Judge];
     /// The random instances of each target by which `posonly` measures how general a clause is.
-    gsamplesize: usize = 1000, Range(1.0, 1e6);
+    gsamplesize: usize = 1000, Range(1.0, 1e6), ReadBy::ALL;
     /// For how many clauses of each search, best first, a numeric threshold is chosen from all the examples. After those it is the seed's own value, as in Aleph.
-    sweeps: usize = 200, FROM_ZERO;
+    sweeps: usize = 200, FROM_ZERO, &[Covering];
     /// How clauses are gathered: scored on the positives still uncovered (`induce`), scored on all of them (`induce_cover`), or the best for every positive (`induce_max`).
-    strategy: Strategy = Strategy::Induce, ANY;
+    strategy: Strategy = Strategy::Induce, ANY, &[Judge];
     /// How many random seeds are tried for each clause that is added. With 0, the first uncovered positive is the seed.
-    samplesize: usize = 0, FROM_ZERO;
+    samplesize: usize = 0, FROM_ZERO, &[Covering];
     /// Whether a term that occurs twice in a literal may become two variables.
-    splitvars: bool = false, ANY;
+    splitvars: bool = false, ANY, &[Covering, Rules, Scorecard];
     /// The most variables in a clause's body that are not in its head.
-    newvars: Option<usize> = None, FROM_ZERO;
+    newvars: Option<usize> = None, FROM_ZERO, &[Covering];
     /// The most times that one predicate may occur in a clause, head included.
-    language: Option<usize> = None, FROM_ONE;
+    language: Option<usize> = None, FROM_ONE, &[Covering];
     /// The most candidates kept waiting for refinement: the width of the beam.
-    openlist: Option<usize> = None, FROM_ONE;
+    openlist: Option<usize> = None, FROM_ONE, &[Covering];
     /// Whether the search goes on into clauses that cannot beat the best so far.
-    explore: bool = false, ANY;
+    explore: bool = false, ANY, &[Covering];
     /// With `user`, the refinements of a clause are those that `refine/2` gives.
-    refine: Refine = Refine::Bottom, ANY;
+    refine: Refine = Refine::Bottom, ANY, &[Covering];
+
+    // Functions, and shortest programs.
     /// Whether each target's inputs decide its outputs, so that any other answer for a positive's inputs counts as a negative.
-    functional: bool = false, ANY;
-    /// For `shortest`: whether to minimise literals and mistakes together, rather than allow no mistakes.
-    noisy: bool = false, ANY;
-    /// For `shortest`: the most variables in a clause. Without it, 6.
-    max_vars: Option<usize> = None, Range(1.0, 32.0);
-    /// For `shortest` and `--form`: the most literals in a body. Without it, `shortest` allows one less than `clauselength` if that is set, and otherwise 10.
-    max_body: Option<usize> = None, Range(0.0, 60.0);
-    /// For `shortest`: the most clauses in a program.
-    max_clauses: Option<usize> = None, FROM_ONE;
-    /// For `shortest`: the most literals in a program that has recursion or invented predicates.
-    max_literals: usize = 40, FROM_ONE;
-    /// For `shortest`: whether a body may call a target. Without it, only if a mode says so or the task has no bias.
-    enable_recursion: Option<bool> = None, ANY;
-    /// For `shortest`: whether predicates may be invented.
-    enable_pi: bool = false, ANY;
-    /// For `shortest`: the most invented predicates. Without it, one less than `max_clauses` if that is set, and otherwise 1.
-    max_invented: Option<usize> = None, Range(0.0, 16.0);
-    /// For `shortest`: whether a body variable may occur only once. Without it, it may unless the task has neither negatives nor a Popper bias.
-    allow_singletons: Option<bool> = None, ANY;
-    /// For `shortest`: whether a head variable may be missing from the body. Without it, only with modes and negatives.
-    non_datalog: Option<bool> = None, ANY;
-    /// For `shortest`: the work after which the search stops, in units of about one candidate. Unlike a timeout, it gives the same result on every machine.
-    effort: Option<u64> = None, FROM_ONE;
+    functional: bool = false, ANY, ReadBy::ALL;
+    /// Whether to minimise literals and mistakes together, rather than allow no mistakes.
+    noisy: bool = false, ANY, &[Shortest];
+    /// The most variables in a clause. Without it, 6.
+    max_vars: Option<usize> = None, Range(1.0, 32.0), &[Shortest];
+    /// The most literals in a body. Without it, `shortest` allows one less than `clauselength` if that is set, and otherwise 10.
+    max_body: Option<usize> = None, Range(0.0, 60.0), &[Shortest, Rules, Scorecard];
+    /// The most clauses in a program.
+    max_clauses: Option<usize> = None, FROM_ONE, &[Shortest];
+    /// The most literals in a program that has recursion or invented predicates.
+    max_literals: usize = 40, FROM_ONE, &[Shortest];
+    /// Whether a body may call a target. Without it, only if a mode says so or the task has no bias.
+    enable_recursion: Option<bool> = None, ANY, &[Shortest];
+    /// Whether predicates may be invented.
+    enable_pi: bool = false, ANY, &[Shortest];
+    /// The most invented predicates. Without it, one less than `max_clauses` if that is set, and otherwise 1.
+    max_invented: Option<usize> = None, Range(0.0, 16.0), &[Shortest];
+    /// Whether a body variable may occur only once. Without it, it may unless the task has neither negatives nor a Popper bias.
+    allow_singletons: Option<bool> = None, ANY, &[Shortest];
+    /// Whether a head variable may be missing from the body. Without it, only with modes and negatives.
+    non_datalog: Option<bool> = None, ANY, &[Shortest];
+    /// The work after which the search stops, in units of about one candidate. Unlike a timeout, it gives the same result on every machine.
+    effort: Option<u64> = None, FROM_ONE, &[Shortest];
+
+    // Whole theories.
     /// What `--form` and `--tune` aim for. With `balanced`, the positives together weigh as much as the negatives.
-    objective: Objective = Objective::Accuracy, ANY;
-    /// Under `--form rules`, the training mistakes that a literal must mend to earn its place.
-    literalcost: f64 = 1.0, FROM_ZERO;
-    /// Under `--form rules`, the most layers of exceptions.
-    exceptions: usize = 2, FROM_ZERO;
+    objective: Objective = Objective::Accuracy, ANY, &[Covering, Rules, Scorecard];
+    /// The training mistakes that a literal must mend to earn its place.
+    literalcost: f64 = 1.0, FROM_ZERO, &[Rules];
+    /// The most layers of exceptions.
+    exceptions: usize = 2, FROM_ZERO, &[Rules];
     /// Whether `--form` and `--tune` may negate a part of a body.
-    negation: bool = true, ANY;
-    /// Under `--form scorecard`, the most conditions that carry points.
-    items: usize = 12, Range(1.0, 500.0);
-    /// Under `--form scorecard`, how strongly points are drawn towards zero: the precision of a normal prior on log-odds.
-    shrinkage: f64 = 1.0, Range(0.01, 1000.0);
+    negation: bool = true, ANY, &[Rules, Scorecard];
+    /// The most conditions that carry points.
+    items: usize = 12, Range(1.0, 500.0), &[Scorecard];
+    /// How strongly points are drawn towards zero: the precision of a normal prior on log-odds.
+    shrinkage: f64 = 1.0, Range(0.01, 1000.0), &[Scorecard];
     /// The folds into which `--tune` divides the training examples.
-    innerfolds: usize = 10, Range(2.0, 100.0);
+    innerfolds: usize = 10, Range(2.0, 100.0), ReadBy::ALL;
 }

@@ -7,7 +7,7 @@ use super::anchor::Anchor;
 use crate::{Pruning, Rule};
 
 #[derive(Clone)]
-pub(super) struct Legacy<'a> {
+pub(super) struct Inherited<'a> {
     /// The greatest length at which they could be wanted.
     pub limit: usize,
     /// The new variables of each literal that has done nothing so far. One of each set must be used.
@@ -18,16 +18,16 @@ pub(super) struct Legacy<'a> {
     pub anchor: Option<&'a Anchor<'a>>,
 }
 
-impl<'a> Legacy<'a> {
-    pub fn new(limit: usize) -> Legacy<'a> {
-        Legacy { limit, idle: SmallVec::new(), twins: SmallVec::new(), anchor: None }
+impl<'a> Inherited<'a> {
+    pub fn new(limit: usize) -> Inherited<'a> {
+        Inherited { limit, idle: SmallVec::new(), twins: SmallVec::new(), anchor: None }
     }
 
     /// What is handed on once `literal` has been added.
     #[inline]
-    pub fn after(&self, literal: &Literal) -> Legacy<'a> {
+    pub fn after(&self, literal: &Literal) -> Inherited<'a> {
         let idle = self.idle.iter().copied().filter(|vars| vars & literal.vars() == 0).collect();
-        Legacy { idle, twins: SmallVec::from_slice(&self.twins), ..*self }
+        Inherited { idle, twins: SmallVec::from_slice(&self.twins), ..*self }
     }
 
     #[inline]

@@ -19,7 +19,7 @@ pub(crate) struct Labelled {
 
 /// The way in which a stretch of a file gives examples.
 #[derive(Clone, Debug)]
-pub(crate) enum Form {
+pub(crate) enum Layout {
     /// It gives none.
     Background,
     /// `pos/1`, `neg/1` and `example/2,3` facts stand among the background. For these predicates,
@@ -47,11 +47,11 @@ pub(crate) fn is_wrapper(term: &Term) -> bool {
     term.parts().is_some_and(|(name, args)| WRAPPERS.contains(&(name, args.len())))
 }
 
-impl Form {
+impl Layout {
     fn wraps(&self, atom: &Term) -> bool {
         match self {
-            Form::Mixed { wrapped: Wrapped::Only(targets), .. } => is_among(atom, targets),
-            Form::Mixed { wrapped: Wrapped::Deferred, .. } => false,
+            Layout::Mixed { wrapped: Wrapped::Only(targets), .. } => is_among(atom, targets),
+            Layout::Mixed { wrapped: Wrapped::Deferred, .. } => false,
             _ => is_literal(atom),
         }
     }
@@ -60,7 +60,7 @@ impl Form {
     pub fn example(&self, clause: &Term) -> Option<Labelled> {
         let (name, args) = clause.parts()?;
         match (self, name, args) {
-            (Form::Background, ..) => None,
+            (Layout::Background, ..) => None,
             // With any other argument, these are more likely the user's own predicates.
             (_, "pos" | "neg", [atom @ Term::Compound(_)]) if self.wraps(atom) => {
                 Some(Labelled::plain(atom, name == "pos"))
@@ -71,20 +71,20 @@ impl Form {
             {
                 Some(labelled)
             }
-            (Form::Mixed { targets, .. }, ":-", [atom]) => {
+            (Layout::Mixed { targets, .. }, ":-", [atom]) => {
                 is_among(atom, targets).then(|| Labelled::plain(atom, false))
             }
-            (Form::Mixed { targets, .. }, "pos" | "neg", [atom]) if is_among(atom, targets) => {
+            (Layout::Mixed { targets, .. }, "pos" | "neg", [atom]) if is_among(atom, targets) => {
                 Some(Labelled::plain(atom, name == "pos"))
             }
-            (Form::Mixed { targets, .. }, ..) => (is_among(clause, targets)
+            (Layout::Mixed { targets, .. }, ..) => (is_among(clause, targets)
                 && !repeats_a_variable(clause))
             .then(|| Labelled::plain(clause, true)),
-            (Form::Listed { .. }, ":-", [atom @ Term::Compound(_)]) => {
+            (Layout::Listed { .. }, ":-", [atom @ Term::Compound(_)]) => {
                 let denied = is_literal(atom) && !crate::load::is_declaration(atom);
                 denied.then(|| Labelled::plain(atom, false))
             }
-            (Form::Listed { positive }, ..) => {
+            (Layout::Listed { positive }, ..) => {
                 is_literal(clause).then(|| Labelled::plain(clause, *positive))
             }
         }

@@ -9,15 +9,14 @@ pub(crate) struct Word {
     pub bits: u64,
 }
 
-impl Word {
-    fn members(self) -> impl Iterator<Item = usize> {
-        let mut bits = self.bits;
-        std::iter::from_fn(move || {
-            let bit = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-            bits &= bits - 1;
-            Some(self.index as usize * 64 + bit)
-        })
-    }
+/// The positions of the bits that are set in a word, lowest first.
+#[inline]
+pub fn ones(mut word: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
+        word &= word - 1;
+        Some(bit)
+    })
 }
 
 /// A set of examples, by their numbers. It is a bitset that leaves out its empty words, because
@@ -43,7 +42,7 @@ impl ExampleSet {
 
     /// The examples in rising order.
     pub fn iter(&self) -> impl Iterator<Item = usize> {
-        self.words.iter().flat_map(|word| word.members())
+        self.words.iter().flat_map(|word| ones(word.bits).map(|bit| word.index as usize * 64 + bit))
     }
 
     /// Whether `example` is in the set.
@@ -68,11 +67,6 @@ impl ExampleSet {
     /// The examples in this set alone.
     pub fn difference(&self, other: &ExampleSet) -> ExampleSet {
         self.combine(other, |ours, theirs| ours & !theirs)
-    }
-
-    /// The examples in either set.
-    pub fn union(&self, other: &ExampleSet) -> ExampleSet {
-        self.iter().chain(other.iter()).collect()
     }
 
     #[inline]
@@ -158,7 +152,6 @@ mod tests {
         let members = |set: ExampleSet| set.iter().collect::<Vec<_>>();
         assert_eq!(members(left.intersection(&right)), [3, 700]);
         assert_eq!(members(left.difference(&right)), [64, 200]);
-        assert_eq!(left.union(&right).len(), 6);
         assert!(left.contains(200) && !left.contains(130));
     }
 }

@@ -29,7 +29,7 @@ mod worker;
 pub use body::Body;
 pub use call::{Arg, Literal, Relation};
 pub use comparison::Comparison;
-pub use cover::{Cover, ExampleSet};
+pub use cover::{Cover, ExampleSet, ones};
 pub use engine::{Coverage, Session, Shortcuts};
 pub use memo::Answers;
 pub use part::{Doubt, PartId};

@@ -193,12 +193,10 @@ impl<'a> Worker<'a> {
     }
 
     #[inline(never)]
-    fn decide(&mut self, part: &Part, plan: &mut Plan<'a>, mut open: Word) -> Verdicts {
+    fn decide(&mut self, part: &Part, plan: &mut Plan<'a>, open: Word) -> Verdicts {
         self.keep_within_memory();
         let mut new = Verdicts::default();
-        while open.bits != 0 {
-            let bit = open.bits.trailing_zeros();
-            open.bits &= open.bits - 1;
+        for bit in crate::ones(open.bits).map(|bit| bit as u32) {
             new.add(bit, self.verdict(part, plan, open.index, bit));
         }
         part.record(open.index, new);

@@ -11,8 +11,9 @@ use ulearn_learner::{Ending, Layer};
 use ulearn_model::Theory;
 use ulearn_progol::Progol;
 use ulearn_resolver::{Machine, Outcome};
-use ulearn_syntax::{Cancel, Clause, Operators, Stop, Term, read_term};
+use ulearn_syntax::{Cancel, Clause, Stop};
 use ulearn_task::Task;
+use ulearn_testing::term;
 
 use ulearn_testing::{certificate, problem, task, try_learn};
 
@@ -67,10 +68,6 @@ fn ending(learned: &Learned) -> Ending {
 
 fn mistakes(task: &Task, learned: &Learned) -> u64 {
     certificate(task, learned).tally.mistakes()
-}
-
-fn term(text: &str) -> Term {
-    read_term(text, &Operators::default()).unwrap().term
 }
 
 /// A learner that is a closure, given the number of its call.

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use ulearn_coverage::Counts;
+use ulearn_coverage::Coverage;
 use ulearn_model::Theory;
 use ulearn_resolver::{ClauseError, Program};
 use ulearn_syntax::{Cancel, Clause, Stop};
@@ -39,6 +40,11 @@ impl<'a> Problem<'a> {
             example.atom = unknown::grounded(&example.atom);
         }
         Ok(examples)
+    }
+
+    /// An engine for covers of these examples, under the problem's background and bound.
+    pub fn coverage(&self, examples: &'a [Example], control: &Control) -> Coverage<'a> {
+        Coverage::new(self.program, examples, self.settings.bound, &control.cancel)
     }
 }
 

@@ -61,8 +61,7 @@ impl Caller<'_> {
         clause: &Clause,
         counts: Counts,
     ) -> Result<bool, Diagnostic> {
-        let parts =
-            [clause.head.clone(), Term::conjunction(clause.body.clone()), label(clause, counts)];
+        let parts = [clause.head.clone(), clause.body_goal(), label(clause, counts)];
         theory.push(Clause { head: Term::compound("hypothesis", parts), body: Vec::new() });
         let program = &self.program.with_theory(&theory).map_err(|error| {
             Diagnostic::error(format!("a candidate clause cannot be run: {error}"))

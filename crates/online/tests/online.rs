@@ -11,8 +11,9 @@ use ulearn_online::{
 };
 use ulearn_progol::Progol;
 use ulearn_resolver::{Bound, Machine, Outcome, Program};
-use ulearn_syntax::{Cancel, Clause, Operators, Term, read_term};
+use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::{Example, ExampleSource, Loader, Task};
+use ulearn_testing::term;
 
 use ulearn_testing::planted::fruit;
 use ulearn_testing::{problem, task};
@@ -75,10 +76,6 @@ impl Printed<'_> {
         }
         None
     }
-}
-
-fn term(text: &str) -> Term {
-    read_term(text, Operators::standard()).unwrap().term
 }
 
 fn numerals(count: usize) -> Vec<Term> {

@@ -100,7 +100,7 @@ impl Run<'_> {
             // A seed that gave no clause is unlikely to be covered by another's, and not counting
             // it lets the later searches prune sooner.
             among.positives = seeds.iter().copied().collect();
-            if self.settings.strategy == Strategy::InduceCover && !self.theory_is_recursive() {
+            if self.settings.strategy == Strategy::InduceCover && !self.entangled {
                 among.positives = self.training.positives.clone();
             }
             let attempts = match self.settings.samplesize {

@@ -30,7 +30,7 @@ impl Search<'_> {
         cover: Cover,
         among: &Cover,
     ) -> Result<Expansion, Diagnostic> {
-        let (run, bottom, whole) = (self.run, self.bottom, self.run.theory_is_recursive());
+        let (run, bottom, whole) = (self.run, self.bottom, self.run.entangled);
         let produced = bottom.head_inputs.iter().copied().collect();
         let cover = if whole { among.clone() } else { cover };
         let node = Node { body, cover, produced, whole, ..Node::default() };

@@ -28,7 +28,7 @@ impl Run<'_> {
             .map(|e| self.coverage().budget(e))
             .min()
             .unwrap_or(0);
-        if self.theory_is_recursive() || steps > least || others.len() == theory.clauses.len() {
+        if self.entangled || steps > least || others.len() == theory.clauses.len() {
             return Ok(false);
         } else if others.is_empty() {
             return Ok(true);
@@ -79,7 +79,7 @@ impl Run<'_> {
                 .map(|(position, rule)| Movable {
                     position,
                     inputs: rule.inputs.clone(),
-                    commutes: !self.theory_is_recursive(),
+                    commutes: !self.entangled,
                 })
                 .collect();
             let examples = self.examples(&self.training).1;

@@ -11,11 +11,6 @@ use super::judge::Judge;
 use super::run::Run;
 use ulearn_learner::hooks::{Caller, label};
 
-/// A variable that is not in `clause`, which must be renumbered.
-pub(super) fn unused_var(clause: &Clause) -> Var {
-    Var(clause.var_limit())
-}
-
 impl Run<'_> {
     pub(super) fn caller(&self) -> Caller<'_> {
         Caller { program: self.coverage().program(), cancel: &self.control.cancel }
@@ -65,7 +60,7 @@ impl Run<'_> {
         clause: &Clause,
         counts: Counts,
     ) -> Result<Option<f64>, Diagnostic> {
-        let result = unused_var(clause);
+        let result = Var(clause.var_limit());
         let goal =
             Term::compound("cost", [clause.to_term(), label(clause, counts), Term::Var(result)]);
         let mut first_answer = |goal: &Term, result: Var| {

@@ -1,6 +1,6 @@
 //! Looking into one search, to say why it gave what it gave.
 
-use ulearn_coverage::{Counts, Coverage};
+use ulearn_coverage::Counts;
 use ulearn_syntax::{Clause, Term};
 use ulearn_task::{Diagnostic, EvalFn, Example, Settings};
 
@@ -43,49 +43,28 @@ impl Scoring {
         let (judge, score) = (&self.0, self.score(counts, cost));
         let Counts { positives, negatives } = counts;
         let accuracy = positives as f64 / (positives + negatives).max(1) as f64;
+        let Judge { noise, minpos, minacc, minright, .. } = *judge;
         let mut objections = Vec::new();
-        if negatives > judge.noise {
-            objections.push((
-                "noise",
-                format!("it covers more negatives than `noise` = {} allows", judge.noise),
-            ));
+        let mut object =
+            |holds: bool, setting, why| objections.extend(holds.then_some((setting, why)));
+        let why = format!("it covers more negatives than `noise` = {noise} allows");
+        object(negatives > noise, "noise", why);
+        let why = format!("it covers fewer positives than the {minpos} that are required");
+        object(positives < minpos, "minpos", why);
+        let why = format!("its accuracy, {accuracy:.2}, is below `minacc` = {minacc}");
+        object(accuracy < minacc, "minacc", why);
+        let why = format!("it labels fewer examples rightly than `minright` = {minright} asks");
+        object(judge.share_right(counts) < minright, "minright", why);
+        let evalfn = judge.evalfn;
+        if evalfn == EvalFn::User || judge.is_worthwhile(score, counts) {
+            return objections;
         }
-        if positives < judge.minpos {
-            objections.push((
-                "minpos",
-                format!("it covers fewer positives than the {} that are required", judge.minpos),
-            ));
-        }
-        if accuracy < judge.minacc {
-            objections.push((
-                "minacc",
-                format!("its accuracy, {accuracy:.2}, is below `minacc` = {}", judge.minacc),
-            ));
-        }
-        if judge.share_right(counts) < judge.minright {
-            let least = judge.minright;
-            let message =
-                format!("it labels fewer examples rightly than `minright` = {least} asks");
-            objections.push(("minright", message));
-        }
-        match judge.minscore {
-            _ if judge.evalfn == EvalFn::User || judge.is_worthwhile(score, counts) => {}
-            Some(least) if score < least => {
-                objections.push((
-                    "minscore",
-                    format!("its score, {score:.2}, is below `minscore` = {least}"),
-                ));
-            }
-            _ if objections.is_empty() => {
-                objections.push((
-                    "evalfn",
-                    format!(
-                        "under `evalfn` = {} it is no better than having no clause",
-                        judge.evalfn
-                    ),
-                ));
-            }
-            _ => {}
+        if let Some(least) = judge.minscore.filter(|&least| score < least) {
+            let why = format!("its score, {score:.2}, is below `minscore` = {least}");
+            objections.push(("minscore", why));
+        } else if objections.is_empty() {
+            let why = format!("under `evalfn` = {evalfn} it is no better than having no clause");
+            objections.push(("evalfn", why));
         }
         objections
     }
@@ -107,8 +86,7 @@ impl Progol {
             examples.push(Example { atom: atom.clone(), positive: true });
             examples.len() - 1
         });
-        let coverage =
-            Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
+        let coverage = problem.coverage(&examples, control);
         let shared = Shared::new(&coverage, false);
         let run = Run::new(&shared, problem, &training, control)?;
         let bottoms = run.bottoms(&run.assumptions()?, seed)?;

@@ -79,7 +79,7 @@ impl Run<'_> {
     ) -> Result<Vec<Term>, Diagnostic> {
         let coverage = self.coverage();
         let program = self.program_with([clause.clone()])?;
-        let body = Term::conjunction(clause.body.clone());
+        let body = clause.body_goal();
         let mut columns = vec![Vec::new(); vars.len()];
         for example in examples.iter() {
             let matches = Term::compound(

@@ -23,7 +23,6 @@ mod threshold;
 mod weigh;
 mod whole;
 
-use ulearn_coverage::Coverage;
 use ulearn_task::{EvalFn, Example};
 
 pub use inspect::{Inspection, Scoring};
@@ -84,8 +83,7 @@ impl Shared<'_> {
 impl Learner for Progol {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
         let examples = examples_for(problem, control)?;
-        let coverage =
-            Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
+        let coverage = problem.coverage(&examples, control);
         let shared = Shared::new(&coverage, false);
         let all: Vec<usize> = (0..examples.len()).collect();
         Ok(shared.learn(problem, &all, Patience::ENDLESS, control)?.0)
@@ -102,8 +100,7 @@ impl Learner for Progol {
             return learn_separately(self, problem, subsets, control);
         }
         let examples = problem.examples_to_cover()?;
-        let coverage =
-            Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
+        let coverage = problem.coverage(&examples, control);
         let shared = Shared::new(&coverage, subsets.len() > 1);
         each_subset(subsets, control, |subset, control| {
             Ok(shared.learn(problem, subset, Patience::ENDLESS, control)?.0)

@@ -4,10 +4,9 @@ use std::ops::ControlFlow;
 
 use indexmap::IndexSet;
 use ulearn_coverage::{Cover, Demand, Worker};
-use ulearn_syntax::{Clause, Term};
+use ulearn_syntax::{Clause, Term, Var};
 use ulearn_task::{Diagnostic, Hooks};
 
-use super::hooks::unused_var;
 use super::judge::Judge;
 use super::queue::Queue;
 use super::run::Run;
@@ -72,7 +71,7 @@ impl Run<'_> {
     }
 
     fn refinements(&self, worker: &mut Worker, parent: &Clause) -> Result<Vec<Clause>, Diagnostic> {
-        let result = unused_var(parent);
+        let result = Var(parent.var_limit());
         let goal = Term::compound("refine", [parent.to_term(), Term::Var(result)]);
         let mut clauses = Vec::new();
         self.caller().call(worker.machine(), &goal, |answer| {
@@ -100,7 +99,7 @@ impl Run<'_> {
         among: &Cover,
         judge: &Judge,
     ) -> Result<Option<Cover>, Diagnostic> {
-        if !self.theory_is_recursive() && self.nature(clause) == Nature::Pure {
+        if !self.entangled && self.nature(clause) == Nature::Pure {
             return Ok(Some(worker.cover(clause, among, judge.doubt)));
         }
         let demand = Demand { positives: 0, negatives: usize::MAX, doubt: judge.doubt };

@@ -59,8 +59,9 @@ pub(super) struct Run<'a> {
     pub open_negatives: Vec<usize>,
     /// Whether the theory covers what it is said to only if it is tabled.
     pub needs_table: bool,
-    /// Whether the theory so far calls a learned predicate or has side effects.
-    entangled: bool,
+    /// Whether the theory so far calls a learned predicate or has side effects. Any new clause can
+    /// then change what the older ones cover.
+    pub entangled: bool,
     /// Whether a clause was passed over because some whole proof did not finish.
     doubted: AtomicBool,
     /// How many searches are under way.
@@ -154,15 +155,10 @@ impl<'a> Run<'a> {
             .iter()
             .flat_map(Term::subterms)
             .any(|term| term.parts() == Some(("!", &[])));
-        match self.saturator.nature(&Term::conjunction(clause.body.clone())) {
+        match self.saturator.nature(&clause.body_goal()) {
             Nature::Pure if has_cut => Nature::Stateful,
             nature => nature,
         }
-    }
-
-    /// Whether any new clause, recursive or not, can change what the older ones cover.
-    pub fn theory_is_recursive(&self) -> bool {
-        self.entangled
     }
 
     /// The examples of `set`, for the plain resolver.

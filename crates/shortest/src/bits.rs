@@ -1,8 +1,7 @@
 //! Dense bitsets as slices of words. Both operands of an operation have the same length.
 
 use smallvec::SmallVec;
-
-pub(super) use crate::relational::rows_in as members;
+use ulearn_coverage::ones;
 
 /// An owned bitset.
 pub(super) type Bits = SmallVec<[u64; 4]>;
@@ -17,6 +16,12 @@ pub(super) fn of(len: usize, members: impl IntoIterator<Item = usize>) -> Bits {
     let mut set = empty(len);
     members.into_iter().for_each(|member| insert(&mut set, member));
     set
+}
+
+/// The members, in rising order.
+#[inline]
+pub(super) fn members(set: &[u64]) -> impl Iterator<Item = usize> {
+    set.iter().enumerate().flat_map(|(index, &word)| ones(word).map(move |bit| index * 64 + bit))
 }
 
 #[inline]

@@ -42,7 +42,7 @@ pub(super) fn cause(
     Ok((!control.cancel.is_requested()).then_some(note))
 }
 
-fn listing(clauses: &[Clause]) -> String {
+pub(super) fn listing(clauses: &[Clause]) -> String {
     clauses.iter().map(|clause| format!("\n    {clause}")).collect()
 }
 

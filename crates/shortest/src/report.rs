@@ -84,7 +84,7 @@ pub(super) fn conclude(mut search: Search, floors: Floors, problem: &Problem) ->
     centre_thresholds(&mut search, problem);
     let (language, ceiling) = (search.language, search.ceiling());
     let is_recursive = |clause: &Clause| {
-        let reach = problem.program.reach(&Term::conjunction(clause.body.iter().cloned()));
+        let reach = problem.program.reach(&clause.body_goal());
         language.predicates.iter().any(|predicate| reach.predicates.contains(predicate))
     };
     if search.prover.given.iter().any(is_recursive) {
@@ -152,7 +152,7 @@ fn tabled(search: &mut Search) -> Option<Diagnostic> {
         .filter(|it| it.length < search.ceiling() && !search.prover.must_end)?;
     let fits = search.prover.fits_if_tabled(&shorter.clauses, search.unavoidable)
         && search.vetter.admits(&shorter.clauses);
-    let clauses: String = shorter.clauses.iter().map(|clause| format!("\n    {clause}")).collect();
+    let clauses = crate::diagnose::listing(&shorter.clauses);
     let message = format!(
         "cycles in the data make this shorter program loop, though it would fit if it were tabled:{clauses}"
     );

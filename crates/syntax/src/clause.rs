@@ -64,6 +64,11 @@ impl Clause {
         Clause { head: change(&self.head), body: self.body.iter().map(change).collect() }
     }
 
+    /// The body as one goal.
+    pub fn body_goal(&self) -> Term {
+        Term::conjunction(self.body.iter().cloned())
+    }
+
     /// The goal `Atom = Head, Body`, which succeeds if `atom` has a proof that starts with this
     /// clause. The unification costs the step that matching the head would.
     pub fn applied_to(&self, atom: &Term) -> Term {

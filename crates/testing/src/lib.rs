@@ -4,22 +4,27 @@ pub mod planted;
 
 use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
 use ulearn_model::{Certificate, certify};
-use ulearn_syntax::Cancel;
+use ulearn_syntax::{Cancel, OpKind, Operators, Term, read_term};
 use ulearn_task::{Loader, Task};
 
+/// A term, in which `#` is a prefix operator as it is in a task.
+pub fn term(text: &str) -> Term {
+    let mut operators = Operators::default();
+    operators.define(200, OpKind::Fy, "#").unwrap();
+    read_term(text, &operators).unwrap().term
+}
+
+/// The task in this text.
 pub fn task(text: &str) -> Task {
     Loader::new().text("task.pl", text).load().unwrap_or_else(|errors| panic!("{errors}"))
 }
 
+/// The task as a learner sees it.
 pub fn problem(task: &Task) -> Problem<'_> {
-    Problem {
-        program: &task.program,
-        bias: &task.bias,
-        settings: &task.settings,
-        examples: &task.examples,
-    }
+    Problem::new(task)
 }
 
+/// Learns with nothing watching.
 pub fn try_learn(learner: &dyn Learner, task: &Task) -> Result<Learned, LearnError> {
     learner.learn(&problem(task), &Control::default())
 }
@@ -29,6 +34,7 @@ pub fn clauses(learned: &Learned) -> Vec<String> {
     learned.theory.clauses.iter().map(|clause| clause.to_string().replace(' ', "")).collect()
 }
 
+/// How the theory does on the task's examples.
 pub fn certificate(task: &Task, learned: &Learned) -> Certificate {
     certify(&task.program, &learned.theory, &task.examples, &Cancel::default()).unwrap()
 }

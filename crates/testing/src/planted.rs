@@ -11,9 +11,11 @@ use ulearn_task::{Example, ExampleSource, Task};
 
 use crate::{clauses, task, try_learn};
 
-/// Which of the properties `p0` to `p7` an object has, and its weight.
+/// Something to be labelled.
 pub struct Object {
+    /// Which of the properties `p0` to `p7` it has.
     pub has: [bool; 8],
+    /// From 0 to 999.
     pub weight: u32,
 }
 
@@ -45,6 +47,7 @@ pub fn mistakes(task: &Task, learned: &Learned) -> u64 {
     mistakes_on(task, learned, &task.examples.to_vec().unwrap())
 }
 
+/// How many of these examples it labels wrongly.
 pub fn mistakes_on(task: &Task, learned: &Learned, examples: &[Example]) -> u64 {
     let certificate =
         certify(&task.program, &learned.theory, &examples.to_vec(), &Cancel::default());

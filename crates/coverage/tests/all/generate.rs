@@ -4,8 +4,9 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_resolver::{Program, ProgramBuilder};
-use ulearn_syntax::{Clause, Operators, Term, read_term};
+use ulearn_syntax::Clause;
 use ulearn_task::Example;
+use ulearn_testing::term;
 
 const CONSTANTS: [&str; 7] = ["a", "b", "c", "1", "2", "[a,b]", "f(g(1),2.5)"];
 
@@ -47,10 +48,6 @@ const GOALS: [&str; 19] = [
     "[?|?] = [a,b]",
     "missing(?)",
 ];
-
-pub fn term(text: &str) -> Term {
-    read_term(text, Operators::standard()).expect("generated text is valid").term
-}
 
 pub struct Generator(pub Xoshiro256PlusPlus);
 

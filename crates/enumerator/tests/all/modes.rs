@@ -6,16 +6,11 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_enumerator::{Language, Measure, Modes};
-use ulearn_syntax::{Clause, Operators, Term, read_term};
+use ulearn_syntax::{Clause, Term};
 use ulearn_task::{Bias, Mode, Recall, Role};
+use ulearn_testing::term;
 
 use crate::brute_force;
-
-fn term(text: &str) -> Term {
-    let mut operators = Operators::default();
-    operators.define(200, ulearn_syntax::OpKind::Fy, "#").unwrap();
-    read_term(text, &operators).unwrap().term
-}
 
 fn mode(text: &str) -> Mode {
     Mode::new(Recall::All, &term(text)).unwrap()

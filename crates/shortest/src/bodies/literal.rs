@@ -10,12 +10,8 @@ pub const MAX_VARS: usize = 32;
 pub type VarSet = u32;
 
 /// The members of a set, in rising order.
-pub fn members(mut set: VarSet) -> impl Iterator<Item = u8> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros() as u8)?;
-        set &= set - 1;
-        Some(lowest)
-    })
+pub fn members(set: VarSet) -> impl Iterator<Item = u8> {
+    ulearn_coverage::ones(set.into()).map(|var| var as u8)
 }
 
 /// A relation applied to variables. Literals are ordered by relation, then by arguments.

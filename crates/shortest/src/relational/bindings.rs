@@ -10,19 +10,8 @@ use smallvec::SmallVec;
 
 use super::index::Run;
 use super::{Database, Id};
-
-/// The rows in a subset, in rising order.
-#[inline]
-pub fn rows_in(subset: &[u64]) -> impl Iterator<Item = usize> {
-    subset.iter().enumerate().flat_map(|(index, &word)| {
-        let mut word = word;
-        std::iter::from_fn(move || {
-            let bit = (word != 0).then(|| word.trailing_zeros() as usize)?;
-            word &= word - 1;
-            Some(index * 64 + bit)
-        })
-    })
-}
+use crate::bits::members;
+use ulearn_coverage::ones;
 
 #[inline]
 fn gather<'a>(key: &'a mut [Id; 16], vars: &[u8], row: &[Id]) -> &'a [Id] {
@@ -213,7 +202,7 @@ impl Bindings {
         vars: u32,
         examples: &mut [u64],
     ) {
-        let columns: SmallVec<[usize; 8]> = rows_in(&[u64::from(vars)]).collect();
+        let columns: SmallVec<[usize; 8]> = ones(vars.into()).collect();
         let builder = DefaultHashBuilder::default();
         let hash = |row: &[Id]| {
             let mut hasher = builder.build_hasher();
@@ -222,10 +211,10 @@ impl Bindings {
         };
         let agree = |left: &[Id], right: &[Id]| columns.iter().all(|&c| left[c] == right[c]);
         let mut seen: HashTable<&[Id]> = HashTable::new();
-        for row in rows_in(their_subset).map(|row| others.row(row)) {
+        for row in members(their_subset).map(|row| others.row(row)) {
             seen.entry(hash(row), |known| agree(known, row), |known| hash(known)).or_insert(row);
         }
-        for (example, row) in rows_in(subset).map(|row| self.get(row)) {
+        for (example, row) in members(subset).map(|row| self.get(row)) {
             let (word, bit) = (&mut examples[example / 64], 1 << (example % 64));
             if *word & bit == 0 && seen.find(hash(row), |known| agree(known, row)).is_none() {
                 *word |= bit;
@@ -235,7 +224,7 @@ impl Bindings {
 
     /// Whether the literal is true in every row of `subset`.
     pub fn all_satisfy(&self, database: &mut Database, probe: &Probe, subset: &[u64]) -> bool {
-        rows_in(subset).all(|row| probe.holds(database, self.row(row)))
+        members(subset).all(|row| probe.holds(database, self.row(row)))
     }
 
     /// Appends to `subsets` the rows in which the literal has an answer.
@@ -301,7 +290,7 @@ impl Bindings {
         let (cells, examples) =
             (Vec::with_capacity(expected * width), Vec::with_capacity(expected));
         let (mut extended, mut values) = (Bindings { width, cells, examples }, [0; 32]);
-        for row in rows_in(subset) {
+        for row in members(subset) {
             values[..self.width].copy_from_slice(self.row(row));
             let run = probe.run(database, &values);
             if extended.len() + run.count as usize > most {

@@ -11,7 +11,7 @@ mod index;
 mod join;
 mod model;
 
-pub use bindings::{Bindings, Probe, Tests, rows_in};
+pub use bindings::{Bindings, Probe, Tests};
 pub use database::{Database, Flaw, Id};
 pub use join::Join;
 pub use model::{Callee, Entailed, Goal, Model, Rule};

@@ -38,7 +38,7 @@ fn unrefuted(
     let negatives: Vec<Example> = examples.iter().filter(|it| !it.positive).cloned().collect();
     let targets = theory.predicates();
     let is_recursive = |clause: &Clause| {
-        let reach = bare.reach(&Term::conjunction(clause.body.iter().cloned()));
+        let reach = bare.reach(&clause.body_goal());
         !reach.predicates.is_disjoint(&targets)
     };
     for blames_recursive in [false, true] {

@@ -142,8 +142,7 @@ impl Checker<'_> {
             .count();
         let rest: Vec<Clause> = program.clauses(predicate).skip(facts).take(2).collect();
         let [rule] = &rest[..] else { return None };
-        let recurses =
-            program.reach(&Term::conjunction(rule.body.clone())).predicates.contains(predicate);
+        let recurses = program.reach(&rule.body_goal()).predicates.contains(predicate);
         self.task.landmarks.rules.get(predicate).filter(|_| facts >= MANY && !recurses)
     }
 

@@ -78,7 +78,7 @@ impl Reading {
         } else if clause.body.is_empty() {
             return Ok(layout.example(&clause.head).map(|example| vec![example]));
         }
-        let (head, body) = (&clause.head, Term::conjunction(clause.body.iter().cloned()));
+        let (head, body) = (&clause.head, clause.body_goal());
         let is_example = match &head.args()[0] {
             // Its first answer tells `pos(X) :- X > 0` from `pos(X) :- member(X, [p(a), p(b)])`.
             Term::Var(_) => {

@@ -46,8 +46,7 @@ fn with_shared<T>(
     work: impl FnOnce(&Runs) -> Result<T, LearnError>,
 ) -> Result<T, LearnError> {
     let examples = problem.examples_to_cover()?;
-    let coverage =
-        &Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
+    let coverage = &problem.coverage(&examples, control);
     let shared = Shared::new(coverage, runs > 1);
     work(&Runs { problem, coverage, shared, catalogue: OnceLock::new() })
 }

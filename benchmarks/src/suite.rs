@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use ulearn_analysis::{Folds, Groups, read_folds};
 use ulearn_datasets::{Chess, Dataset, Manifest};
+use ulearn_learner::folds::{Folds, Groups, read_folds};
 use ulearn_task::{ExampleSource, Loader, Task};
 
 use crate::aleph_files::{write_examples, write_task};

@@ -13,9 +13,10 @@ use clap::Parser;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
-use ulearn_learn::layered::{Layer, Options};
-use ulearn_learn::{Control, Event, Layered, Learner, Observer, Problem, Progol};
+use ulearn_layered::{Layered, Options};
+use ulearn_learner::{Control, Event, Layer, Learner, Observer, Problem};
 use ulearn_model::score;
+use ulearn_progol::Progol;
 use ulearn_syntax::{Cancel, Clause};
 use ulearn_task::{Example, ExampleSource, Loader};
 

@@ -1,20 +1,18 @@
-//! What every command runs with: the threads, the clock, and the way to the user.
+//! What every command runs with: the library's session, and the way to the user.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use serde_json::{Map, Value};
-use ulearn_learn::threads;
-use ulearn_syntax::{Cancel, Stop};
-use ulearn_task::Diagnostic;
+use serde::Serialize;
+use ulearn::{Diagnostic, Progress, Result, Session, SessionBuilder};
 
-use crate::exit::Failure;
-use crate::flags::GlobalFlags;
-use crate::output::{to_stderr, to_stdout};
-use crate::stopping::{self, Stake};
+use crate::flags::{GlobalFlags, Maybe, spell};
+use crate::output::{OutputFile, to_stderr, to_stdout};
+use crate::signals::{self, Stake};
+use crate::text::counted;
 
 /// The version of the JSON output. It changes only when a key is removed or changes its meaning.
 const JSON_FORMAT: u32 = 1;
@@ -23,65 +21,38 @@ const JSON_FORMAT: u32 = 1;
 pub struct Context {
     /// Whether the result is to be JSON.
     pub json: bool,
-    /// Raised by the timeout or Ctrl-C.
-    pub cancel: Cancel,
-    /// Raised a moment after `cancel`. The best result so far is checked under this one.
-    pub grace: Cancel,
+    /// The threads, and the timeout and signals that stop their work.
+    pub session: Session,
     /// Raised once there is a result that a late stop must not throw away.
     pub stake: Stake,
-    /// When the timeout comes.
-    pub deadline: Option<Instant>,
     quiet: bool,
-    started: Instant,
     warnings: Mutex<Vec<String>>,
 }
 
 impl Context {
-    /// Starts the clock and the pool of threads, of which the caller is one.
-    pub fn start(flags: GlobalFlags) -> Result<Context, Failure> {
-        let started = Instant::now();
+    /// Starts the clock and the threads.
+    pub fn start(GlobalFlags { json, quiet, threads, timeout }: GlobalFlags) -> Result<Context> {
         let stake = Stake::default();
-        let (cancel, grace) = stopping::watch(flags.timeout, stake.clone())?;
-        threads::pool(flags.threads.map_or(0, usize::from))
-            .use_current_thread()
-            .build_global()
-            .map_err(|error| Failure::System(format!("cannot start the threads: {error}")))?;
-        let (json, quiet) = (flags.json, flags.quiet);
-        let deadline = flags.timeout.and_then(|timeout| started.checked_add(timeout));
-        Ok(Context {
-            json,
-            cancel,
-            grace,
-            stake,
-            deadline,
-            quiet,
-            started,
-            warnings: Mutex::default(),
-        })
+        let session = Session::builder()
+            .spelling(spell)
+            .threads(threads.map_or(0, usize::from))
+            .cancel_on(&signals::watch(timeout, stake.clone())?)
+            .maybe(timeout, SessionBuilder::timeout)
+            .start()?;
+        Ok(Context { json, session, stake, quiet, warnings: Mutex::default() })
     }
 
-    /// The time since the start.
-    pub fn seconds(&self) -> f64 {
-        self.started.elapsed().as_micros() as f64 / 1e6
-    }
-
-    /// Fails if the timeout or Ctrl-C has come, for work that is worth nothing unless it is whole.
-    pub fn check_running(&self) -> Result<(), Failure> {
-        match self.cancel.stop() {
-            Stop::Complete => Ok(()),
-            stop => Err(Failure::Stopped(stop)),
+    /// Shows warnings now, and keeps them for the JSON output.
+    pub fn warn_of(&self, warnings: &[Diagnostic]) {
+        for warning in warnings {
+            self.inform(format_args!("{warning:#}\n"));
+            self.warnings.lock().expect("a panic ends the process").push(warning.to_string());
         }
     }
 
-    /// The failure to report for an error. After a timeout or Ctrl-C, that is the likely cause.
-    pub fn blame(&self, error: impl Into<Failure>) -> Failure {
-        self.check_running().err().unwrap_or_else(|| error.into())
-    }
-
-    /// Shows a warning now, and keeps it for the JSON output.
-    pub fn warn(&self, warning: &Diagnostic) {
-        self.inform(format_args!("{warning}\n"));
-        self.warnings.lock().expect("a panic ends the process").push(warning.to_line());
+    /// The same for a warning of the command line's own.
+    pub fn warn(&self, warning: ulearn_task::Diagnostic) {
+        self.warn_of(&[Diagnostic::new(warning, spell)]);
     }
 
     /// The warnings that no JSON output has taken yet.
@@ -97,25 +68,84 @@ impl Context {
     }
 
     /// Writes text to standard output.
-    pub fn print(&self, text: impl Display) -> Result<(), Failure> {
+    pub fn print(&self, text: impl Display) -> Result<()> {
         self.stake.raise();
         to_stdout(|out| write!(out, "{text}"))
     }
 
-    /// Writes [`Context::json_text`] as a line of standard output.
-    pub fn print_json(&self, object: Value) -> Result<(), Failure> {
-        self.print(self.json_text(object) + "\n")
+    /// Writes a result as JSON if that was asked for, and otherwise as its text.
+    pub fn show<R: Serialize, T: Display>(
+        &self,
+        result: &R,
+        text: impl FnOnce(&R) -> T,
+    ) -> Result<()> {
+        if self.json { self.print_json(result) } else { self.print(text(result)) }
     }
 
-    /// An object on one line, with `format` and the warnings since the last one.
-    pub fn json_text(&self, object: Value) -> String {
-        let Value::Object(fields) = object else { unreachable!("each result is an object") };
-        let warnings =
-            std::mem::take(&mut *self.warnings.lock().expect("a panic ends the process"));
-        let mut whole = Map::from_iter([("format".to_owned(), JSON_FORMAT.into())]);
-        whole.extend(fields);
-        whole.insert("warnings".to_owned(), warnings.into());
-        Value::Object(whole).to_string()
+    /// Saves a theory's text in `file`. It is printed instead if it cannot be, and `result` is
+    /// printed whenever JSON was asked for.
+    pub fn deliver(
+        &self,
+        result: impl Serialize,
+        text: &str,
+        file: Option<&OutputFile>,
+    ) -> Result<()> {
+        let saved = file.map(|file| file.write(|out| out.write_all(text.as_bytes())));
+        let printed = match saved {
+            _ if self.json => self.print_json(result),
+            Some(Ok(())) => Ok(()),
+            None | Some(Err(_)) => self.print(text),
+        };
+        saved.transpose()?;
+        printed
+    }
+
+    /// Writes a result [in its envelope](Context::envelope), as a line of standard output.
+    pub fn print_json(&self, result: impl Serialize) -> Result<()> {
+        self.stake.raise();
+        to_stdout(|out: &mut dyn Write| {
+            serde_json::to_writer(&mut *out, &self.envelope(result))?;
+            writeln!(out)
+        })
+    }
+
+    /// A result's keys, between `format` and the warnings since the last result.
+    pub fn envelope(&self, result: impl Serialize) -> impl Serialize {
+        #[derive(Serialize)]
+        struct Envelope<T> {
+            format: u32,
+            #[serde(flatten)]
+            result: T,
+            warnings: Vec<String>,
+        }
+        let mut warnings = self.warnings.lock().expect("a panic ends the process");
+        Envelope { format: JSON_FORMAT, result, warnings: std::mem::take(&mut *warnings) }
+    }
+
+    /// Shows a search's reports on a bar.
+    pub fn watcher(&self) -> impl FnMut(Progress) + Send + '_ {
+        let bar = self.progress();
+        move |progress| {
+            // A learner that has begun to report may have a theory to give.
+            self.stake.raise();
+            match progress {
+                _ if bar.is_hidden() => {}
+                Progress::Work { done, total, unit, .. } => {
+                    bar.set_length(total);
+                    bar.set_position(done);
+                    bar.set_prefix(format!("{done}/{total} {unit}"));
+                }
+                Progress::Clause { clause, .. } => bar.set_message(clause.to_string()),
+                Progress::Improved { clauses, mistakes, .. } => {
+                    let clauses = counted(clauses.len() as u64, "clause");
+                    bar.set_message(format!(
+                        "best so far: {clauses}, {}",
+                        counted(mistakes, "mistake")
+                    ));
+                }
+                _ => {}
+            }
+        }
     }
 
     /// A bar that is drawn only on a terminal, and is wiped when dropped.

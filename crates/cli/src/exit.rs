@@ -1,11 +1,11 @@
 //! How a command ends.
 
+use std::error::Error as _;
 use std::io;
 
-use ulearn_learn::LearnError;
-use ulearn_syntax::Stop;
-use ulearn_task::{Diagnostic, Diagnostics, OutputError};
+use ulearn::{Error, ErrorKind, Stop};
 
+use crate::flags::spell;
 use crate::output::to_stderr;
 
 /// The exit codes, which scripts rely on.
@@ -29,79 +29,29 @@ impl Exit {
     /// The code for a search that ended for this reason, with or without a result.
     pub fn after_search(stop: Stop, found: bool) -> Exit {
         match stop {
-            Stop::Interrupted => Exit::Interrupted,
+            Stop::Cancelled => Exit::Interrupted,
             _ if found => Exit::Done,
             _ => Exit::No,
         }
     }
-}
 
-/// Why a command has no result to show.
-#[derive(Debug)]
-pub enum Failure {
-    /// The input or the flags cannot be used.
-    Input(Diagnostics),
-    /// The named destination could not be written.
-    Output(String, io::Error),
-    /// A timeout or Ctrl-C came before there was anything to show.
-    Stopped(Stop),
-    /// The system refused something that ulearn needs.
-    System(String),
-}
-
-impl Failure {
-    /// Bad input that has no place in a file.
-    pub fn usage(message: impl Into<String>) -> Failure {
-        Diagnostic::error(message).into()
-    }
-
-    /// Tells the user, and gives the exit code.
-    pub fn report(self) -> Exit {
-        let (message, exit) = match self {
-            Failure::Input(diagnostics) => (diagnostics.to_string(), Exit::BadInput),
+    /// Tells the user why there is no result, and gives the code for that.
+    pub fn report(error: Error) -> Exit {
+        let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());
+        let exit = match error.kind() {
             // Whoever closed the pipe has all that they wanted.
-            Failure::Output(_, error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            _ if cause.is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) => {
                 return Exit::Done;
             }
-            Failure::Output(name, error) => {
-                (format!("error: cannot write {name}: {error}"), Exit::Fault)
+            ErrorKind::Cancelled => {
+                to_stderr("interrupted");
+                return Exit::Interrupted;
             }
-            Failure::Stopped(Stop::Interrupted) => ("interrupted".to_owned(), Exit::Interrupted),
-            Failure::Stopped(_) => {
-                ("error: the time ran out before there was a result".to_owned(), Exit::No)
-            }
-            Failure::System(message) => (format!("error: {message}"), Exit::Fault),
+            ErrorKind::Input => Exit::BadInput,
+            ErrorKind::TimedOut => Exit::No,
+            _ => Exit::Fault,
         };
-        to_stderr(message);
+        to_stderr(format_args!("{:#}", error.spelled(spell)));
         exit
-    }
-}
-
-impl From<Diagnostics> for Failure {
-    fn from(diagnostics: Diagnostics) -> Self {
-        Failure::Input(diagnostics)
-    }
-}
-
-impl From<LearnError> for Failure {
-    fn from(error: LearnError) -> Self {
-        match error {
-            LearnError::Input(diagnostics) => Failure::Input(diagnostics),
-        }
-    }
-}
-
-impl From<OutputError> for Failure {
-    fn from(error: OutputError) -> Self {
-        match error {
-            OutputError::IsInput(_) => Failure::usage(error.to_string()),
-            OutputError::Io(path, error) => Failure::Output(path.display().to_string(), error),
-        }
-    }
-}
-
-impl From<Diagnostic> for Failure {
-    fn from(diagnostic: Diagnostic) -> Self {
-        Failure::Input(diagnostic.into())
     }
 }

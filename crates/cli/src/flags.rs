@@ -4,16 +4,25 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use indexmap::IndexSet;
-use ulearn_learn::LearnError;
-use ulearn_learn::threads::MOST_THREADS;
-use ulearn_model::Theory;
-use ulearn_resolver::{Bound, Program};
-use ulearn_syntax::{Predicate, Read};
-use ulearn_task::{Diagnostic, Loader, Task};
+use ulearn::internal::MOST_THREADS;
+use ulearn::{Bound, Result, Task, TaskBuilder, Theory};
+use ulearn_task::Diagnostic;
 
 use crate::context::Context;
-use crate::exit::Failure;
+
+/// The flag or command for an option that the library's advice names.
+pub fn spell(option: &str, value: Option<&str>) -> String {
+    let flag = match option {
+        "learn" | "test" => return format!("ulearn {option}"),
+        "cross_validate" => return "ulearn cv".to_owned(),
+        "algorithm" => "learner",
+        "goals" => "goal",
+        "positives_file" => "pos",
+        "negatives_file" => "neg",
+        other => &other.replace('_', "-"),
+    };
+    value.map_or(format!("--{flag}"), |value| format!("--{flag} {value}"))
+}
 
 /// The flags that every command takes.
 #[derive(Args)]
@@ -70,63 +79,59 @@ fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl TaskFlags {
-    /// A loader with these flags, for a command that has more to add.
-    pub fn loader(&self, context: &Context) -> Loader {
-        let mut loader = Loader::new().cancel(context.cancel.clone());
-        loader = self.paths.iter().fold(loader, |loader, path| loader.path(path));
-        loader = self.pos.iter().fold(loader, |loader, path| loader.pos(path));
-        loader = self.neg.iter().fold(loader, |loader, path| loader.neg(path));
-        loader = self.encoding.iter().fold(loader, |loader, label| loader.encoding(label));
-        loader = self.set.iter().fold(loader, |loader, (key, value)| loader.set(key, value));
-        loader = self.bound.iter().fold(loader, |loader, it| loader.set("bound", it.to_string()));
-        self.seed.iter().fold(loader, |loader, seed| loader.set("seed", seed.to_string()))
+    /// A builder with these flags, for a command that has more to add.
+    pub fn builder(&self, context: &Context) -> TaskBuilder {
+        let mut task = context.session.task().unchecked();
+        task = self.paths.iter().fold(task, TaskBuilder::path);
+        task = self.pos.iter().fold(task, TaskBuilder::positives_file);
+        task = self.neg.iter().fold(task, TaskBuilder::negatives_file);
+        task = self.encoding.iter().fold(task, |task, name| task.encoding(name));
+        task = self.set.iter().fold(task, |task, (key, value)| task.set(key, value));
+        task = self.bound.iter().fold(task, |task, bound| task.set("bound", bound));
+        self.seed.iter().fold(task, |task, seed| task.set("seed", seed))
     }
 
     /// Loads the task and shows its warnings.
-    pub fn load(&self, context: &Context) -> Result<&'static Task, Failure> {
-        load(self.loader(context), context)
+    pub fn load(&self, context: &Context) -> Result<&'static Task> {
+        load(self.builder(context), context)
     }
 
-    /// Reads a theory file, for goals of the `asked` predicates. A bound given by a flag overrides
-    /// the one in the file.
-    pub fn read_theory(
-        &self,
-        task: &Task,
-        path: &Path,
-        asked: &IndexSet<Predicate>,
-        context: &Context,
-    ) -> Result<Theory, Failure> {
-        let (mut theory, notes) =
-            Theory::read(&ulearn_task::ClauseFile::open(path)?, task)?.adopt(task, asked);
-        notes.iter().for_each(|note| context.warn(note));
-        if theory.clauses.is_empty() {
-            let message = format!("the theory `{}` has no clauses", path.display());
-            context.warn(&Diagnostic::warning(message));
+    /// Reads a theory file. A bound given by a flag overrides the one in the file.
+    pub fn theory(&self, task: &Task, path: &Path, context: &Context) -> Result<Theory> {
+        let theory = task.load_theory(path)?;
+        if theory.is_empty() {
+            context.warn(Diagnostic::warning(format!(
+                "the theory `{}` has no clauses",
+                path.display()
+            )));
         }
-        if self.bound.is_some() || self.set.iter().any(|(key, _)| key == "bound") {
-            theory.bound = task.settings.bound;
-        }
-        Ok(theory)
+        let overrides = self.bound.is_some() || self.set.iter().any(|(key, _)| key == "bound");
+        Ok(if overrides { theory.with_bound(task.bound()) } else { theory })
     }
 }
 
 /// Loads a task and shows its warnings. It is never freed: that would only delay the exit.
-pub fn load(loader: Loader, context: &Context) -> Result<&'static Task, Failure> {
-    let task = loader.load().map_err(|error| context.blame(error))?;
-    let task = Box::leak(Box::new(task));
-    if !task.output.is_empty() {
-        context.inform(task.output.trim_end());
+pub fn load(builder: TaskBuilder, context: &Context) -> Result<&'static Task> {
+    let task = Box::leak(Box::new(builder.build()?));
+    if !task.output().is_empty() {
+        context.inform(task.output().trim_end());
     }
-    task.warnings.iter().for_each(|warning| context.warn(warning));
+    context.warn_of(task.warnings());
     Ok(task)
 }
 
-/// Reads a term that was given as the value of a flag, with the task's operators.
-pub fn read_flag(flag: &str, text: &str, task: &Task) -> Result<Read, Failure> {
-    Ok(task.read_term(flag, text)?)
+/// Gives a builder the value of a flag, if there is one.
+pub trait Maybe: Sized {
+    fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+
+    fn when(self, flag: bool, set: impl FnOnce(Self) -> Self) -> Self {
+        if flag { set(self) } else { self }
+    }
 }
 
-/// The task's background, with the theory in place of its own definitions of the same predicates.
-pub fn program_with(task: &Task, theory: &Theory) -> Result<Program, Failure> {
-    Ok(task.program.with_theory(&theory.clauses).map_err(LearnError::from)?)
-}
+impl<Builder> Maybe for Builder {}

@@ -3,9 +3,10 @@
 use std::num::{NonZeroU64, NonZeroUsize};
 
 use clap::Args;
-use ulearn_learn::layered::{
-    BITS, CHANCE, DEFAULT_RESERVOIR, Limit, Options, TARGET_ERROR, WINDOW,
-};
+use ulearn::Layers;
+use ulearn::internal::{BITS, CHANCE, DEFAULT_RESERVOIR, Limit, Options, TARGET_ERROR, WINDOW};
+
+use crate::flags::Maybe;
 
 #[derive(Args)]
 #[command(next_help_heading = "Layering options")]
@@ -66,16 +67,16 @@ pub fn window(text: &str) -> Result<NonZeroU64, String> {
 
 impl LayerFlags {
     /// How to layer, if the flags ask for that.
-    pub fn options(&self) -> Option<Options> {
-        self.layered.then_some(Options {
-            bits: self.bits,
-            delta: self.delta,
-            first_sample: self.first_sample,
-            window: self.window,
-            reservoir: self.reservoir,
-            min_errors: self.min_errors,
-            target_error: self.target_error,
-            layers: self.layers,
-        })
+    pub fn layers(&self) -> Option<Layers> {
+        let layers = Layers::new()
+            .maybe(self.bits, Layers::bits)
+            .delta(self.delta)
+            .maybe(self.first_sample.map(u64::from), Layers::first_sample)
+            .maybe(self.window.map(u64::from), Layers::window)
+            .maybe(self.reservoir, Layers::reservoir)
+            .min_errors(self.min_errors.into())
+            .maybe(self.target_error, Layers::target_error)
+            .maybe(self.layers.map(usize::from), Layers::layers);
+        self.layered.then_some(layers)
     }
 }

@@ -1,24 +1,18 @@
-//! The `ulearn` binary: flags, progress and output. Each command is one file in `commands/`.
+//! The `ulearn` binary: it turns flags into calls of the library, and their results into text, JSON
+//! and pages. Each command is one file in `commands/`.
 
 mod chart;
 mod commands;
 mod context;
-mod example_lines;
 mod exit;
-mod figures;
 mod flags;
 mod layer_flags;
-mod layered;
-mod learner;
-mod model_flags;
+mod learner_flags;
 mod output;
-mod progress;
-mod proof_tree;
+mod papers;
 mod report;
-mod scores;
-mod stopping;
-mod summary;
-mod tuning;
+mod signals;
+mod text;
 
 use std::process::ExitCode;
 
@@ -57,5 +51,5 @@ fn main() -> ExitCode {
     }));
     let Cli { command, flags } = Cli::parse();
     let result = Context::start(flags).and_then(|context| command.run(&context));
-    ExitCode::from(result.unwrap_or_else(exit::Failure::report) as u8)
+    ExitCode::from(result.unwrap_or_else(Exit::report) as u8)
 }

@@ -4,9 +4,9 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
+use ulearn::{Error, Result};
+use ulearn_task::OutputError;
 pub use ulearn_task::OutputFile;
-
-use crate::exit::Failure;
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub fn to_stderr(line: impl Display) {
@@ -14,21 +14,28 @@ pub fn to_stderr(line: impl Display) {
 }
 
 /// Gives `write` a buffer on standard output, and flushes it.
-pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut buffer = BufWriter::new(io::stdout());
     let written = write(&mut buffer).and_then(|()| buffer.flush());
-    written.map_err(|error| Failure::Output("standard output".into(), error))
+    written.map_err(|error| OutputError::Io("standard output".into(), error).into())
+}
+
+/// The file that a flag names, if it does. It may not replace an input.
+pub fn file<'a>(
+    path: &Option<PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<Option<OutputFile>> {
+    Ok(path.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()?)
 }
 
 /// The files that two flags name, if they do. Neither may replace an input, or the other.
 pub fn two_files(
     paths: [&Option<PathBuf>; 2],
     inputs: &[PathBuf],
-) -> Result<[Option<OutputFile>; 2], Failure> {
-    let [one, other] = paths.map(|path| path.as_ref().map(|path| OutputFile::new(path, inputs)));
-    match [one.transpose()?, other.transpose()?] {
+) -> Result<[Option<OutputFile>; 2]> {
+    match [file(paths[0], inputs)?, file(paths[1], inputs)?] {
         [Some(one), Some(other)] if one.clashes_with(&other) => {
-            Err(Failure::usage(format!("{} is named for two outputs", other.path().display())))
+            Err(Error::input(format!("{} is named for two outputs", other.path().display())))
         }
         files => Ok(files),
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ulearn_model::Theory;
 use ulearn_syntax::Clause;
-use ulearn_task::{Diagnostic, Settings};
+use ulearn_task::{Diagnostic, Settings, advice};
 
 use super::deck::Deck;
 use super::lesson::{self, Room};
@@ -110,7 +110,7 @@ impl<'a> Run<'a> {
         if is_all {
             let message =
                 format!("the first layer took all {size} examples, so none was left to correct it");
-            let help = "`--first-sample` sets a smaller first sample".to_owned();
+            let help = advice!("`", FirstSample, "` sets a smaller first sample").to_owned();
             self.learned.notes.push(Diagnostic::warning(message).help(help));
         } else {
             self.learned.optimal = false;

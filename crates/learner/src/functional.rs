@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use ulearn_model::Theory;
 use ulearn_resolver::Machine;
 use ulearn_syntax::{Cancel, Term};
-use ulearn_task::unknown;
 use ulearn_task::{Bias, Diagnostic, Example, Role};
+use ulearn_task::{advice, unknown};
 
 use crate::{Control, LearnError, Learned, Learner, Problem};
 
@@ -99,7 +99,14 @@ pub fn hint(
         Diagnostic::warning(format!(
             "the theory also proves {other}, where the positives give those inputs another output"
         ))
-        .help("if the inputs decide the outputs, say so with `--set functional=true`".to_owned())
+        .help(
+            advice!(
+                "if the inputs decide the outputs, say so with `",
+                Set = "functional=true",
+                "`"
+            )
+            .to_owned(),
+        )
     }))
 }
 

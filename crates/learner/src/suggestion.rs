@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use ulearn_task::{Diagnostic, Settings};
+use ulearn_task::{Diagnostic, Mention, Settings};
 
 /// Names and values as a user would give them, so that what is advised is just what was tried.
 #[derive(Clone, Debug, Default)]
@@ -25,7 +25,7 @@ impl Suggestion {
 
 impl fmt::Display for Suggestion {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let each = self.0.iter().map(|(name, value)| format!("--set {name}={value}"));
+        let each = self.0.iter().map(|(name, value)| Mention::set(name, value));
         f.write_str(&each.collect::<Vec<_>>().join(" "))
     }
 }

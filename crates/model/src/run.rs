@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use ulearn_resolver::{Bound, Fault, Machine, Outcome, Program, Proof};
 use ulearn_syntax::{Cancel, Predicate};
-use ulearn_task::{Diagnostic, Diagnostics, Example, ExampleSource, counted};
+use ulearn_task::{Diagnostic, Diagnostics, Example, ExampleSource, advice, counted};
 
 /// Few enough that two threads share a small task, and enough to pay for a machine.
 const EXAMPLES_PER_JOB: usize = 64;
@@ -116,7 +116,8 @@ impl Faults {
         self.iter().map(|FaultGroup { outcome, fault, example, count }| {
             let (count, first) = (counted(*count, "example"), &example.atom);
             let message = format!("{count} counted as not proved, such as {first}: {fault}");
-            let help = "a predicate may loop; if it only needs more steps, raise --bound";
+            let help =
+                advice!("a predicate may loop; if it only needs more steps, raise ", Bound, "");
             let help = (*outcome == Outcome::Exhausted).then(|| help.to_owned());
             Diagnostic::warning(message).help(help)
         })

@@ -2,17 +2,21 @@
 //!
 //! [`Figure`] states Figures 2 to 4 of Muggleton and Page's "A Learnability Model for Universal
 //! Representations", and [`Enumerative`] runs them. [`Relearner`] runs the same protocol with a
-//! batch learner: with Progol, it is the practical form of Figure 4.
+//! batch learner: with Progol, it is the practical form of Figure 4. The [`teacher`] draws targets
+//! from a [`prior`] to test them, and [`samples`] says how many examples they need.
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
 mod candidate;
 mod enumerative;
 mod figure;
+pub mod prior;
 mod relearner;
 mod sample;
+pub mod samples;
 mod screen;
 mod space;
+pub mod teacher;
 mod vocabulary;
 
 use ulearn_enumerator::LanguageError;

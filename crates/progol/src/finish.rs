@@ -1,7 +1,7 @@
 //! From the clauses that the search found to a theory that the plain resolver agrees with.
 
 use ulearn_model::{Movable, Repair, Theory, score};
-use ulearn_task::{Diagnostic, Refine};
+use ulearn_task::{Diagnostic, Refine, advice};
 
 use super::run::Run;
 use super::search::Found;
@@ -97,7 +97,7 @@ impl Run<'_> {
                 );
                 notes.push(
                     Diagnostic::warning(message)
-                        .help("a larger `--bound` may prove them".to_owned()),
+                        .help(advice!("a larger `", Bound, "` may prove them").to_owned()),
                 );
             }
         }

@@ -8,7 +8,7 @@ use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet};
 use ulearn_model::score;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Clause, Term, Var};
-use ulearn_task::{Bias, Diagnostic, Example, Refine, Settings};
+use ulearn_task::{Bias, Diagnostic, Example, Refine, Settings, advice};
 
 use super::account::Patience;
 use super::judge::{Judge, Merit};
@@ -84,7 +84,10 @@ impl<'a> Run<'a> {
         let coverage = shared.coverage;
         if problem.bias.heads.is_empty() && problem.settings.refine != Refine::User {
             return Err(Diagnostic::error("the `progol` learner needs a head mode")
-                .help("declare one with `modeh/2`, or use `--learner shortest`".to_owned())
+                .help(
+                    advice!("declare one with `modeh/2`, or use `", Algorithm = "shortest", "`")
+                        .to_owned(),
+                )
                 .into());
         }
         let is_open = |example: &Example| !example.positive && !example.atom.is_ground();

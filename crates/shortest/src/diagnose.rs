@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use ulearn_model::{Tally, score};
 use ulearn_syntax::{Clause, Predicate, Term};
-use ulearn_task::{Diagnostic, Example, Settings, counted};
+use ulearn_task::{Diagnostic, Example, Mention, Settings, counted};
 
 use super::language::Language;
 use super::{Attempt, Pruning, attempt};
@@ -131,7 +131,10 @@ impl Trials<'_> {
         let lenient = self.with(&set("noisy", &true), self.examples)?;
         let help = (!lenient.learned.theory.clauses.is_empty()).then(|| {
             let mistakes = counted(lenient.score.mistakes as u64, "mistake");
-            format!("if some labels may be wrong, `--noisy` finds a program with {mistakes}")
+            format!(
+                "if some labels may be wrong, `{}` finds a program with {mistakes}",
+                Mention::Noisy
+            )
         });
         Ok(Diagnostic::warning(message).help(help))
     }

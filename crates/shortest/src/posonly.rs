@@ -1,6 +1,6 @@
 //! What the score `posonly` means to a learner that otherwise counts only literals.
 
-use ulearn_task::{Diagnostic, Settings};
+use ulearn_task::{Diagnostic, Settings, advice};
 
 use super::{Shortest, UNASKED_EFFORT};
 use ulearn_learner::{Control, Functional, LearnError, Learned, Learner, Problem, functional};
@@ -16,7 +16,7 @@ pub(super) fn prefer_function(
     let (examples, cancel) = (problem.examples_to_cover()?, &control.cancel);
     if !functional::looks_functional(problem.bias, &examples) {
         let message = "the shortest learner reads `posonly` only as a preference for functions, and these positives are not those of one";
-        let help = "`--learner progol` weighs each clause's generality";
+        let help = advice!("`", Algorithm = "progol", "` weighs each clause's generality");
         free.notes.push(Diagnostic::warning(message).help(help.to_owned()));
         return Ok(free);
     }

@@ -4,7 +4,7 @@ use crate::relational::Flaw;
 use ulearn_coverage::Coverage;
 use ulearn_model::Theory;
 use ulearn_syntax::{Clause, Term};
-use ulearn_task::{Diagnostic, Settings};
+use ulearn_task::{Diagnostic, Settings, advice};
 
 use super::Attempt;
 use super::prover::{Ration, Verdict};
@@ -255,9 +255,11 @@ fn unproved(search: &Search, floors: Floors) -> Diagnostic {
             "set `enable_recursion` to `true` to search recursive programs to the end, or to `false` to leave them out",
         )
     } else if floors.undecided {
-        Some(
-            "too many shorter programs seem to loop to run each under the whole bound; a smaller `--bound` makes that cheaper",
-        )
+        Some(advice!(
+            "too many shorter programs seem to loop to run each under the whole bound; a smaller `",
+            Bound,
+            "` makes that cheaper"
+        ))
     } else {
         None
     };

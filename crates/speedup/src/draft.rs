@@ -15,7 +15,9 @@ use super::order::guard_length;
 const MOST_COPIED: usize = 64;
 
 /// One kind of change to a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Rewrite {
     /// A call was replaced by the clauses that it calls.
     Unfold,

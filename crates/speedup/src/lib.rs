@@ -25,7 +25,7 @@ pub(crate) mod teacher;
 use indexmap::IndexSet;
 use ulearn_resolver::{Program, Reach};
 use ulearn_syntax::{Cancel, Predicate, Term};
-use ulearn_task::{Diagnostic, Example};
+use ulearn_task::{Diagnostic, Example, advice};
 
 pub use draft::{Change, Rewrite};
 pub use fit::{Curve, Fit};
@@ -133,7 +133,7 @@ impl Speedup<'_> {
             examples.iter().map(|example| &example.atom).step_by(examples.len() / MOST_SAMPLES + 1);
         let goals: IndexSet<Term> = self.goals.iter().chain(given).map(Term::renumbered).collect();
         if goals.is_empty() {
-            let help = "give some with `--goal`, or as `pos(..)` and `neg(..)` facts";
+            let help = advice!("give some with `", Goals, "`, or as `pos(..)` and `neg(..)` facts");
             let error = Diagnostic::error(format!("there are no sample goals for {target}"));
             return Err(error.help(help.to_owned()).into());
         }
@@ -157,12 +157,16 @@ impl Speedup<'_> {
         note(
             examples.iter().filter(contradicts).map(|example| &example.atom).collect(),
             "contradicts the labels of",
-            "its answers are kept, not the labels; `learn --revise` corrects a definition",
+            advice!(
+                "its answers are kept, not the labels; `learn ",
+                Revise,
+                "` corrects a definition"
+            ),
         );
         note(
             those(|case| !case.is_decided()),
             "runs out of steps on",
-            "a larger `--bound` may let it teach from them",
+            advice!("a larger `", Bound, "` may let it teach from them"),
         );
         note(
             those(|case| matches!(case.expected.end, End::Raised(_))),

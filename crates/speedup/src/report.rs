@@ -9,7 +9,8 @@ use super::teacher::{Case, End, Role};
 use super::{Change, Curve, Sameness};
 
 /// The goals of one stage.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
 pub struct Census {
     /// Those like the samples that the teacher decided.
     pub goals: u64,

@@ -3,7 +3,7 @@
 use ulearn_model::Theory;
 use ulearn_resolver::Bound;
 use ulearn_syntax::Clause;
-use ulearn_task::Diagnostic;
+use ulearn_task::{Diagnostic, Mention};
 
 use super::draft::{Copies, Draft};
 use super::goals::{Floors, Levels, Maker, Order, TOP_LEVEL};
@@ -75,7 +75,11 @@ impl<'a> Session<'a> {
         }
         if Census::new(&training).goals == 0 {
             let message = format!("{target} runs out of steps on every goal, so it cannot teach");
-            let help = format!("raise `--bound` above {}, or give smaller samples", teacher.bound);
+            let help = format!(
+                "raise `{}` above {}, or give smaller samples",
+                Mention::Bound,
+                teacher.bound
+            );
             return Err(Diagnostic::error(message).help(help).into());
         }
 

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use ulearn_syntax::first_outside_comments;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, advice};
 
 /// The encoding that `--encoding` names. The default is UTF-8.
 pub(crate) fn encoding(label: Option<&str>) -> Result<&'static Encoding, Diagnostic> {
@@ -70,7 +70,11 @@ impl Decoding {
         let offsets = later.iter().map(|at| (at - start) as usize);
         let at = first_outside_comments(part, offsets.take_while(|&at| at < part.len()))?;
         let message = format!("the bytes here are not valid {}", self.decoder.encoding().name());
-        let help = "save the file as UTF-8, or name its encoding, as in `--encoding latin1`";
+        let help = advice!(
+            "save the file as UTF-8, or name its encoding, as in `",
+            Encoding = "latin1",
+            "`"
+        );
         Some((at, Diagnostic::error(message).help(help.to_owned())))
     }
 

@@ -8,7 +8,7 @@ use ulearn_syntax::{Read, Reader, Span, SyntaxError};
 use crate::dialect::Syntax;
 use crate::page::{CONTEXT, Page, Position};
 use crate::source::Source;
-use crate::{Decoding, Diagnostic};
+use crate::{Decoding, Diagnostic, advice};
 
 /// How much is decoded at a time.
 const PIECE: usize = 1 << 17;
@@ -44,7 +44,11 @@ impl Window {
         let (mut decoding, mut text) = (source.open()?, String::new());
         let complete = source.decode(&mut decoding, &mut text, PIECE)?;
         if text.as_bytes()[..text.len().min(MARGIN)].contains(&0) {
-            let help = "if it is UTF-16 without a byte-order mark, pass `--encoding utf-16le`";
+            let help = advice!(
+                "if it is UTF-16 without a byte-order mark, pass `",
+                Encoding = "utf-16le",
+                "`"
+            );
             let message = format!("`{}` is not a text file: it has zero bytes", source.name);
             return Err(Diagnostic::error(message).help(help.to_owned()));
         }

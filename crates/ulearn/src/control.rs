@@ -1,18 +1,22 @@
 //! Where a call's work runs, and what stops it.
 //!
-//! Each call has threads of its own. So it has deep stacks whatever its caller has, and it never
-//! waits behind the work of another call. The caller's thread keeps the time and takes the progress.
+//! Each call has threads of its own, or its session's. So it has deep stacks whatever its caller
+//! has. The caller's thread keeps the time and takes the progress.
 
+use std::fmt;
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 use std::sync::mpsc::{self, RecvTimeoutError, SyncSender};
 use std::time::{Duration, Instant};
 
-use ulearn_learn::threads::{self, GRACE, MOST_THREADS};
-use ulearn_learn::{Event, Observer};
+use rayon::ThreadPool;
+use serde::Serialize;
+use ulearn_learner::threads::{self, GRACE, MOST_THREADS};
+use ulearn_learner::{Control, Event, Observer};
 use ulearn_syntax as syntax;
-use ulearn_task::{Diagnostic, Diagnostics, Example, ExampleSource};
+use ulearn_task::{self as task, Diagnostics, Example, ExampleSource, METHODS, Spelling};
 
-use crate::{Error, Progress, Result};
+use crate::{Diagnostic, Error, ErrorKind, Progress, Result, Session};
 
 /// How often the caller's thread looks at the clock and at its [`Cancel`].
 const TICK: Duration = Duration::from_millis(10);
@@ -54,20 +58,24 @@ impl Cancel {
     }
 }
 
-/// Why learning ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Why work ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[non_exhaustive]
 pub enum Stop {
     /// It ran to its end, and would give the same result again.
+    #[serde(rename = "complete")]
     Complete,
     /// Its time was up.
+    #[serde(rename = "timeout")]
     TimedOut,
     /// Its [`Cancel`] was thrown.
+    #[serde(rename = "interrupted")]
     Cancelled,
 }
 
-impl Stop {
-    pub(crate) fn new(stop: syntax::Stop) -> Stop {
+#[doc(hidden)]
+impl From<syntax::Stop> for Stop {
+    fn from(stop: syntax::Stop) -> Stop {
         match stop {
             syntax::Stop::Complete => Stop::Complete,
             syntax::Stop::Timeout => Stop::TimedOut,
@@ -76,25 +84,80 @@ impl Stop {
     }
 }
 
-/// What a caller allows one call.
+/// What a caller allows one call, or one session.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Limits {
+    pub session: Option<Session>,
     /// Zero is one for each core.
-    pub threads: usize,
+    pub threads: Option<usize>,
     pub timeout: Option<Duration>,
-    pub cancel: Cancel,
+    pub cancel: Option<Cancel>,
 }
 
-/// The flags by which one call is stopped.
-#[derive(Default)]
-pub(crate) struct Flags {
+/// The methods that set a builder's `limits`. The text says what a stop does.
+macro_rules! limit_options {
+    ($effect:literal) => {
+        /// Uses this many threads, up to 1024, which never changes the result. The default, 0, is
+        /// one for each core.
+        pub fn threads(mut self, count: usize) -> Self {
+            self.limits.threads = Some(count);
+            self
+        }
+
+        #[doc = concat!("Stops the work once it has taken this long. ", $effect)]
+        pub fn timeout(mut self, timeout: std::time::Duration) -> Self {
+            self.limits.timeout = Some(timeout);
+            self
+        }
+
+        #[doc = concat!("Stops the work when `cancel` is thrown. ", $effect)]
+        pub fn cancel_on(mut self, cancel: &$crate::Cancel) -> Self {
+            self.limits.cancel = Some(cancel.clone());
+            self
+        }
+    };
+}
+pub(crate) use limit_options;
+
+/// The flags by which a call or a session is stopped, and what raises them.
+#[derive(Debug)]
+pub(crate) struct Timer {
+    started: Instant,
+    deadline: Option<Instant>,
+    switch: Cancel,
+    stopped: OnceLock<Instant>,
     pub cancel: syntax::Cancel,
     /// Raised [`GRACE`] after `cancel`. The best result so far is checked under this one.
-    pub grace: syntax::Cancel,
+    grace: syntax::Cancel,
+}
+
+impl Timer {
+    pub fn start(limits: &Limits) -> Timer {
+        let (started, (stopped, cancel, grace)) = (Instant::now(), Default::default());
+        let deadline = limits.timeout.and_then(|timeout| started.checked_add(timeout));
+        let switch = limits.cancel.clone().unwrap_or_default();
+        Timer { started, deadline, switch, stopped, cancel, grace }
+    }
+
+    /// Raises the flags that are due, and those that are raised in the `outer` timer.
+    fn tick(&self, outer: Option<&Timer>) {
+        if let Some(outer) = outer {
+            outer.tick(None);
+            self.cancel.request(outer.cancel.stop());
+            self.grace.request(outer.grace.stop());
+        }
+        self.cancel.request(self.switch.0.stop());
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            self.cancel.request(syntax::Stop::Timeout);
+        }
+        if self.cancel.is_requested() && self.stopped.get_or_init(Instant::now).elapsed() >= GRACE {
+            self.grace.request(self.cancel.stop());
+        }
+    }
 }
 
 /// If a callback panics, the work must end before the panic can go on.
-struct StopOnPanic<'a>(&'a Flags);
+struct StopOnPanic<'a>(&'a Timer);
 
 impl Drop for StopOnPanic<'_> {
     fn drop(&mut self) {
@@ -105,74 +168,116 @@ impl Drop for StopOnPanic<'_> {
     }
 }
 
-/// Passes events to the caller's thread, if it wants them. Dropping it says that the work is over.
-struct Relay {
-    sender: SyncSender<Progress>,
-    is_wanted: bool,
+/// A caller's function that takes reports of progress, if there is one.
+#[derive(Default)]
+pub(crate) struct Listener<'a>(pub Option<Box<dyn FnMut(Progress) + Send + 'a>>);
+
+impl fmt::Debug for Listener<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Listener")
+    }
 }
 
-impl Observer for Relay {
+/// What the work of one call has at hand. Dropping it says that the work is over.
+pub(crate) struct Call<'a> {
+    pub cancel: &'a syntax::Cancel,
+    pub grace: &'a syntax::Cancel,
+    pub deadline: Option<Instant>,
+    started: Instant,
+    spelling: Spelling,
+    reports: SyncSender<Progress>,
+    is_heard: bool,
+}
+
+impl Observer for Call<'_> {
     fn observe(&self, event: &Event) {
-        if self.is_wanted
+        if self.is_heard
             && let Some(progress) = Progress::new(event)
         {
-            let _ = self.sender.send(progress);
+            self.report(progress);
         }
     }
 }
 
-impl Limits {
-    /// Runs work that is worth nothing unless it is whole.
-    pub fn run<T: Send>(
-        &self,
-        work: impl FnOnce(&syntax::Cancel) -> Result<T> + Send,
-    ) -> Result<T> {
-        let flags = Flags::default();
-        let result = self.watch(&flags, None, |_| work(&flags.cancel));
-        Error::if_stopped(&flags.cancel).and(result)
+impl Call<'_> {
+    pub fn control(&self) -> Control<'_> {
+        Control { cancel: self.cancel.clone(), observer: self }
     }
 
-    /// Runs work, and raises its flags when it should stop. An error that comes after that is put
-    /// down to the stop.
+    pub fn report(&self, progress: Progress) {
+        let _ = self.reports.send(progress);
+    }
+
+    /// The time since the start of the call, or of its session.
+    pub fn seconds(&self) -> f64 {
+        self.started.elapsed().as_micros() as f64 / 1e6
+    }
+
+    pub fn spell(&self, text: impl fmt::Display) -> String {
+        task::spell(&text.to_string(), self.spelling)
+    }
+
+    pub fn warnings(&self, all: impl IntoIterator<Item = task::Diagnostic>) -> Vec<Diagnostic> {
+        all.into_iter().map(|marked| Diagnostic::new(marked, self.spelling)).collect()
+    }
+}
+
+impl Limits {
+    pub fn pool(&self) -> Result<ThreadPool> {
+        threads::pool(self.threads.unwrap_or(0).min(MOST_THREADS)).build().map_err(Error::system)
+    }
+
+    /// Runs work that is worth nothing unless it is whole.
+    pub fn run<T: Send>(&self, work: impl FnOnce(&Call) -> Result<T> + Send) -> Result<T> {
+        self.watch(Listener::default(), |call| {
+            Error::if_stopped(call.cancel)?;
+            work(call).and_then(|result| Error::if_stopped(call.cancel).map(|()| result))
+        })
+    }
+
+    /// Runs work, and raises its flags when it should stop. An error in reading that comes after
+    /// that is put down to the stop.
     pub fn watch<T: Send>(
         &self,
-        flags: &Flags,
-        mut callback: Option<&mut dyn FnMut(Progress)>,
-        work: impl FnOnce(&dyn Observer) -> Result<T> + Send,
+        Listener(mut callback): Listener,
+        work: impl FnOnce(&Call) -> Result<T> + Send,
     ) -> Result<T> {
-        let (started, mut stopped) = (Instant::now(), None);
-        let mut keep_time = || {
-            flags.cancel.request(self.cancel.0.stop());
-            if self.timeout.is_some_and(|timeout| started.elapsed() >= timeout) {
-                flags.cancel.request(syntax::Stop::Timeout);
-            }
-            if flags.cancel.is_requested()
-                && stopped.get_or_insert_with(Instant::now).elapsed() >= GRACE
-            {
-                flags.grace.request(flags.cancel.stop());
-            }
+        let (session, timer) = (self.session.as_ref().map(|it| &*it.0), Timer::start(self));
+        let outer = session.map(|session| &session.timer);
+        let spelling = session.map_or(METHODS, |session| session.spelling);
+        let pool = match session.filter(|_| self.threads.is_none()) {
+            Some(session) => &session.pool,
+            None => &self.pool()?,
         };
-        keep_time();
-        Error::if_stopped(&flags.cancel)?;
-
-        let pool = threads::pool(self.threads.min(MOST_THREADS)).build().map_err(Error::system)?;
         let (sender, reports) = mpsc::sync_channel(BACKLOG);
-        let relay = Relay { sender, is_wanted: callback.is_some() };
+        let call = Call {
+            cancel: &timer.cancel,
+            grace: &timer.grace,
+            deadline: outer.into_iter().chain([&timer]).filter_map(|it| it.deadline).min(),
+            started: outer.unwrap_or(&timer).started,
+            spelling,
+            reports: sender,
+            is_heard: callback.is_some(),
+        };
         let mut result = None;
+        timer.tick(outer);
         pool.in_place_scope(|scope| {
-            let (_guard, reports, result) = (StopOnPanic(flags), reports, &mut result);
-            scope.spawn(move |_| *result = Some(work(&relay)));
+            let (_guard, reports, result) = (StopOnPanic(&timer), reports, &mut result);
+            scope.spawn(move |_| *result = Some(work(&call)));
             loop {
                 match (reports.recv_timeout(TICK), &mut callback) {
                     (Err(RecvTimeoutError::Disconnected), _) => break,
                     (Ok(progress), Some(callback)) => callback(progress),
                     _ => {}
                 }
-                keep_time();
+                timer.tick(outer);
             }
         });
         let result = result.expect("the scope has waited for the work, or passed on its panic");
-        result.map_err(|error| Error::if_stopped(&flags.cancel).err().unwrap_or(error))
+        result.map_err(|error| match Error::if_stopped(&timer.cancel) {
+            Err(stopped) if error.kind() != ErrorKind::Output => stopped,
+            _ => error.spelled(spelling),
+        })
     }
 }
 
@@ -188,7 +293,9 @@ impl ExampleSource for Interruptible<'_> {
             if is_cut_short { ControlFlow::Break(()) } else { visit(example) }
         })?;
         match is_cut_short {
-            true => Err(Diagnostic::error("stopped before the examples had been read").into()),
+            true => {
+                Err(task::Diagnostic::error("stopped before the examples had been read").into())
+            }
             false => Ok(()),
         }
     }

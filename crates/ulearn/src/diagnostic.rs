@@ -2,18 +2,20 @@
 
 use std::fmt;
 
-use ulearn_task as task;
+use serde::{Serialize, Serializer};
+use ulearn_task::{self as task, Spelling, spell};
 
 /// One error, warning or note.
 ///
 /// `{}` shows it on one line, as `place: message (help)`. `{:#}` shows it as the command line
 /// does, with the line of the file. The wording may change in any release, and names options by
-/// their flags.
+/// this crate's methods and settings.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Diagnostic(task::Diagnostic);
 
 /// How much a [`Diagnostic`] matters, from least to most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Severity {
     /// Nothing is wrong, but there is something to know.
@@ -25,8 +27,14 @@ pub enum Severity {
 }
 
 impl Diagnostic {
-    pub(crate) fn all(inner: impl IntoIterator<Item = task::Diagnostic>) -> Vec<Diagnostic> {
-        inner.into_iter().map(Diagnostic).collect()
+    #[doc(hidden)]
+    pub fn new(mut marked: task::Diagnostic, spelling: Spelling) -> Diagnostic {
+        marked.message = spell(&marked.message, spelling);
+        marked.help = marked.help.map(|help| spell(&help, spelling));
+        if let Some(place) = &mut marked.place {
+            place.file = spell(&place.file, spelling).into();
+        }
+        Diagnostic(marked)
     }
 
     /// How much it matters.
@@ -51,6 +59,20 @@ impl Diagnostic {
     /// What to do about it.
     pub fn help(&self) -> Option<&str> {
         self.0.help.as_deref()
+    }
+}
+
+impl Serialize for Diagnostic {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        use serde::ser::SerializeStruct;
+        let (mut object, place) = (serializer.serialize_struct("Diagnostic", 6)?, self.place());
+        object.serialize_field("severity", &self.severity())?;
+        object.serialize_field("message", self.message())?;
+        object.serialize_field("help", &self.help())?;
+        object.serialize_field("file", &place.map(|place| place.file()))?;
+        object.serialize_field("line", &place.map(|place| place.line()))?;
+        object.serialize_field("column", &place.map(|place| place.column()))?;
+        object.end()
     }
 }
 

@@ -2,9 +2,13 @@
 
 use std::fmt;
 
-use ulearn_learn::LearnError;
+use ulearn_enumerator::LanguageError;
+use ulearn_learner::LearnError;
+use ulearn_online::StreamError;
+use ulearn_online::prior::PriorError;
+use ulearn_online::teacher::TeacherError;
 use ulearn_syntax::{Cancel, Stop};
-use ulearn_task::{self as task, Diagnostics, OutputError};
+use ulearn_task::{self as task, Diagnostics, METHODS, Mention, OutputError, Spelling};
 
 use crate::{Diagnostic, Place};
 
@@ -26,6 +30,8 @@ type Cause = Box<dyn std::error::Error + Send + Sync>;
 pub struct Error {
     kind: ErrorKind,
     diagnostics: Vec<Diagnostic>,
+    /// The same, with their options not yet spelled.
+    marked: Vec<task::Diagnostic>,
     source: Option<Cause>,
 }
 
@@ -47,7 +53,6 @@ pub enum ErrorKind {
     System,
 }
 
-// These are functions rather than `From`, whose implementations would show the internal types.
 impl Error {
     /// An error of your own, for a [`Learner`](crate::Learner) to give. It comes back from
     /// [`Learning::run`](crate::Learning::run) with `cause` as its source.
@@ -71,41 +76,83 @@ impl Error {
         self.diagnostics.first()?.place()
     }
 
+    /// The same, with the options that it names in this [spelling](crate::SessionBuilder::spelling).
+    pub fn spelled(self, spelling: Spelling) -> Error {
+        let spelled = self.marked.iter().map(|it| Diagnostic::new(it.clone(), spelling));
+        Error { diagnostics: spelled.collect(), ..self }
+    }
+
     fn new(kind: ErrorKind, message: impl Into<String>, source: Option<Cause>) -> Error {
-        Error { kind, diagnostics: Diagnostic::all([task::Diagnostic::error(message)]), source }
+        Error { kind, source, ..task::Diagnostic::error(message).into() }
     }
 
-    pub(crate) fn input(diagnostics: impl Into<Diagnostics>) -> Error {
-        let diagnostics = Diagnostic::all(diagnostics.into().0);
-        Error { kind: ErrorKind::Input, diagnostics, source: None }
-    }
-
-    pub(crate) fn learning(error: impl Into<LearnError>) -> Error {
-        match error.into() {
-            LearnError::Input(diagnostics) => Error::input(diagnostics),
-        }
-    }
-
-    pub(crate) fn output(error: OutputError) -> Error {
-        let message = error.to_string();
-        match error {
-            OutputError::IsInput(_) => Error::new(ErrorKind::Input, message, None),
-            OutputError::Io(_, cause) => Error::new(ErrorKind::Output, message, Some(cause.into())),
-        }
+    #[doc(hidden)]
+    pub fn input(message: impl Into<String>) -> Error {
+        Error::new(ErrorKind::Input, message, None)
     }
 
     pub(crate) fn system(cause: rayon::ThreadPoolBuildError) -> Error {
         Error::new(ErrorKind::System, format!("cannot start the threads: {cause}"), None)
     }
 
-    pub(crate) fn if_stopped(cancel: &Cancel) -> Result<()> {
-        let (kind, what) = match cancel.stop() {
-            Stop::Complete => return Ok(()),
-            Stop::Timeout => (ErrorKind::TimedOut, "the time ran out"),
+    #[doc(hidden)]
+    pub fn stopped(stop: Stop) -> Error {
+        let (kind, what) = match stop {
             Stop::Interrupted => (ErrorKind::Cancelled, "the work was cancelled"),
+            _ => (ErrorKind::TimedOut, "the time ran out"),
         };
-        Err(Error::new(kind, format!("{what} before there was a result"), None))
+        Error::new(kind, format!("{what} before there was a result"), None)
     }
+
+    #[doc(hidden)]
+    pub fn if_stopped(cancel: &Cancel) -> Result<()> {
+        if cancel.is_requested() { Err(Error::stopped(cancel.stop())) } else { Ok(()) }
+    }
+}
+
+/// Conversions from the internal crates' errors, which the reference does not show.
+macro_rules! from {
+    ($($error:ident: $kind:ty => $conversion:expr,)+) => {$(
+        #[doc(hidden)]
+        impl From<$kind> for Error {
+            fn from($error: $kind) -> Error {
+                $conversion
+            }
+        }
+    )+};
+}
+
+from! {
+    all: Diagnostics => {
+        Error { kind: ErrorKind::Input, diagnostics: Vec::new(), marked: all.0, source: None }
+            .spelled(METHODS)
+    },
+    error: task::Diagnostic => Diagnostics::from(error).into(),
+    error: LearnError => match error {
+        LearnError::Input(diagnostics) => diagnostics.into(),
+    },
+    error: OutputError => match (error.to_string(), error) {
+        (message, OutputError::IsInput(_)) => Error::input(message),
+        (message, OutputError::Io(_, cause)) => {
+            Error::new(ErrorKind::Output, message, Some(cause.into()))
+        }
+    },
+    error: LanguageError => {
+        let option = Mention::Predicates.with("p/1");
+        let help = format!("give a task with examples or a head mode, or a flag such as {option}");
+        let help = (error == LanguageError::NoPredicate).then_some(help);
+        task::Diagnostic::error(error.to_string()).help(help).into()
+    },
+    error: PriorError => Error::input(error.to_string()),
+    error: StreamError => match error {
+        StreamError::Language(error) => error.into(),
+        StreamError::Learn(error) => error.into(),
+        _ => Error::input(error.to_string()),
+    },
+    error: TeacherError => match error {
+        TeacherError::Stream(error) => error.into(),
+        _ => Error::input(error.to_string()),
+    },
 }
 
 impl fmt::Display for Error {

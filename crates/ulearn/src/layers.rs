@@ -2,8 +2,9 @@
 
 use std::num::NonZero;
 
-use ulearn_learn::layered::{self, Options};
-use ulearn_task::Diagnostic;
+use serde::Serialize;
+use ulearn_layered::Options;
+use ulearn_learner::{self as learner, Ending};
 
 use crate::{Error, Result};
 
@@ -71,7 +72,7 @@ impl Layers {
 
     pub(crate) fn options(&self) -> Result<Options> {
         let usual = Options::default();
-        Ok(Options {
+        let options = Options {
             bits: self.bits,
             delta: self.delta.unwrap_or(usual.delta),
             first_sample: not_zero("first_sample", self.first_sample.map(NonZero::new))?,
@@ -81,37 +82,98 @@ impl Layers {
                 .unwrap_or(usual.min_errors),
             target_error: self.target_error,
             layers: not_zero("layers", self.layers.map(NonZero::new))?,
-        })
+        };
+        options.check()?;
+        Ok(options)
     }
 }
 
 fn not_zero<T>(name: &str, given: Option<Option<T>>) -> Result<Option<T>> {
-    let refusal = || Error::input(Diagnostic::error(format!("`{name}` cannot be 0")));
+    let refusal = || Error::input(format!("`{name}` cannot be 0"));
     given.map(|value| value.ok_or_else(refusal)).transpose()
 }
 
+/// The record of layered learning.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Layering {
+    /// Every layer that was tried.
+    pub layers: Vec<Layer>,
+    /// Why there were no more.
+    #[serde(rename = "layers_ended")]
+    pub end: LayersEnd,
+}
+
+/// Why layering ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum LayersEnd {
+    /// The target error was reached.
+    TargetError,
+    /// The limit on layers was reached.
+    Layers,
+    /// The examples ran out.
+    Data,
+    /// Learning was cut short.
+    Stopped,
+}
+
+impl Layering {
+    pub(crate) fn new(learner::Layering { layers, ending }: learner::Layering) -> Layering {
+        let layer = |it: learner::Layer| {
+            let learner::Layer { seen, trained_on, tested, predicted, kept, .. } = it;
+            Layer { seen, trained_on, error: it.error(), tested, predicted, kept }
+        };
+        let end = match ending {
+            Ending::TargetError => LayersEnd::TargetError,
+            Ending::Layers => LayersEnd::Layers,
+            Ending::Data => LayersEnd::Data,
+            Ending::Stopped => LayersEnd::Stopped,
+        };
+        Layering { layers: layers.into_iter().map(layer).collect(), end }
+    }
+}
+
 /// What one layer did.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Layer(pub(crate) layered::Layer);
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Layer {
+    seen: u64,
+    trained_on: u64,
+    error: Option<f64>,
+    tested: u64,
+    predicted: Option<f64>,
+    kept: bool,
+}
 
 impl Layer {
     /// The examples in its sample and all earlier ones.
     pub fn seen(&self) -> u64 {
-        self.0.seen
+        self.seen
     }
 
     /// The examples that its learner was given.
     pub fn trained_on(&self) -> u64 {
-        self.0.trained_on
+        self.trained_on
     }
 
     /// The share of later examples that the theory then got wrong, if any were left.
     pub fn error(&self) -> Option<f64> {
-        self.0.error()
+        self.error
+    }
+
+    /// The number of those later examples.
+    pub fn tested(&self) -> u64 {
+        self.tested
+    }
+
+    /// The error that the paper's schedule expects.
+    pub fn predicted(&self) -> Option<f64> {
+        self.predicted
     }
 
     /// Whether it is part of the theory.
     pub fn is_kept(&self) -> bool {
-        self.0.kept
+        self.kept
     }
 }

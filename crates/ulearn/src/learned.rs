@@ -1,21 +1,109 @@
-//! The result of learning.
+//! The result of learning, and its certification.
 
-use crate::{Diagnostic, Form, Layer, Score, Stop, Theory};
+use serde::{Serialize, Serializer};
+use ulearn_learner::{self as learner, Problem};
+use ulearn_model::{Certificate, certify_in_time};
+use ulearn_task::{self as task, ExampleSource, Mention, SettingValue, Settings};
+
+use crate::control::Call;
+use crate::figures::Figures;
+use crate::{
+    Cover, Diagnostic, Form, Layer, Layering, Result, Score, Stop, Task, Term, Theory, Tuning,
+};
 
 /// A theory, with what is known of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Learned {
-    pub(crate) theory: Theory,
-    pub(crate) stop: Stop,
-    pub(crate) optimal: bool,
-    pub(crate) score: Option<Score>,
-    pub(crate) warnings: Vec<Diagnostic>,
-    pub(crate) layers: Vec<Layer>,
-    pub(crate) tuned_form: Option<Form>,
-    pub(crate) tuned_settings: Vec<(&'static str, String)>,
+    #[serde(flatten)]
+    theory: Theory,
+    relies_on_bound: bool,
+    train: Option<Score>,
+    test: Option<Score>,
+    clauses: Option<Vec<Cover>>,
+    uncovered: Option<Vec<Term>>,
+    stop: Stop,
+    optimal: bool,
+    tuning: Option<Tuning>,
+    #[serde(flatten)]
+    record: Record,
+    #[serde(flatten)]
+    layering: Option<Layering>,
+    #[serde(skip)]
+    warnings: Vec<Diagnostic>,
+}
+
+/// What a run was given, and what it took.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Record {
+    #[serde(serialize_with = "as_map")]
+    settings: Vec<(&'static str, SettingValue)>,
+    seed: u64,
+    seconds: f64,
+}
+
+impl Record {
+    pub fn new(settings: &Settings, call: &Call) -> Record {
+        Record { settings: settings.iter().collect(), seed: settings.seed, seconds: call.seconds() }
+    }
+}
+
+/// Serialises pairs as an object.
+pub(crate) fn as_map<S: Serializer>(
+    pairs: &[(impl Serialize, impl Serialize)],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }
 
 impl Learned {
+    /// Proves the task's examples with the plain resolver, as far as a stop leaves time for that.
+    pub(crate) fn certified(found: learner::Learned, task: &Task, call: &Call) -> Result<Learned> {
+        let learner::Learned { mut theory, mut notes, mut stop, optimal, .. } = found;
+        let (inner, Call { cancel, grace, .. }) = (task.inner(), call);
+        let mut check = |examples: &dyn ExampleSource,
+                         is_test|
+         -> Result<Option<(Certificate, _)>> {
+            let certificate = certify_in_time(&inner.program, &theory, examples, cancel, grace)?;
+            let Some(certificate) = certificate else { return Ok(None) };
+            notes.extend(certificate.faults.warnings());
+            let (problem, tally) = (Problem { examples, ..Problem::new(inner) }, certificate.tally);
+            let figures = match is_test {
+                true => Figures::held_out(&problem, &theory, tally, Some(&inner.examples), grace),
+                false => Figures::new(&problem, &theory, tally, grace),
+            };
+            if grace.is_requested() || figures.is_err() && cancel.is_requested() {
+                return Ok(None);
+            }
+            let score = Score::new(&figures?, call.warnings(certificate.faults.warnings()));
+            Ok(Some((certificate, score)))
+        };
+        let (certificate, train) = check(&inner.examples, false)?.unzip();
+        let test = inner.test_examples.as_ref().map(|it| check(it, true)).transpose()?.flatten();
+        match &certificate {
+            Some(certificate) => theory.relies_on_bound = certificate.relies_on_bound,
+            None => {
+                let warning = "there was no time to count what the theory covers";
+                let help = format!("`{}` counts it", Mention::Test);
+                notes.push(task::Diagnostic::warning(warning).help(help));
+                stop = cancel.stop();
+            }
+        }
+        Ok(Learned {
+            relies_on_bound: theory.relies_on_bound,
+            train,
+            test: test.map(|(_, score)| score),
+            clauses: certificate.as_ref().map(|it| Cover::all(&theory, it)),
+            uncovered: certificate.map(|it| it.uncovered.into_iter().map(Term).collect()),
+            theory: Theory::new(theory, task),
+            stop: stop.into(),
+            optimal,
+            tuning: found.tuning.map(|tuning| Tuning::new(&tuning, call)),
+            record: Record::new(&inner.settings, call),
+            layering: found.layering.map(Layering::new),
+            warnings: call.warnings(notes),
+        })
+    }
+
     /// The theory. It [is empty](Theory::is_empty) if none was found, and then the warnings say why.
     pub fn theory(&self) -> &Theory {
         &self.theory
@@ -39,29 +127,55 @@ impl Learned {
     /// How it does on the training examples, by a plain proof of each. There is none only if
     /// learning was stopped, and a further 0.7 s was too little to count.
     pub fn score(&self) -> Option<&Score> {
-        self.score.as_ref()
+        self.train.as_ref()
+    }
+
+    /// How it does on the examples that the settings `test_pos` and `test_neg` name.
+    pub fn held_out_score(&self) -> Option<&Score> {
+        self.test.as_ref()
+    }
+
+    /// The training examples that each clause covers. It is empty if there is no score.
+    pub fn covers(&self) -> &[Cover] {
+        self.clauses.as_deref().unwrap_or_default()
+    }
+
+    /// The first thousand training positives that are not proved.
+    pub fn uncovered(&self) -> &[Term] {
+        self.uncovered.as_deref().unwrap_or_default()
     }
 
     /// What arose in learning, such as why positives were left uncovered. Mistakes in the task
-    /// itself are in [`Task::warnings`](crate::Task::warnings).
+    /// itself are in [`Task::warnings`].
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
 
-    /// Every layer that was tried, if learning was [layered](crate::Learning::layered).
-    pub fn layers(&self) -> &[Layer] {
-        &self.layers
+    /// The layers and why they ended, if learning was [layered](crate::Learning::layered).
+    pub fn layering(&self) -> Option<&Layering> {
+        self.layering.as_ref()
     }
 
-    /// The form that [tuning](crate::Learning::tune) chose. There is none if nothing was tuned, or
-    /// if it chose plain covering.
+    /// Every layer that was tried.
+    pub fn layers(&self) -> &[Layer] {
+        self.layering().map_or(&[], |layering| &layering.layers)
+    }
+
+    /// What [tuning](crate::Learning::tune) tried, if anything was tuned.
+    pub fn tuning(&self) -> Option<&Tuning> {
+        self.tuning.as_ref()
+    }
+
+    /// The form that tuning chose. There is none if nothing was tuned, or if it chose plain
+    /// covering.
     pub fn tuned_form(&self) -> Option<Form> {
-        self.tuned_form
+        self.tuning()?.chosen.form
     }
 
     /// The settings that tuning chose, as names and values for
     /// [`TaskBuilder::set`](crate::TaskBuilder::set).
     pub fn tuned_settings(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.tuned_settings.iter().map(|(name, value)| (*name, value.as_str()))
+        let settings = self.tuning.iter().flat_map(|tuning| &tuning.chosen.settings);
+        settings.map(|(name, value)| (*name, value.as_str()))
     }
 }

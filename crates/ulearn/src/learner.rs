@@ -3,10 +3,12 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use crate::recipe::Recipe;
-use ulearn_learn::{self as learn, Control, LearnError};
-use ulearn_task::{Diagnostic, Example, Mode};
+use ulearn_learner::{self as learn, Control, LearnError};
+use ulearn_model::certify;
+use ulearn_task::{Diagnostic, Example, METHODS, Mode};
 
+use crate::figures::Figures;
+use crate::recipe::Recipe;
 use crate::{Algorithm, Error, Result, Score, Task, Term, Theory};
 
 /// A way of your own to find a theory. Give it to [`Learning::learner`](crate::Learning::learner).
@@ -87,19 +89,28 @@ impl Problem<'_> {
 
     /// The theory with these clauses, as [`Task::parse_theory`] reads them.
     pub fn parse_theory(&self, text: &str) -> Result<Theory> {
-        self.task.theory(ulearn_task::ClauseFile::text(crate::task::THEORY_NAME, text))
+        self.task.parse_theory_here(text)
     }
 
     /// How a theory does on these examples. It fails once the call [is stopped](Self::is_stopped).
     pub fn test(&self, theory: &Theory) -> Result<Score> {
-        Score::whole(&self.inner, theory, &self.control.cancel)
+        let (problem, theory, cancel) = (&self.inner, theory.inner(), &self.control.cancel);
+        let score = || {
+            let certificate = certify(problem.program, theory, problem.examples, cancel)?;
+            let figures = Figures::new(problem, theory, certificate.tally, cancel)?;
+            let warnings =
+                certificate.faults.warnings().map(|it| crate::Diagnostic::new(it, METHODS));
+            Ok(Score::new(&figures, warnings.collect()))
+        };
+        let score = score();
+        Error::if_stopped(cancel).and(score)
     }
 
     /// What one of ulearn's own learners finds here.
     pub fn learn_with(&self, algorithm: Algorithm) -> Result<Theory> {
-        let recipe = Recipe { base: Some(algorithm.base()), ..Recipe::default() };
-        let learner = recipe.learner(&self.inner).map_err(Error::input)?;
-        let learned = learner.learn(&self.inner, self.control).map_err(Error::learning)?;
+        let recipe = Recipe { algorithm: Some(algorithm), ..Recipe::default() };
+        let learner = recipe.learner(&self.inner)?;
+        let learned = learner.learn(&self.inner, self.control)?;
         Ok(Theory::new(learned.theory, self.task))
     }
 

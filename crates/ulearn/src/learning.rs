@@ -2,19 +2,15 @@
 
 use std::fmt;
 use std::sync::OnceLock;
-use std::time::Duration;
 
-use crate::recipe::{Base, Recipe};
-use ulearn_learn::{self as learn, Control, Observer};
-use ulearn_model::certify_in_time;
-use ulearn_task as task;
+use serde::Serialize;
+use ulearn_learner::{self as learn, Problem};
+use ulearn_task::ExampleSource;
 
-use crate::control::{Flags, Interruptible, Limits};
+use crate::control::{Call, Interruptible, Limits, Listener, limit_options};
 use crate::learner::Adapter;
-use crate::{
-    Cancel, Diagnostic, Error, Layer, Layers, Learned, Learner, Progress, Result, Score, Stop,
-    Task, Theory,
-};
+use crate::recipe::Recipe;
+use crate::{Error, Folding, Layers, Learned, Learner, Progress, Result, Task, Validation};
 
 /// One of ulearn's own learners.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -27,17 +23,9 @@ pub enum Algorithm {
     Shortest,
 }
 
-impl Algorithm {
-    pub(crate) fn base(self) -> Base {
-        match self {
-            Algorithm::Progol => Base::Progol,
-            Algorithm::Shortest => Base::Shortest,
-        }
-    }
-}
-
 /// The form of a theory that is chosen as a whole, from the parts of many bottom clauses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Form {
     /// The rules with the shortest description, with negated parts and exceptions where they pay.
@@ -47,7 +35,7 @@ pub enum Form {
 }
 
 impl Form {
-    fn new(form: learn::Form) -> Form {
+    pub(crate) fn new(form: learn::Form) -> Form {
         match form {
             learn::Form::Rules => Form::Rules,
             learn::Form::Scorecard => Form::Scorecard,
@@ -86,7 +74,7 @@ impl Form {
 pub struct Learning<'a> {
     plan: Plan<'a>,
     limits: Limits,
-    on_progress: Option<Box<dyn FnMut(Progress) + Send + 'a>>,
+    listener: Listener<'a>,
 }
 
 /// All that decides the theory.
@@ -100,13 +88,13 @@ struct Plan<'a> {
 impl<'a> Learning<'a> {
     pub(crate) fn new(task: &'a Task) -> Self {
         let plan = Plan { task, recipe: Recipe::default(), layers: None, own: None };
-        Learning { plan, limits: Limits::default(), on_progress: None }
+        Learning { plan, limits: task.limits(), listener: Listener::default() }
     }
 
     /// Chooses the learner. By default, mode declarations mean [`Algorithm::Progol`], and anything
     /// else [`Algorithm::Shortest`].
     pub fn algorithm(mut self, algorithm: Algorithm) -> Self {
-        self.plan.recipe.base = Some(algorithm.base());
+        self.plan.recipe.algorithm = Some(algorithm);
         self
     }
 
@@ -145,28 +133,11 @@ impl<'a> Learning<'a> {
     /// Calls `callback` with each report of progress, on the thread that calls [`run`](Self::run).
     /// That thread also keeps the time, so a callback should return soon.
     pub fn on_progress(mut self, callback: impl FnMut(Progress) + Send + 'a) -> Self {
-        self.on_progress = Some(Box::new(callback));
+        self.listener = Listener(Some(Box::new(callback)));
         self
     }
 
-    /// Uses this many threads, up to 1024, which never changes the result. The default, 0, is one
-    /// for each core.
-    pub fn threads(mut self, count: usize) -> Self {
-        self.limits.threads = count;
-        self
-    }
-
-    /// Stops this long after [`run`](Self::run) is called, with the best theory so far.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.limits.timeout = Some(timeout);
-        self
-    }
-
-    /// Stops when `cancel` is thrown, with the best theory so far.
-    pub fn cancel_on(mut self, cancel: &Cancel) -> Self {
-        self.limits.cancel = cancel.clone();
-        self
-    }
+    limit_options!("The best theory so far is then checked and given.");
 
     /// Learns, and proves each training example from the result.
     ///
@@ -175,62 +146,57 @@ impl<'a> Learning<'a> {
     /// Fails if the options do not go together or do not suit the task, if a file of examples can
     /// no longer be read, or if it is stopped before the search has begun.
     pub fn run(self) -> Result<Learned> {
-        let (Learning { plan, limits, mut on_progress }, flags) = (self, Flags::default());
-        let callback = on_progress.as_mut().map(|callback| callback as &mut dyn FnMut(Progress));
-        limits.watch(&flags, callback, |observer| {
-            plan.certified(plan.search(&flags, observer)?, &flags)
+        let Learning { plan, limits, listener } = self;
+        limits.watch(listener, |call| {
+            let found = plan.with_learner(call, |learner, problem| {
+                Ok(learner.learn(problem, &call.control())?)
+            })?;
+            call.report(Progress::Checking);
+            Learned::certified(found, plan.task, call)
+        })
+    }
+
+    /// Estimates the accuracy on unseen examples: learns without each fold, and tests on it. The
+    /// time until a timeout is shared between the folds.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`run`](Self::run) does, if the examples cannot be divided as asked, or if a stop
+    /// leaves no time to test.
+    pub fn cross_validate(self, folding: &Folding) -> Result<Validation> {
+        let Learning { plan, limits, listener } = self;
+        limits.watch(listener, |call| {
+            plan.with_learner(call, |learner, problem| {
+                folding.run(learner, problem, plan.task, call)
+            })
         })
     }
 }
 
 impl Plan<'_> {
-    fn search(&self, flags: &Flags, observer: &dyn Observer) -> Result<learn::Learned> {
-        let (task, failure) = (self.task, OnceLock::new());
-        let examples = Interruptible(&task.inner().examples, &flags.cancel);
-        let problem = learn::Problem { examples: &examples, ..learn::Problem::new(task.inner()) };
+    /// Gives `work` the learner that is asked for, and the task as its problem.
+    fn with_learner<T>(
+        &self,
+        call: &Call,
+        work: impl FnOnce(&dyn learn::Learner, &Problem) -> Result<T>,
+    ) -> Result<T> {
+        Error::if_stopped(call.cancel)?;
+        let (task, own, failure) = (self.task, &self.task.inner().examples, OnceLock::new());
+        let streamed = Interruptible(own, call.cancel);
+        let examples: &dyn ExampleSource = if own.is_streamed() { &streamed } else { own };
+        let problem = Problem { examples, ..Problem::new(task.inner()) };
         let layers = self.layers.as_ref().map(Layers::options).transpose()?;
         let recipe = Recipe { layers, ..self.recipe.clone() };
-        let learned = {
-            let learner = match self.own {
-                None => recipe.learner(&problem),
-                Some(_) if recipe.base.is_some() || recipe.form.is_some() || recipe.tune => {
-                    Err(task::Diagnostic::error(
-                        "`learner` cannot go with `algorithm`, `form` or `tune`",
-                    ))
-                }
-                Some(learner) => {
-                    recipe.wrap(Box::new(Adapter { learner, task, failure: &failure }))
-                }
-            };
-            let control = Control { cancel: flags.cancel.clone(), observer };
-            learner.map_err(Error::input)?.learn(&problem, &control)
+        let learner = match self.own {
+            None => recipe.learner(&problem)?,
+            Some(_) if recipe.algorithm.is_some() || recipe.form.is_some() || recipe.tune => {
+                return Err(Error::input("`learner` cannot go with `algorithm`, `form` or `tune`"));
+            }
+            Some(learner) => recipe.wrap(Box::new(Adapter { learner, task, failure: &failure })),
         };
-        learned.map_err(|error| failure.into_inner().unwrap_or_else(|| Error::learning(error)))
-    }
-
-    fn certified(&self, mut learned: learn::Learned, flags: &Flags) -> Result<Learned> {
-        let (task, Flags { cancel, grace }) = (self.task.inner(), flags);
-        let certificate =
-            certify_in_time(&task.program, &learned.theory, &task.examples, cancel, grace)
-                .map_err(Error::learning)?;
-        // ulearn's own learners have seen to this.
-        learned.theory.relies_on_bound |=
-            self.own.is_some() && certificate.as_ref().is_some_and(|it| it.relies_on_bound);
-        let problem = learn::Problem::new(task);
-        let score = certificate.as_ref().map(|it| Score::new(&problem, &learned.theory, it, grace));
-        let score = score.filter(|score| score.is_ok() || !cancel.is_requested()).transpose()?;
-        let faults = certificate.iter().flat_map(|certificate| certificate.faults.warnings());
-        let choice = learned.tuning.map(|tuning| tuning.chosen().choice);
-        Ok(Learned {
-            theory: Theory::new(learned.theory, self.task),
-            stop: Stop::new(if score.is_some() { learned.stop } else { cancel.stop() }),
-            optimal: learned.optimal,
-            warnings: Diagnostic::all(learned.notes.into_iter().chain(faults)),
-            score,
-            layers: learned.layering.into_iter().flat_map(|it| it.layers).map(Layer).collect(),
-            tuned_form: choice.and_then(|choice| choice.form()).map(Form::new),
-            tuned_settings: choice.map(|choice| choice.settings()).unwrap_or_default(),
-        })
+        let result = work(&*learner, &problem);
+        drop(learner);
+        result.map_err(|error| failure.into_inner().unwrap_or(error))
     }
 }
 

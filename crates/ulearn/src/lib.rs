@@ -2,36 +2,65 @@
 #![warn(missing_debug_implementations, unnameable_types)]
 #![warn(clippy::exhaustive_enums, clippy::exhaustive_structs)]
 
+mod check;
 mod control;
+mod cv;
 mod diagnostic;
 mod error;
+mod examine;
+mod explain;
+mod export;
+mod figures;
+#[doc(hidden)]
+pub mod internal;
+mod language;
 mod layers;
 mod learned;
 mod learner;
 mod learning;
+mod plan;
 mod predict;
+mod prediction;
 mod progress;
-#[doc(hidden)]
-#[allow(clippy::exhaustive_enums, clippy::exhaustive_structs, unnameable_types)]
-pub mod recipe;
+mod query;
+mod recipe;
 mod score;
+mod session;
+mod speedup;
 mod task;
 mod term;
 mod theory;
+mod tuning;
 
+pub use check::Checked;
 pub use control::{Cancel, Stop};
+pub use cv::{Fold, Folding, Recurring, Validation};
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use error::{Error, ErrorKind, Result};
-pub use layers::{Layer, Layers};
+pub use examine::{Examination, Judgement};
+pub use explain::{Attempt, Detail, Explainer, Node, Proof, Reach, Reason, Saturated, Verdict};
+pub use export::Exported;
+pub use language::Language;
+pub use layers::{Layer, Layering, Layers, LayersEnd};
 pub use learned::Learned;
 pub use learner::{Learner, Problem};
 pub use learning::{Algorithm, Form, Learning};
-pub use predict::{Outcome, Prediction, Predictor};
+pub use plan::{AverageCase, LayerPlan, PlannedLayer, SamplePlan, Samples};
+pub use predict::{Predictor, Tested};
+pub use prediction::{Outcome, Prediction, Predictions};
 pub use progress::Progress;
-pub use score::Score;
+pub use query::{Answer, Query, Solved};
+pub use score::{Cover, Leak, RowCounts, Score};
+pub use session::{Session, SessionBuilder};
+pub use speedup::{Change, Cost, CostAtSize, FreshGoals, SpedUp, SpeedingUp};
 pub use task::{Task, TaskBuilder};
 pub use term::{Clause, Term};
 pub use theory::Theory;
+pub use tuning::{Trial, Tuning};
+pub use ulearn_model::Comments;
+pub use ulearn_resolver::{Bound, BoundError};
+pub use ulearn_speedup::{Census, Rewrite};
+pub use ulearn_task::Spelling;
 
 /// The manual's page on the library, whose code is tested here.
 #[cfg(doctest)]

@@ -1,18 +1,26 @@
 //! Running a theory: on new atoms, and on labelled ones.
 
 use std::fmt::Display;
-use std::time::Duration;
+use std::path::PathBuf;
 
-use ulearn_resolver as resolver;
-use ulearn_task::{Diagnostic, Example};
+use indexmap::IndexSet;
+use serde::Serialize;
+use ulearn_learner::Problem;
+use ulearn_model::{self as model, certify, roc_area};
+use ulearn_syntax::{Predicate, Term};
+use ulearn_task::{self as task, Example, ExampleSource, Mention, counted};
 
-use crate::control::Limits;
-use crate::{Cancel, Error, Result, Score, Task, Term, Theory};
+use crate::control::{Call, Limits, limit_options};
+use crate::figures::Figures;
+use crate::{
+    Bound, Clause, Cover, Diagnostic, Error, Leak, Prediction, Predictions, Result, Score, Task,
+    Theory,
+};
 
 /// A theory over a task's background, with the options for running it. [`Task::predictor`] gives
 /// one.
 ///
-/// An atom is anything that shows as Prolog text, such as a string or a [`Term`]. In an error, the
+/// An atom is anything that shows as Prolog text, such as a string or a [`Term`](crate::Term). In an error, the
 /// file `<atom 3>` is the third of its batch. Each call starts threads and compiles the theory, so
 /// give many atoms at once.
 ///
@@ -32,12 +40,32 @@ pub struct Predictor<'a> {
     task: &'a Task,
     theory: &'a Theory,
     all_answers: bool,
+    held_out: bool,
     limits: Limits,
+}
+
+/// What [`Predictor::test_fully`] gives.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Tested {
+    /// The counts and measures.
+    #[serde(flatten)]
+    pub score: Score,
+    /// The ROC area, if the theory is a scorecard and the examples have both labels.
+    pub roc_area: Option<f64>,
+    /// The bound that the proofs ran under.
+    #[serde(with = "crate::theory::BoundKeys")]
+    pub bound: Bound,
+    /// What each clause covers.
+    pub clauses: Vec<Cover>,
+    /// The score's warnings, but for that of a [leak](Score::leak).
+    #[serde(skip)]
+    pub warnings: Vec<Diagnostic>,
 }
 
 impl<'a> Predictor<'a> {
     pub(crate) fn new(task: &'a Task, theory: &'a Theory) -> Self {
-        Predictor { task, theory, all_answers: false, limits: Limits::default() }
+        Predictor { task, theory, all_answers: false, held_out: false, limits: task.limits() }
     }
 
     /// Fills in an atom's variables in every way that the bound allows, not just the first.
@@ -45,51 +73,72 @@ impl<'a> Predictor<'a> {
         Predictor { all_answers: true, ..self }
     }
 
-    /// Uses this many threads, up to 1024. The default, 0, is one for each core.
-    pub fn threads(mut self, count: usize) -> Self {
-        self.limits.threads = count;
-        self
+    /// Tests on the examples that the settings `test_pos` and `test_neg` name, in place of the
+    /// task's own.
+    pub fn held_out(self) -> Self {
+        Predictor { held_out: true, ..self }
     }
 
-    /// Makes each call fail if it takes longer than this.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.limits.timeout = Some(timeout);
-        self
-    }
-
-    /// Makes each call fail once `cancel` is thrown.
-    pub fn cancel_on(mut self, cancel: &Cancel) -> Self {
-        self.limits.cancel = cancel.clone();
-        self
-    }
+    limit_options!("Each call then fails.");
 
     /// Labels one atom, and fills in its variables.
     pub fn predict(&self, atom: impl Display) -> Result<Prediction> {
-        let mut predictions = self.clone().threads(1).predict_each([atom])?;
+        let alone =
+            if self.limits.session.is_some() { self.clone() } else { self.clone().threads(1) };
+        let mut predictions = alone.predict_each([atom])?;
         Ok(predictions.pop().expect("each atom has a prediction"))
     }
 
     /// Labels each atom, in order.
     pub fn predict_each(&self, atoms: impl IntoIterator<Item: Display>) -> Result<Vec<Prediction>> {
         let texts = texts(atoms);
-        self.limits.run(|cancel| {
-            let atoms = self.read("atom", &texts, cancel)?;
-            let (task, asked) = (self.task.inner(), atoms.iter().filter_map(|it| it.predicate()));
-            let (theory, _) = self.theory.inner().adopt(task, &asked.collect());
-            let predictor = ulearn_model::Predictor::new(task, &theory, self.all_answers);
-            let predictions = predictor.map_err(Error::learning)?.predict(&atoms, cancel);
-            Ok(predictions.into_iter().map(Prediction::new).collect())
+        self.limits
+            .run(|call| Ok(self.labelled(self.read("atom", &texts, call)?, call)?.predictions))
+    }
+
+    /// Labels the atoms in these files, one clause each, and then those given. With neither, it
+    /// labels the task's examples.
+    pub fn label(&self, files: &[PathBuf], atoms: &[String]) -> Result<Predictions> {
+        let task = self.task.inner();
+        self.limits.run(|call| {
+            let examples = match (files, atoms) {
+                ([], []) if task.examples.is_empty() => {
+                    let option = Mention::Examples;
+                    return Err(Error::input(format!(
+                        "there is nothing to label; {option} names a file of atoms"
+                    )));
+                }
+                ([], []) => task.examples.to_vec()?,
+                _ => task.read_examples(files)?,
+            };
+            let given =
+                atoms.iter().map(|it| Ok(task.read_term(&Mention::Example.to_string(), it)?.term));
+            let atoms = examples.into_iter().map(|example| Ok(example.atom)).chain(given);
+            self.labelled(atoms.collect::<Result<_>>()?, call)
         })
     }
 
     /// Scores the theory on the task's examples. It is an error if there are none.
     pub fn test(&self) -> Result<Score> {
+        Ok(self.test_fully()?.score)
+    }
+
+    /// The same, with each clause's cover and a scorecard's ROC area.
+    pub fn test_fully(&self) -> Result<Tested> {
         let task = self.task.inner();
-        if task.examples.is_empty() {
-            return Err(Error::input(Diagnostic::error("the task has no examples to test on")));
-        }
-        self.limits.run(|cancel| {
-            Score::held_out(task, self.theory, &task.examples, &task.example_predicates(), cancel)
+        self.limits.run(|call| {
+            let (examples, training) = match &task.test_examples {
+                _ if !self.held_out => (&task.examples, None),
+                Some(examples) => (examples, Some(&task.examples as &dyn ExampleSource)),
+                None => return Err(Error::input("the task sets neither test_pos nor test_neg")),
+            };
+            if examples.is_empty() {
+                let (pos, neg) = (Mention::PositivesFile, Mention::NegativesFile);
+                return Err(Error::input(format!(
+                    "there are no examples to test on; {pos} and {neg} give some"
+                )));
+            }
+            self.tested(examples, training, &task.example_predicates(), call)
         })
     }
 
@@ -101,107 +150,67 @@ impl<'a> Predictor<'a> {
     ) -> Result<Score> {
         let labelled =
             [("positive", true, texts(positives)), ("negative", false, texts(negatives))];
-        self.limits.run(|cancel| {
+        self.limits.run(|call| {
             let mut examples = Vec::new();
             for (noun, positive, texts) in labelled {
-                let atoms = self.read(noun, &texts, cancel)?;
+                let atoms = self.read(noun, &texts, call)?;
                 examples.extend(atoms.into_iter().map(|atom| Example { atom, positive }));
             }
             let asked = examples.iter().filter_map(|example| example.atom.predicate()).collect();
-            Score::held_out(self.task.inner(), self.theory, &examples, &asked, cancel)
+            Ok(self.tested(&examples, None, &asked, call)?.score)
         })
     }
 
-    fn read(
+    fn labelled(&self, atoms: Vec<Term>, call: &Call) -> Result<Predictions> {
+        let (task, asked) = (self.task.inner(), atoms.iter().filter_map(Term::predicate));
+        let (theory, mut notes) = self.theory.inner().adopt(task, &asked.collect());
+        let found = model::Predictor::new(task, &theory, self.all_answers)
+            .map_err(model::unrunnable)?
+            .predict(&atoms, call.cancel);
+        let predictions = Vec::from_iter(atoms.into_iter().zip(found).map(Prediction::new));
+        let mut faulty = predictions.iter().filter_map(|it| Some((it.atom(), it.fault()?)));
+        if let Some((atom, fault)) = faulty.next() {
+            let count = counted(1 + faulty.count() as u64, "proof");
+            let message = format!("{count} did not finish, such as that of {atom}: {fault}");
+            notes.push(task::Diagnostic::warning(message));
+        }
+        let theory = theory.clauses.into_iter().map(Clause).collect();
+        Ok(Predictions { predictions, theory, warnings: call.warnings(notes) })
+    }
+
+    /// The theory's showing on examples of the `asked` predicates, which should be new to it.
+    fn tested(
         &self,
-        noun: &str,
-        texts: &[String],
-        cancel: &ulearn_syntax::Cancel,
-    ) -> Result<Vec<ulearn_syntax::Term>> {
+        examples: &dyn ExampleSource,
+        training: Option<&dyn ExampleSource>,
+        asked: &IndexSet<Predicate>,
+        call: &Call,
+    ) -> Result<Tested> {
+        let (task, cancel) = (self.task.inner(), call.cancel);
+        let (theory, mut notes) = self.theory.inner().adopt(task, asked);
+        let certificate = certify(&task.program, &theory, examples, cancel)?;
+        let problem = Problem { examples, ..Problem::new(task) };
+        let figures = Figures::held_out(&problem, &theory, certificate.tally, training, cancel)?;
+        notes.extend(certificate.faults.warnings());
+        let leak = Leak::of(&figures).map(|leak| task::Diagnostic::warning(leak.to_string()));
+        Ok(Tested {
+            score: Score::new(&figures, call.warnings(notes.iter().cloned().chain(leak))),
+            roc_area: roc_area(&task.program, &theory, examples, cancel)?,
+            bound: theory.bound,
+            clauses: Cover::all(&theory, &certificate),
+            warnings: call.warnings(notes),
+        })
+    }
+
+    fn read(&self, noun: &str, texts: &[String], call: &Call) -> Result<Vec<Term>> {
         let read = |(number, text): (u64, &String)| {
-            Error::if_stopped(cancel)?;
-            let read = self.task.inner().read_term(&format!("<{noun} {number}>"), text);
-            Ok(read.map_err(Error::input)?.term)
+            Error::if_stopped(call.cancel)?;
+            Ok(self.task.inner().read_term(&format!("<{noun} {number}>"), text)?.term)
         };
         (1..).zip(texts).map(read).collect()
     }
 }
 
-fn texts(atoms: impl IntoIterator<Item: Display>) -> Vec<String> {
+pub(crate) fn texts(atoms: impl IntoIterator<Item: Display>) -> Vec<String> {
     atoms.into_iter().map(|atom| atom.to_string()).collect()
-}
-
-/// How a proof ended. Only [`Outcome::Proved`] makes an atom positive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// The atom follows from the theory and the background.
-    Proved,
-    /// It does not.
-    Failed,
-    /// The steps or the memory that a proof may take ran out.
-    Exhausted,
-    /// An exception was not caught, as when a predicate is unknown; or the atom has a variable
-    /// that the theory can test but not fill in.
-    Error,
-}
-
-/// What a theory says of one atom.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Prediction {
-    outcome: Outcome,
-    answers: Vec<Term>,
-    clause: Option<usize>,
-    steps: u64,
-    fault: Option<String>,
-}
-
-impl Prediction {
-    fn new(inner: ulearn_model::Prediction) -> Prediction {
-        Prediction {
-            outcome: match inner.outcome {
-                resolver::Outcome::Proved => Outcome::Proved,
-                resolver::Outcome::Failed => Outcome::Failed,
-                resolver::Outcome::Exhausted => Outcome::Exhausted,
-                resolver::Outcome::Error => Outcome::Error,
-            },
-            clause: inner.answers.first().and_then(|answer| answer.clause),
-            answers: inner.answers.into_iter().map(|answer| Term(answer.atom)).collect(),
-            steps: inner.steps,
-            fault: inner.fault,
-        }
-    }
-
-    /// Whether the atom is proved. If not, it is negative only if the [outcome](Self::outcome) is
-    /// [`Outcome::Failed`].
-    pub fn is_positive(&self) -> bool {
-        self.outcome == Outcome::Proved
-    }
-
-    /// Proved if there is an answer, and otherwise how the proof ended.
-    pub fn outcome(&self) -> Outcome {
-        self.outcome
-    }
-
-    /// The distinct instances of the atom that were proved, in the order found.
-    pub fn answers(&self) -> &[Term] {
-        &self.answers
-    }
-
-    /// The index in [`Theory::clauses`] of the first clause that proves the first answer. An atom
-    /// that the background proves alone has none.
-    pub fn clause(&self) -> Option<usize> {
-        self.clause
-    }
-
-    /// The steps that the proof took.
-    pub fn steps(&self) -> u64 {
-        self.steps
-    }
-
-    /// What ended the proof, in words, if it ran out of steps or raised an error. There may then be
-    /// more answers than were found.
-    pub fn fault(&self) -> Option<&str> {
-        self.fault.as_deref()
-    }
 }

@@ -1,6 +1,6 @@
 //! What a learner reports as it goes.
 
-use ulearn_learn::Event;
+use ulearn_learner::Event;
 
 use crate::Clause;
 
@@ -37,6 +37,8 @@ pub enum Progress {
         /// Its mistakes on the examples that it was tried on.
         mistakes: u64,
     },
+    /// The search is over, and its result is being checked.
+    Checking,
 }
 
 impl Progress {

@@ -3,17 +3,15 @@
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
-use ulearn_task::{self as task, Loader, SettingValue, Settings};
+use indexmap::IndexSet;
+use ulearn_model as model;
+use ulearn_task::{self as task, ClauseFile, Loader, SettingValue, Settings};
 
-use crate::control::Limits;
+use crate::control::{Limits, limit_options};
 use crate::{
-    Cancel, Diagnostic, Error, Learned, Learning, Prediction, Predictor, Result, Score, Theory,
+    Bound, Diagnostic, Learned, Learning, Prediction, Predictor, Result, Score, Session, Theory,
 };
-
-/// What stands for the file's name in an error about a theory's text.
-pub(crate) const THEORY_NAME: &str = "<theory>";
 
 /// Background knowledge, examples, bias and settings.
 ///
@@ -28,6 +26,8 @@ struct Loaded {
     warnings: Vec<Diagnostic>,
     /// Absolute, so that they are still known if the working directory changes.
     inputs: Arc<[PathBuf]>,
+    has_example_files: bool,
+    session: Option<Session>,
 }
 
 impl Task {
@@ -54,6 +54,36 @@ impl Task {
     /// A setting's value, unless it is unset or unknown.
     pub fn setting(&self, name: &str) -> Option<String> {
         setting(&self.inner().settings, name)
+    }
+
+    /// Every setting, with its value in words.
+    pub fn settings(&self) -> impl Iterator<Item = (&'static str, String)> {
+        self.inner().settings.iter().map(|(name, value)| (name, value.to_string()))
+    }
+
+    /// The setting `bound`.
+    pub fn bound(&self) -> Bound {
+        self.inner().settings.bound
+    }
+
+    /// The predicates that its head modes are for, as `name/arity`.
+    pub fn targets(&self) -> Vec<String> {
+        self.inner().bias.targets().iter().map(ToString::to_string).collect()
+    }
+
+    /// The files that were read.
+    pub fn files(&self) -> &[PathBuf] {
+        self.inner().files()
+    }
+
+    /// Whether it has any example.
+    pub fn has_examples(&self) -> bool {
+        !self.inner().examples.is_empty()
+    }
+
+    /// What its directives wrote.
+    pub fn output(&self) -> &str {
+        &self.inner().output
     }
 
     /// Learns with the learner that suits the task, as `ulearn learn` does with no flags.
@@ -85,23 +115,44 @@ impl Task {
     /// Any other file of clauses will do too, and takes the task's operators and bound.
     pub fn load_theory(&self, path: impl AsRef<Path>) -> Result<Theory> {
         let path = path.as_ref();
-        Limits::default().run(|_| self.theory(task::ClauseFile::open(path)))
+        self.limits().run(|_| self.theory(&ClauseFile::open(path)?))
     }
 
     /// Reads a theory from text, as [`Task::load_theory`] does from a file.
     pub fn parse_theory(&self, text: &str) -> Result<Theory> {
-        Limits::default().run(|_| self.theory(task::ClauseFile::text(THEORY_NAME, text)))
+        self.limits().run(|_| self.parse_theory_here(text))
     }
 
-    /// A theory that has been read, if it can be run.
-    pub(crate) fn theory(
-        &self,
-        file: Result<task::ClauseFile, task::Diagnostic>,
-    ) -> Result<Theory> {
-        let theory = ulearn_model::Theory::read(&file.map_err(Error::input)?, self.inner())
-            .map_err(Error::input)?;
-        self.inner().program.with_theory(&theory.clauses).map_err(Error::learning)?;
+    /// The same, for a caller that is on one of ulearn's threads.
+    pub(crate) fn parse_theory_here(&self, text: &str) -> Result<Theory> {
+        self.theory(&ClauseFile::text("<theory>", text)?)
+    }
+
+    /// A file's theory, if it can be run.
+    fn theory(&self, file: &ClauseFile) -> Result<Theory> {
+        let theory = model::Theory::read(file, self.inner())?;
+        theory.over(&self.inner().program)?;
         Ok(Theory::new(theory, self))
+    }
+
+    /// A theory as it is to be run here on any goal, or else no clauses under the task's bound.
+    pub(crate) fn adopt_or_empty(
+        &self,
+        theory: Option<&Theory>,
+    ) -> (model::Theory, Vec<task::Diagnostic>) {
+        match theory {
+            Some(theory) => theory.inner().adopt(self.inner(), &IndexSet::new()),
+            None => (model::Theory { bound: self.bound(), ..Default::default() }, Vec::new()),
+        }
+    }
+
+    /// What a call on this task starts from.
+    pub(crate) fn limits(&self) -> Limits {
+        Limits { session: self.0.session.clone(), ..Limits::default() }
+    }
+
+    pub(crate) fn has_example_files(&self) -> bool {
+        self.0.has_example_files
     }
 
     pub(crate) fn inner(&self) -> &task::Task {
@@ -134,9 +185,16 @@ pub struct TaskBuilder {
     loader: Loader,
     limits: Limits,
     texts: usize,
+    has_example_files: bool,
+    is_unchecked: bool,
 }
 
 impl TaskBuilder {
+    pub(crate) fn within(session: &Session) -> Self {
+        let limits = Limits { session: Some(session.clone()), ..Limits::default() };
+        TaskBuilder { limits, ..TaskBuilder::default() }
+    }
+
     /// Adds a Prolog file, a folder that holds a task, or an Aleph stem: `x` for `x.b`, `x.f` and
     /// `x.n`.
     pub fn path(self, path: impl AsRef<Path>) -> Self {
@@ -168,15 +226,15 @@ impl TaskBuilder {
         self.named_text("<negatives>.n", facts(atoms))
     }
 
-    /// Takes positives from this file of atoms, as `--pos` does. Once such a file is given, of
+    /// Takes positives from this file of atoms. Once such a file is given, of
     /// either label, such files hold the only examples.
     pub fn positives_file(self, path: impl AsRef<Path>) -> Self {
-        TaskBuilder { loader: self.loader.pos(path), ..self }
+        TaskBuilder { loader: self.loader.pos(path), has_example_files: true, ..self }
     }
 
     /// Takes negatives from this file of atoms, as [`TaskBuilder::positives_file`] takes positives.
     pub fn negatives_file(self, path: impl AsRef<Path>) -> Self {
-        TaskBuilder { loader: self.loader.neg(path), ..self }
+        TaskBuilder { loader: self.loader.neg(path), has_example_files: true, ..self }
     }
 
     /// Gives a setting, such as `noise`, `seed` or `bound`, whatever the files say.
@@ -189,23 +247,13 @@ impl TaskBuilder {
         TaskBuilder { loader: self.loader.encoding(name), ..self }
     }
 
-    /// Reads with this many threads, up to 1024. The default, 0, is one for each core.
-    pub fn threads(mut self, count: usize) -> Self {
-        self.limits.threads = count;
-        self
+    /// Leaves out the [search for likely mistakes](Task::check_quickly), which a task that is only
+    /// to run theories has no need of.
+    pub fn unchecked(self) -> Self {
+        TaskBuilder { is_unchecked: true, ..self }
     }
 
-    /// Makes [`build`](Self::build) fail if it takes longer than this. It has no hold on the task.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.limits.timeout = Some(timeout);
-        self
-    }
-
-    /// Makes [`build`](Self::build) fail once `cancel` is thrown. It has no hold on the task.
-    pub fn cancel_on(mut self, cancel: &Cancel) -> Self {
-        self.limits.cancel = cancel.clone();
-        self
-    }
+    limit_options!("[`build`](Self::build) then fails. It has no hold on the task.");
 
     /// Reads everything, runs its directives, and looks for likely mistakes.
     ///
@@ -214,11 +262,19 @@ impl TaskBuilder {
     /// If any part cannot be read or a setting is wrong, there is no task, and the error lists each
     /// mistake.
     pub fn build(self) -> Result<Task> {
-        self.limits.run(|cancel| {
-            let task = self.loader.cancel(cancel.clone()).load().map_err(Error::input)?;
-            let warnings = Diagnostic::all(task.warnings.iter().cloned().chain(task.check()));
+        let TaskBuilder { loader, limits, has_example_files, is_unchecked, .. } = self;
+        limits.run(|call| {
+            // The task keeps this flag, for the files that it reads later.
+            let cancel = match &limits {
+                Limits { session: Some(it), timeout: None, cancel: None, .. } => &it.0.timer.cancel,
+                _ => call.cancel,
+            };
+            let task = loader.cancel(cancel.clone()).load()?;
+            let mistakes = if is_unchecked { Vec::new() } else { task.check() };
+            let warnings = call.warnings(task.warnings.iter().cloned().chain(mistakes));
             let inputs = task.files().iter().flat_map(std::path::absolute).collect();
-            Ok(Task(Arc::new(Loaded { task, warnings, inputs })))
+            let session = limits.session.clone();
+            Ok(Task(Arc::new(Loaded { task, warnings, inputs, has_example_files, session })))
         })
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::{Serialize, Serializer};
 use ulearn_syntax as syntax;
 
 /// A Prolog term. It is cheap to clone, and shows as text that reads back as the same term.
@@ -22,6 +23,11 @@ impl Term {
     /// The argument at this index, from 0.
     pub fn arg(&self, index: usize) -> Option<Term> {
         self.0.args().get(index).cloned().map(Term)
+    }
+
+    /// The number of its symbols: the n of a [`Bound`](crate::Bound).
+    pub fn size(&self) -> u64 {
+        self.0.size()
     }
 
     /// The items of a proper list.
@@ -50,18 +56,6 @@ impl Term {
     }
 }
 
-impl fmt::Display for Term {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
-    }
-}
-
-impl fmt::Debug for Term {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Term({self})")
-    }
-}
-
 /// A rule or a fact. It shows on one line, with its full stop.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Clause(pub(crate) syntax::Clause);
@@ -76,16 +70,34 @@ impl Clause {
     pub fn body(&self) -> impl ExactSizeIterator<Item = Term> + DoubleEndedIterator {
         self.0.body.iter().cloned().map(Term)
     }
-}
 
-impl fmt::Display for Clause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+    /// Its text as in a theory's file, with a goal on each line.
+    pub fn pretty(&self) -> impl fmt::Display {
+        self.0.pretty()
     }
 }
 
-impl fmt::Debug for Clause {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Clause({self})")
-    }
+/// Each is shown and serialised as its text.
+macro_rules! as_text {
+    ($($name:ident),+) => {$(
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                write!(f, "{}({self})", stringify!($name))
+            }
+        }
+
+        impl Serialize for $name {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )+};
 }
+
+as_text!(Term, Clause);

@@ -4,10 +4,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use ulearn_model::Comments;
+use serde::{Serialize, Serializer};
+use ulearn_model as model;
 use ulearn_task::OutputFile;
 
-use crate::{Clause, Error, Result, Task};
+use crate::{Bound, Clause, Comments, Result, Task};
 
 /// A logic program, with the bound on the steps of its proofs.
 ///
@@ -28,18 +29,17 @@ use crate::{Clause, Error, Result, Task};
 /// ```
 #[derive(Clone)]
 pub struct Theory {
-    inner: Arc<ulearn_model::Theory>,
+    inner: Arc<model::Theory>,
     /// The files of its task, which saving must not replace.
     inputs: Arc<[PathBuf]>,
 }
 
 impl Theory {
-    pub(crate) fn new(mut inner: ulearn_model::Theory, task: &Task) -> Theory {
-        inner.clauses.iter_mut().for_each(|clause| *clause = clause.renumbered());
+    pub(crate) fn new(inner: model::Theory, task: &Task) -> Theory {
         Theory { inner: Arc::new(inner), inputs: task.inputs() }
     }
 
-    pub(crate) fn inner(&self) -> &ulearn_model::Theory {
+    pub(crate) fn inner(&self) -> &model::Theory {
         &self.inner
     }
 
@@ -58,6 +58,18 @@ impl Theory {
         self.inner.length()
     }
 
+    /// The bound on the steps of its proofs.
+    pub fn bound(&self) -> Bound {
+        self.inner.bound
+    }
+
+    /// The same clauses under another bound.
+    #[must_use]
+    pub fn with_bound(mut self, bound: Bound) -> Theory {
+        Arc::make_mut(&mut self.inner).bound = bound;
+        self
+    }
+
     /// The steps that a proof may take, if its goal has this many symbols.
     pub fn step_bound(&self, symbols: u64) -> u64 {
         self.inner.bound.budget(symbols)
@@ -69,6 +81,11 @@ impl Theory {
         self.inner.relies_on_bound
     }
 
+    /// The text of its file, with these comments.
+    pub fn commented(&self, comments: &Comments) -> String {
+        self.inner.to_file(comments)
+    }
+
     /// Writes its file, which [`Task::load_theory`] and the command line read. The file appears
     /// whole or not at all.
     ///
@@ -76,14 +93,35 @@ impl Theory {
     ///
     /// Fails if the path cannot be written, or is one of the files of the theory's task.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let file = OutputFile::new(path.as_ref(), self.inputs.iter());
-        file.and_then(|file| file.write(|out| write!(out, "{self}"))).map_err(Error::output)
+        let file = OutputFile::new(path.as_ref(), self.inputs.iter())?;
+        Ok(file.write(|out| write!(out, "{self}"))?)
+    }
+}
+
+#[derive(Serialize)]
+#[serde(remote = "Bound")]
+pub(crate) struct BoundKeys {
+    coefficient: u64,
+    degree: u32,
+}
+
+impl Serialize for Theory {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        #[derive(Serialize)]
+        struct Keys {
+            theory: Vec<Clause>,
+            length: usize,
+            #[serde(with = "BoundKeys")]
+            bound: Bound,
+        }
+        let (theory, length) = (self.clauses().collect(), self.literals());
+        Keys { theory, length, bound: self.bound() }.serialize(serializer)
     }
 }
 
 impl PartialEq for Theory {
     fn eq(&self, other: &Theory) -> bool {
-        self.inner == other.inner
+        self.to_string() == other.to_string()
     }
 }
 
@@ -91,7 +129,7 @@ impl Eq for Theory {}
 
 impl fmt::Display for Theory {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.inner.to_file(&Comments::default()))
+        f.write_str(&self.commented(&Comments::default()))
     }
 }
 

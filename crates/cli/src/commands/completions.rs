@@ -2,9 +2,10 @@
 
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
+use ulearn::Result;
 
 use crate::Cli;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::output::to_stdout;
 
 /// Print a script that makes a shell complete ulearn's commands and flags
@@ -18,7 +19,7 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<Exit, Failure> {
+    pub fn run(self) -> Result<Exit> {
         // The generator panics if a write fails, so it is given memory to write to.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "ulearn", &mut script);

@@ -1,15 +1,15 @@
 //! `ulearn export`.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Args;
 use serde_json::json;
+use ulearn::Result;
 
 use crate::context::Context;
-use crate::exit::{Exit, Failure};
-use crate::flags::{TaskFlags, program_with};
-use crate::output::{OutputFile, to_stdout};
+use crate::exit::Exit;
+use crate::flags::TaskFlags;
+use crate::output;
 
 /// Write the background and a theory as one plain Prolog file
 #[derive(Args)]
@@ -27,26 +27,18 @@ pub struct Export {
 }
 
 impl Export {
-    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         let task = self.task.load(context)?;
-        let theory =
-            self.task.read_theory(task, &self.theory, &task.example_predicates(), context)?;
-        program_with(task, &theory)?;
+        let theory = self.task.theory(task, &self.theory, context)?;
+        let file = output::file(&self.output, task.files().iter().chain([&self.theory]))?;
         context.stake.raise();
-        let export = |out: &mut dyn Write| theory.export(task, out);
-        match (&self.output, context.json) {
-            (Some(path), json) => {
-                OutputFile::new(path, task.files().iter().chain([&self.theory]))?.write(export)?;
-                if json {
-                    context.print_json(json!({ "file": path.to_string_lossy() }))?;
-                }
-            }
-            (None, true) => {
-                let mut text = Vec::new();
-                export(&mut text).expect("memory takes every write");
-                context.print_json(json!({ "program": String::from_utf8_lossy(&text) }))?;
-            }
-            (None, false) => to_stdout(export)?,
+        let exported = task.export(&theory)?;
+        context.warn_of(&exported.warnings);
+        if let Some(file) = file {
+            file.write(|out| out.write_all(exported.program.as_bytes()))?;
+            context.show(&json!({ "file": file.path().to_string_lossy() }), |_| "")?;
+        } else {
+            context.show(&exported, |_| &exported.program)?;
         }
         Ok(Exit::Done)
     }

@@ -3,16 +3,15 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn_learn::Problem;
+use ulearn::{Learned, Result, Stop};
 
 use crate::context::Context;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 use crate::flags::TaskFlags;
-use crate::learner::LearnerFlags;
-use crate::output::two_files;
-use crate::progress::watched;
+use crate::learner_flags::LearnerFlags;
+use crate::output::{OutputFile, two_files};
 use crate::report::{self, ReportFlag, learn_page};
-use crate::summary::Summary;
+use crate::text::learned::{comments, size, totals};
 
 /// Learn a theory from examples and background knowledge
 #[derive(Args)]
@@ -33,18 +32,41 @@ pub struct Learn {
 }
 
 impl Learn {
-    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         let task = self.learner.load(&self.task, context)?;
         let [file, report] = two_files([&self.output, &self.report.report], task.files())?;
-        task.check().iter().for_each(|warning| context.warn(warning));
-        let learner = self.learner.choose(task)?;
-        let learned = watched(context, |control| learner.learn(&Problem::new(task), control));
-        let learned = learned.map_err(|error| context.blame(error))?;
-        let summary = Summary::new(task, learned, context)?;
+        context.warn_of(&task.check_quickly()?);
+        let learned = self.learner.learning(task, context)?.run()?;
+        context.warn_of(learned.warnings());
         // Whatever becomes of the report, the theory is delivered.
         let reported =
-            report.map(|file| report::save(&file, learn_page(&summary, context)?, context));
-        let exit = summary.deliver(summary.json(context), file.as_ref(), context);
+            report.map(|file| report::save(&file, learn_page(task, &learned, context)?, context));
+        let exit = deliver(&learned, file.as_ref(), context);
         reported.unwrap_or(Ok(())).and(exit)
     }
+}
+
+fn deliver(learned: &Learned, file: Option<&OutputFile>, context: &Context) -> Result<Exit> {
+    let found = !learned.theory().is_empty();
+    let text = learned.theory().commented(&comments(learned));
+    // An earlier theory in the file is worth more than none.
+    context.deliver(learned, &text, file.filter(|_| found))?;
+    let when = match learned.stop() {
+        Stop::Complete => "",
+        Stop::TimedOut => " before the time ran out",
+        _ => " before the search was interrupted",
+    };
+    match file.map(|file| file.path().display()) {
+        Some(path) if found => {
+            let size = (learned.stop() != Stop::Complete).then(|| size(learned));
+            let lines = Vec::from_iter(size.into_iter().chain(totals(learned)));
+            context.inform(format_args!("Wrote {path}. {}", lines.join("\n")));
+        }
+        Some(path) => {
+            context.inform(format_args!("No theory was found{when}, so {path} was not written."))
+        }
+        None if found => {}
+        None => context.inform(format_args!("No theory was found{when}.")),
+    }
+    Ok(Exit::after_search(learned.stop(), found))
 }

@@ -3,22 +3,21 @@
 mod check;
 mod completions;
 mod cv;
-mod enumerate;
 mod explain;
 mod export;
 mod learn;
 mod plan;
 mod predict;
 mod query;
-mod simulate;
 mod speedup;
-mod stream;
 mod test;
 
 use clap::Subcommand;
+use ulearn::Result;
 
 use crate::context::Context;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
+use crate::papers::{enumerate, simulate, stream};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -39,7 +38,7 @@ pub enum Command {
 }
 
 impl Command {
-    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         match self {
             Command::Learn(command) => command.run(context),
             Command::Cv(command) => command.run(context),

@@ -3,17 +3,12 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn_analysis::Figures;
-use ulearn_learn::Problem;
-use ulearn_model::{Theory, certify, roc_area};
-use ulearn_task::ExampleSource;
+use ulearn::{Predictor, Result, Tested};
 
 use crate::context::Context;
-use crate::exit::{Exit, Failure};
-use crate::flags::TaskFlags;
-use crate::scores::{
-    bound_json, covers_json, figures_json, measures_table, roc_line, warn_of_faults,
-};
+use crate::exit::Exit;
+use crate::flags::{Maybe, TaskFlags};
+use crate::text::scores::{confusion, measures_table, roc_line};
 
 /// Score a theory on labelled examples
 #[derive(Args)]
@@ -31,52 +26,25 @@ pub struct Test {
 }
 
 impl Test {
-    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         let task = self.task.load(context)?;
-        let theory =
-            self.task.read_theory(task, &self.theory, &task.example_predicates(), context)?;
-        let examples = match &task.test_examples {
-            _ if !self.held_out => &task.examples,
-            Some(examples) => examples,
-            None => return Err(Failure::usage("the task sets neither test_pos nor test_neg")),
-        };
-        if examples.is_empty() {
-            return Err(Failure::usage(
-                "there are no examples to test on; --pos and --neg give some",
-            ));
-        }
-        let certificate = certify(&task.program, &theory, examples, &context.cancel);
-        let certificate = certificate.map_err(|error| context.blame(error))?;
-        let area = roc_area(&task.program, &theory, examples, &context.cancel);
-        let area = area.map_err(|error| context.blame(error))?;
-        let training = self.held_out.then_some(&task.examples as &dyn ExampleSource);
-        let problem = Problem { examples, ..Problem::new(task) };
-        let figures =
-            Figures::held_out(&problem, &theory, certificate.tally, training, &context.cancel);
-        let figures = figures.map_err(|error| context.blame(error))?;
-        context.check_running()?;
-        warn_of_faults(&certificate.faults, context);
-        if context.json {
-            let mut object = figures_json(&figures);
-            object["roc_area"] = area.into();
-            object["bound"] = bound_json(theory.bound);
-            object["clauses"] = covers_json(&theory, &certificate.clauses);
-            context.print_json(object)?;
-        } else {
-            context.print(table(&figures, &theory, area))?;
-        }
+        let theory = self.task.theory(task, &self.theory, context)?;
+        let tested =
+            task.predictor(&theory).when(self.held_out, Predictor::held_out).test_fully()?;
+        context.warn_of(&tested.warnings);
+        context.show(&tested, table)?;
         Ok(Exit::Done)
     }
 }
 
-fn table(figures: &Figures, theory: &Theory, roc_area: Option<f64>) -> String {
-    let tally = figures.tally;
+fn table(Tested { score, roc_area, bound, .. }: &Tested) -> String {
+    let [tp, fn_, tn, fp] = confusion(score);
     let mut text = format!("{:<10}{:>10}{:>12}\n", "", "proved", "not proved");
-    text += &format!("{:<10}{:>10}{:>12}\n", "positive", tally.tp, tally.fn_);
-    text += &format!("{:<10}{:>10}{:>12}\n\n", "negative", tally.fp, tally.tn);
-    text += &measures_table(figures, "");
-    text += &roc_line(roc_area, "");
-    let counts = [("exhausted", tally.exhausted), ("errors", tally.errors)];
+    text += &format!("{:<10}{tp:>10}{fn_:>12}\n", "positive");
+    text += &format!("{:<10}{fp:>10}{tn:>12}\n\n", "negative");
+    text += &measures_table(score, "");
+    text += &roc_line(*roc_area, "");
+    let counts = [("exhausted", score.exhausted()), ("errors", score.errors())];
     text.extend(counts.map(|(name, count)| format!("{name:<18}{count:>7}\n")));
-    text + &format!("{:<18}{:>7}  (bound {})\n", "most steps", tally.max_steps, theory.bound)
+    text + &format!("{:<18}{:>7}  (bound {bound})\n", "most steps", score.max_steps())
 }

@@ -1,11 +1,11 @@
 //! Error and training-set size, layer by layer.
 
 use maud::{Markup, html};
-use ulearn_learn::layered::{Layer, Layering};
+use ulearn::{Layer, Layering};
 
 use super::parts::figure;
 use crate::chart::Line;
-use crate::layered::layers_table;
+use crate::text::layers::layers_table;
 
 pub fn layers(layering: &Layering) -> Markup {
     let line = |label: &str, dashed, value: fn(&Layer) -> Option<f64>| {
@@ -19,11 +19,11 @@ pub fn layers(layering: &Layering) -> Markup {
         .scroll { pre.table { (layers_table(layering)) } }
         (chart("Error after each layer", "error", [
             line("measured on later examples", false, Layer::error),
-            line("predicted", true, |layer| layer.predicted),
+            line("predicted", true, Layer::predicted),
         ]))
         (chart("Examples for each layer", "examples", [
-            line("seen so far", false, |layer| Some(layer.seen as f64)),
-            line("trained on", false, |layer| Some(layer.trained_on as f64)),
+            line("seen so far", false, |layer| Some(layer.seen() as f64)),
+            line("trained on", false, |layer| Some(layer.trained_on() as f64)),
         ]))
     }
 }

@@ -1,7 +1,6 @@
 //! `--report`: one HTML page that needs no other file and runs no script. `maud` escapes all that
 //! is put into the page, so users' atoms stay text.
 
-mod conditions;
 mod cv;
 mod layers;
 mod learn;
@@ -13,13 +12,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use ulearn_task::Task;
+use ulearn::{Result, Task};
 
 pub use cv::cv_page;
 pub use learn::learn_page;
 
 use crate::context::Context;
-use crate::exit::Failure;
 use crate::output::OutputFile;
 
 #[derive(Args)]
@@ -29,16 +27,8 @@ pub struct ReportFlag {
     pub report: Option<PathBuf>,
 }
 
-impl ReportFlag {
-    /// The file, if one was asked for. It may replace neither the task's files nor the `others`.
-    pub fn file(&self, task: &Task, others: &[PathBuf]) -> Result<Option<OutputFile>, Failure> {
-        let inputs = task.files().iter().chain(others);
-        Ok(self.report.as_ref().map(|path| OutputFile::new(path, inputs)).transpose()?)
-    }
-}
-
 /// Writes the page.
-pub fn save(file: &OutputFile, page: Markup, context: &Context) -> Result<(), Failure> {
+pub fn save(file: &OutputFile, page: Markup, context: &Context) -> Result<()> {
     file.write(|out| out.write_all(page.0.as_bytes()))?;
     context.inform(format_args!("Wrote {}.", file.path().display()));
     Ok(())
@@ -46,7 +36,7 @@ pub fn save(file: &OutputFile, page: Markup, context: &Context) -> Result<(), Fa
 
 /// What every page has around its own sections.
 fn page(kind: &str, task: &Task, context: &Context, sections: Markup) -> Markup {
-    let targets: Vec<String> = task.bias.targets().iter().map(ToString::to_string).collect();
+    let targets = task.targets();
     let title = if targets.is_empty() {
         kind.to_owned()
     } else {
@@ -70,7 +60,7 @@ fn page(kind: &str, task: &Task, context: &Context, sections: Markup) -> Markup 
                 (sections)
                 h2 { "Task" }
                 ul.files { @for file in task.files() { li { code { (file.display()) } } } }
-                ul.atoms { @for (name, value) in task.settings.iter() { li { (name) " = " (value) } } }
+                ul.atoms { @for (name, value) in task.settings() { li { (name) " = " (value) } } }
                 footer { "Made by ulearn " (env!("CARGO_PKG_VERSION")) "." }
             }
         }

@@ -1,35 +1,32 @@
 //! Pieces that both pages use.
 
 use maud::{Markup, PreEscaped, html};
-use ulearn_analysis::{Figures, Verdict};
-use ulearn_resolver::Outcome;
-use ulearn_syntax::Clause;
+use ulearn::{Clause, Judgement, Outcome, Score};
 
 use crate::chart::{Axis, Chart, Line};
-use crate::figures::outcome_name;
-use crate::scores::{accuracy_marks, named_measures, percent};
+use crate::text::scores::{accuracy_marks, confusion, named_measures, percent};
 
 /// The most examples that one list names.
 const MOST_LISTED: usize = 300;
 
 /// The confusion matrix beside the measures.
-pub fn scores(figures: &Figures, roc_area: Option<f64>) -> Markup {
-    let (tally, marks) = (figures.tally, accuracy_marks(figures));
+pub fn scores(score: &Score, roc_area: Option<f64>) -> Markup {
+    let ([tp, fn_, tn, fp], marks) = (confusion(score), accuracy_marks(score));
     html! {
         .columns {
             table.matrix {
                 tr { td {} th { "proved" } th { "not proved" } }
-                tr { th { "positive" } td.right { (tally.tp) } td.wrong[tally.fn_ > 0] { (tally.fn_) } }
-                tr { th { "negative" } td.wrong[tally.fp > 0] { (tally.fp) } td.right { (tally.tn) } }
+                tr { th { "positive" } td.right { (tp) } td.wrong[fn_ > 0] { (fn_) } }
+                tr { th { "negative" } td.wrong[fp > 0] { (fp) } td.right { (tn) } }
             }
             table {
-                @for (name, share) in named_measures(figures.measures()) {
+                @for (name, share) in named_measures(score) {
                     tr { th { (name) } td { (percent(share)) } }
                 }
                 @if let Some(area) = roc_area { tr { th { "ROC area" } td { (format!("{area:.3}")) } } }
             }
         }
-        @if !marks.is_empty() { p { strong { "Accuracy " (percent(figures.measures().accuracy)) (marks) "." } } }
+        @if !marks.is_empty() { p { strong { "Accuracy " (percent(score.accuracy())) (marks) "." } } }
     }
 }
 
@@ -53,23 +50,23 @@ pub fn bar(class: &str, part: u64, whole: u64, unit: &str) -> Markup {
 }
 
 /// A list that opens on a click, or nothing if there is nothing to list.
-pub fn examples<'a>(heading: &str, verdicts: impl IntoIterator<Item = &'a Verdict>) -> Markup {
-    let verdicts: Vec<&Verdict> = verdicts.into_iter().collect();
+pub fn examples<'a>(heading: &str, judgements: impl IntoIterator<Item = &'a Judgement>) -> Markup {
+    let judgements: Vec<&Judgement> = judgements.into_iter().collect();
     html! {
-        @if !verdicts.is_empty() {
+        @if !judgements.is_empty() {
             details {
-                summary { (heading) " (" (verdicts.len()) ")" }
+                summary { (heading) " (" (judgements.len()) ")" }
                 ul.atoms {
-                    @for Verdict { example, outcome, .. } in verdicts.iter().take(MOST_LISTED) {
+                    @for Judgement { atom, outcome, .. } in judgements.iter().take(MOST_LISTED) {
                         li {
-                            (example.atom)
+                            (atom)
                             @if matches!(outcome, Outcome::Exhausted | Outcome::Error) {
-                                " " em { (outcome_name(*outcome)) }
+                                " " em { (outcome) }
                             }
                         }
                     }
                 }
-                @if verdicts.len() > MOST_LISTED {
+                @if judgements.len() > MOST_LISTED {
                     p.note { "These are the first " (MOST_LISTED) ". " code { "ulearn predict" } " labels them all." }
                 }
             }
@@ -78,10 +75,10 @@ pub fn examples<'a>(heading: &str, verdicts: impl IntoIterator<Item = &'a Verdic
 }
 
 /// The two lists of examples that a theory gets wrong.
-pub fn mistakes(verdicts: &[Verdict]) -> Markup {
+pub fn mistakes(judgements: &[Judgement]) -> Markup {
     let wrong = |positive: bool| {
-        verdicts.iter().filter(move |it| {
-            it.example.positive == positive && (it.outcome == Outcome::Proved) != positive
+        judgements.iter().filter(move |it| {
+            it.positive == positive && (it.outcome == Outcome::Proved) != positive
         })
     };
     html! {

@@ -3,28 +3,27 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
-use ulearn_analysis::Verdict;
-use ulearn_resolver::Bound;
+use ulearn::{Bound, Judgement};
 
 use super::parts::figure;
 use crate::chart::Line;
-use crate::figures::counted;
+use crate::text::counted;
 
 /// A curve over all examples is drawn through this many intervals at most.
 const INTERVALS: usize = 50;
 
-pub fn steps(verdicts: &[Verdict], bound: Bound) -> Markup {
+pub fn steps(judgements: &[Judgement], bound: Bound) -> Markup {
     let mut most_by_size: BTreeMap<u64, u64> = BTreeMap::new();
-    for verdict in verdicts {
-        let most = most_by_size.entry(verdict.example.atom.size()).or_default();
-        *most = verdict.steps.max(*most);
+    for judgement in judgements {
+        let most = most_by_size.entry(judgement.atom.size()).or_default();
+        *most = judgement.steps.max(*most);
     }
-    let Some(longest) = verdicts.iter().max_by_key(|verdict| verdict.steps) else {
+    let Some(longest) = judgements.iter().max_by_key(|judgement| judgement.steps) else {
         return html! {};
     };
-    let budget = bound.budget(longest.example.atom.size());
+    let budget = bound.budget(longest.atom.size());
     let limit = |points| Line { label: format!("bound {bound}"), points, dashed: true };
-    let mut lines = vec![quantiles(verdicts, true), quantiles(verdicts, false)];
+    let mut lines = vec![quantiles(judgements, true), quantiles(judgements, false)];
     // With examples of one size the bound is one number, and needs no chart of its own.
     let one_size = most_by_size.len() == 1;
     if one_size {
@@ -36,7 +35,7 @@ pub fn steps(verdicts: &[Verdict], bound: Bound) -> Markup {
     html! {
         h2 { "Steps" }
         p {
-            "The longest proof is that of " code { (longest.example.atom) } ". It takes "
+            "The longest proof is that of " code { (longest.atom) } ". It takes "
             (counted(longest.steps, "step")) " of the " (budget) " that the bound allows."
         }
         (figure("Steps for each example", "% of examples, cheapest first", "steps", lines))
@@ -49,9 +48,9 @@ pub fn steps(verdicts: &[Verdict], bound: Bound) -> Markup {
     }
 }
 
-fn quantiles(verdicts: &[Verdict], positive: bool) -> Line {
-    let chosen = verdicts.iter().filter(|verdict| verdict.example.positive == positive);
-    let mut steps: Vec<u64> = chosen.map(|verdict| verdict.steps).collect();
+fn quantiles(judgements: &[Judgement], positive: bool) -> Line {
+    let chosen = judgements.iter().filter(|judgement| judgement.positive == positive);
+    let mut steps: Vec<u64> = chosen.map(|judgement| judgement.steps).collect();
     steps.sort_unstable();
     let last = steps.len().saturating_sub(1);
     let intervals = last.clamp(1, INTERVALS);

@@ -1,10 +1,10 @@
 //! What `--tune` tried.
 
 use maud::{Markup, html};
-use ulearn_learn::tune::Tuning;
+use ulearn::Tuning;
 
-use crate::scores::percent;
-use crate::tuning::tuning_words;
+use crate::text::scores::percent;
+use crate::text::tuning::tuning_words;
 
 pub fn tuning(tuning: &Tuning) -> Markup {
     html! {
@@ -14,8 +14,8 @@ pub fn tuning(tuning: &Tuning) -> Markup {
             .scroll { table.wide {
                 tr { th { "choice" } th { "inner score" } th { "literals" } }
                 @for trial in &tuning.trials {
-                    tr.chosen[trial.choice == tuning.chosen().choice] {
-                        th { code { (trial.choice) } }
+                    tr.chosen[trial.options == tuning.chosen.options] {
+                        th { code { (trial.options) } }
                         td { (percent(Some(trial.score))) }
                         td { (format!("{:.1}", trial.length)) }
                     }

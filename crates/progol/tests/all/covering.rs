@@ -90,7 +90,7 @@ fn uncovered_positives_are_listed_with_the_limit_and_the_nearest_miss() {
     assert_eq!(certificate(&task, &learned).uncovered, [Term::compound("good", [Term::Int(4)])]);
     let note = learned.notes[0].to_string();
     assert!(
-        ["good(4)", "red(A)", "`noise`", "--set clauselength=3"]
+        ["good(4)", "red(A)", "`noise`", &ulearn_task::Mention::set("clauselength", 3)]
             .iter()
             .all(|word| note.contains(word)),
         "{note}"

@@ -155,7 +155,11 @@ fn wrong_labels_are_explained_without_noisy_and_absorbed_with_it() {
     let text = facts + &(0..20).map(label).collect::<String>();
     let bias = "head_pred(f,1). body_pred(even,1). body_pred(odd,1).";
     let strict = learn(&popper(bias, &text));
-    assert!(!strict.optimal && notes(&strict).contains("--noisy"), "{}", notes(&strict));
+    assert!(
+        !strict.optimal && notes(&strict).contains(&ulearn_task::Mention::Noisy.to_string()),
+        "{}",
+        notes(&strict)
+    );
     let noisy = learn(&popper(bias, &format!(":- set(noisy, true).\n{text}")));
     assert!(noisy.optimal);
     assert_eq!(clauses(&noisy), ["f(A):-even(A)."]);

@@ -9,7 +9,7 @@ use ulearn_syntax::Term;
 use super::modes::scheme_for;
 use super::{Checker, did_you_mean, meant};
 use crate::dialect::show;
-use crate::{Diagnostic, Diagnostics, EvalFn, Example, ExampleSource, Mode};
+use crate::{Diagnostic, Diagnostics, EvalFn, Example, ExampleSource, Mention, Mode, advice};
 
 /// Clashes are looked for among this many examples, which bounds the memory used.
 const MOST_HASHED: usize = 3_500_000;
@@ -123,16 +123,32 @@ impl Checker<'_> {
             let stored =
                 heads.iter().map(Mode::predicate).find(|target| self.defined.contains(target));
             let help = match stored {
-                Some(target) => format!("the facts of `{target}` were read as background; write examples as `pos(Atom).`, or give their file with `--pos`"),
-                None => "write them as `pos(Atom).`, in an Aleph `.f` file, or in a file given with `--pos`".to_owned(),
+                Some(target) => format!(
+                    "the facts of `{target}` were read as background; write examples as `pos(Atom).`, or give their file with `{}`",
+                    Mention::PositivesFile
+                ),
+                None => advice!(
+                    "write them as `pos(Atom).`, in an Aleph `.f` file, or in a file given with `",
+                    PositivesFile,
+                    "`"
+                )
+                .to_owned(),
             };
             self.found
                 .push(Diagnostic::warning("there are no positive examples").at(place).help(help));
         } else if census.negatives == 0 && self.task.settings.evalfn != EvalFn::PosOnly {
             let message =
                 "there are no negative examples, so nothing counts against the most general clause";
-            let help = "write some as `neg(Atom).`, in an Aleph `.n` file, or in a file given with `--neg`";
-            let instead = if heads.is_empty() { "" } else { "; or use `--set evalfn=posonly`" };
+            let help = advice!(
+                "write some as `neg(Atom).`, in an Aleph `.n` file, or in a file given with `",
+                NegativesFile,
+                "`"
+            );
+            let instead = if heads.is_empty() {
+                ""
+            } else {
+                advice!("; or use `", Set = "evalfn=posonly", "`")
+            };
             self.found
                 .push(Diagnostic::warning(message).at(place).help(format!("{help}{instead}")));
         }

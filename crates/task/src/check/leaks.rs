@@ -5,7 +5,7 @@ use ulearn_syntax::Predicate;
 
 use super::Checker;
 use super::examples::Faulty;
-use crate::{Diagnostic, Example};
+use crate::{Diagnostic, Example, advice};
 
 /// How many examples are proved from the background by the quick check, and by the thorough one.
 const MOST_PROVED: [usize; 2] = [64, 20_000];
@@ -41,7 +41,10 @@ impl Checker<'_> {
             Diagnostic::warning,
             &refuted,
             "is negative, but the background proves it",
-            |_| "mend the background's clauses, or let `--revise` set them aside".to_owned(),
+            |_| {
+                advice!("mend the background's clauses, or let `", Revise, "` set them aside")
+                    .to_owned()
+            },
         );
     }
 }

@@ -9,7 +9,7 @@ use ulearn_syntax::{Clause, Predicate, Term, Var};
 
 use super::Checker;
 use crate::dialect::show;
-use crate::{Diagnostic, Location, Mode, Role};
+use crate::{Diagnostic, Location, Mention, Mode, Role};
 
 /// How hard to try.
 struct Effort {
@@ -189,7 +189,8 @@ impl Checker<'_> {
                 let looping = culprit.filter(|culprit| landmarks.rules.contains_key(*culprit));
                 let looping = looping.cloned().unwrap_or_else(|| mode.callee());
                 let help = format!(
-                    "if `{looping}` loops, put its recursive call last or declare `:- table {looping}.`; if it is only slow, raise `--bound`"
+                    "if `{looping}` loops, put its recursive call last or declare `:- table {looping}.`; if it is only slow, raise `{}`",
+                    Mention::Bound
                 );
                 (endless, help)
             }

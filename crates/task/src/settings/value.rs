@@ -5,7 +5,8 @@ use std::fmt;
 use ulearn_resolver::Bound;
 
 /// A setting's value, whatever its type.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[serde(untagged)]
 pub enum SettingValue {
     /// An optional setting that has no value, or a limit that is lifted.
     Unset,

@@ -10,25 +10,17 @@ use ulearn_learner::{Form, Functional, Learner, Problem};
 use ulearn_progol::Progol;
 use ulearn_shortest::Shortest;
 use ulearn_speedup::Revise;
-use ulearn_task::{Diagnostic, Refine};
+use ulearn_task::{Diagnostic, Refine, advice};
 
 use self::covering::WholeOrCovering;
 use self::tolerant::Tolerant;
-
-/// The learner inside any wrappers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Base {
-    /// [`Progol`], or with a form or tuning, a choice from the parts of its bottom clauses.
-    Progol,
-    /// [`Shortest`].
-    Shortest,
-}
+use crate::Algorithm;
 
 /// What a user has asked of learning. The default leaves everything to suit the task.
 #[derive(Clone, Debug, Default)]
 pub struct Recipe {
     /// The learner.
-    pub base: Option<Base>,
+    pub algorithm: Option<Algorithm>,
     /// The form of a theory that is chosen as a whole.
     pub form: Option<Form>,
     /// Whether the form and the settings are tuned.
@@ -43,39 +35,43 @@ impl Recipe {
     /// The learner that is asked for, or else the one that suits the problem, in its wrappers.
     pub fn learner(&self, problem: &Problem) -> Result<Box<dyn Learner>, Diagnostic> {
         let (Problem { bias, settings, .. }, form) = (*problem, self.form);
-        let is_plain = self.base.is_none() && self.layers.is_none() && !self.revise;
+        let is_plain = self.algorithm.is_none() && self.layers.is_none() && !self.revise;
         let needs_pool = self.tune || form.is_some();
         let has_language = bias.has_modes() && bias.popper.is_none()
             || settings.refine == Refine::User && bias.hooks.refine;
         // A function's clauses are seldom as short as covering's default allows.
         let is_synthesis = settings.functional && !bias.stated.contains_key("clauselength");
         let suits_progol = needs_pool || has_language && !settings.noisy && !is_synthesis;
-        let usual = if suits_progol { Base::Progol } else { Base::Shortest };
-        let learner: Box<dyn Learner> = match self.base.unwrap_or(usual) {
-            Base::Progol if needs_pool => {
+        let usual = if suits_progol { Algorithm::Progol } else { Algorithm::Shortest };
+        let learner: Box<dyn Learner> = match self.algorithm.unwrap_or(usual) {
+            Algorithm::Progol if needs_pool => {
                 Box::new(Pooled(WholeOrCovering { form, tune: self.tune }))
             }
-            Base::Progol if is_plain => Box::new(Tolerant),
-            Base::Progol => Box::new(Progol),
-            Base::Shortest if needs_pool => {
-                return Err(Diagnostic::error(
-                    "--tune and --form work from bottom clauses, so they cannot go with --learner shortest or --noisy",
-                ));
+            Algorithm::Progol if is_plain => Box::new(Tolerant),
+            Algorithm::Progol => Box::new(Progol),
+            Algorithm::Shortest if needs_pool => {
+                return Err(Diagnostic::error(advice!(
+                    "",
+                    Tune,
+                    " and ",
+                    Form,
+                    " work from bottom clauses, so they cannot go with ",
+                    Algorithm = "shortest",
+                    " or ",
+                    Noisy,
+                    ""
+                )));
             }
-            Base::Shortest => Box::new(Shortest),
+            Algorithm::Shortest => Box::new(Shortest),
         };
-        self.wrap(if settings.functional { Box::new(Functional(learner)) } else { learner })
+        Ok(self.wrap(if settings.functional { Box::new(Functional(learner)) } else { learner }))
     }
 
     /// Any learner, layered and revising as is asked.
-    pub fn wrap<'a>(
-        &self,
-        mut learner: Box<dyn Learner + 'a>,
-    ) -> Result<Box<dyn Learner + 'a>, Diagnostic> {
+    pub fn wrap<'a>(&self, mut learner: Box<dyn Learner + 'a>) -> Box<dyn Learner + 'a> {
         if let Some(options) = self.layers.clone() {
-            options.check()?;
             learner = Box::new(Layered { learner, options });
         }
-        Ok(if self.revise { Box::new(Revise(learner)) } else { learner })
+        if self.revise { Box::new(Revise(learner)) } else { learner }
     }
 }

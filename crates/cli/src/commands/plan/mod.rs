@@ -4,9 +4,10 @@ mod layers;
 mod samples;
 
 use clap::{Args, Subcommand};
+use ulearn::Result;
 
 use crate::context::Context;
-use crate::exit::{Exit, Failure};
+use crate::exit::Exit;
 
 /// Work out in advance how many examples are needed
 #[derive(Args)]
@@ -24,7 +25,7 @@ enum Subject {
 }
 
 impl Plan {
-    pub fn run(self, context: &Context) -> Result<Exit, Failure> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         match self.subject {
             Subject::Samples(command) => command.run(context),
             Subject::Layers(command) => command.run(context),

@@ -1,3 +1,0 @@
-//! The tests of the analyses.
-
-mod teacher;

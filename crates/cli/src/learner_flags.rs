@@ -1,0 +1,80 @@
+//! The choice of learner from flags, which `learn` and `cv` share.
+
+use clap::{Args, ValueEnum};
+use ulearn::{Algorithm, Form, Learning, Result, Task};
+use ulearn_task::Diagnostic;
+
+use crate::context::Context;
+use crate::flags::{self, Maybe, TaskFlags};
+use crate::layer_flags::LayerFlags;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LearnerFlag {
+    /// Covers the positives clause by clause, as Progol and Aleph do
+    Progol,
+    /// Finds the program with the fewest literals, with recursion and invention, as Popper does
+    Shortest,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FormFlag {
+    /// The rules with the shortest description, with negated parts and exceptions where they pay
+    Rules,
+    /// Conditions that are each worth a few points, and a threshold
+    Scorecard,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning options")]
+pub struct LearnerFlags {
+    /// How to search for a theory [default: progol if the task has modes, or else shortest]
+    #[arg(long)]
+    learner: Option<LearnerFlag>,
+    /// Allow for wrong labels: find the fewest literals and mistakes together, with shortest
+    #[arg(long)]
+    noisy: bool,
+    /// Generalise, merge or drop the background's clauses for the target, keeping what they proved
+    #[arg(long)]
+    revise: bool,
+    /// Choose a whole theory of this form from the parts of many bottom clauses
+    #[arg(long)]
+    form: Option<FormFlag>,
+    /// Choose the form and settings by cross-validation within the training examples
+    #[arg(long)]
+    tune: bool,
+    #[command(flatten)]
+    layers: LayerFlags,
+}
+
+impl LearnerFlags {
+    /// Loads the task, with the settings that these flags stand for.
+    pub fn load(&self, task: &TaskFlags, context: &Context) -> Result<&'static Task> {
+        flags::load(task.builder(context).when(self.noisy, |it| it.set("noisy", true)), context)
+    }
+
+    /// The learning that the flags ask for, with its progress shown.
+    pub fn learning<'a>(&self, task: &'a Task, context: &'a Context) -> Result<Learning<'a>> {
+        let algorithm = match self.learner {
+            Some(LearnerFlag::Progol) if self.noisy => {
+                let error = Diagnostic::error("`--noisy` is for `--learner shortest`");
+                let help = "progol allows for wrong labels with `--set noise=N`";
+                return Err(error.help(help.to_owned()).into());
+            }
+            Some(LearnerFlag::Progol) => Some(Algorithm::Progol),
+            Some(LearnerFlag::Shortest) => Some(Algorithm::Shortest),
+            None => self.noisy.then_some(Algorithm::Shortest),
+        };
+        let form = self.form.map(|form| match form {
+            FormFlag::Rules => Form::Rules,
+            FormFlag::Scorecard => Form::Scorecard,
+        });
+        Ok(task
+            .learning()
+            .maybe(algorithm, Learning::algorithm)
+            .maybe(form, Learning::form)
+            .when(self.tune, Learning::tune)
+            .when(self.revise, Learning::revise)
+            .maybe(self.layers.layers(), Learning::layered)
+            .on_progress(context.watcher()))
+    }
+}

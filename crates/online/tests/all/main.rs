@@ -1,0 +1,4 @@
+//! The online learners, and their teacher.
+
+mod learners;
+mod teacher;

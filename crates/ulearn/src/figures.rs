@@ -1,0 +1,123 @@
+//! A theory's figures on some examples, with whatever makes them look better than they are.
+
+use std::collections::HashSet;
+use std::ops::{AddAssign, ControlFlow};
+
+use indexmap::IndexSet;
+use ulearn_learner::{LearnError, Problem};
+use ulearn_model::{Classes, Measures, RowTally, Tally, Theory, certify, digest};
+use ulearn_resolver::Program;
+use ulearn_syntax::{Cancel, Clause, Predicate};
+use ulearn_task::ExampleSource;
+
+/// How a theory does on some examples.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Figures {
+    /// The counts of examples.
+    pub tally: Tally,
+    /// The counts of rows, if a head gives each row one class.
+    pub rows: Option<RowTally>,
+    /// The held-out positives that the background proves with nothing learned.
+    pub given: u64,
+    /// The held-out examples that were also trained on.
+    pub overlap: u64,
+}
+
+impl From<Tally> for Figures {
+    fn from(tally: Tally) -> Figures {
+        Figures { tally, ..Figures::default() }
+    }
+}
+
+impl AddAssign<&Figures> for Figures {
+    fn add_assign(&mut self, other: &Figures) {
+        self.tally += other.tally;
+        if let Some(rows) = &other.rows {
+            *self.rows.get_or_insert_default() += rows;
+        }
+        self.given += other.given;
+        self.overlap += other.overlap;
+    }
+}
+
+impl Figures {
+    /// The figures on the problem's examples, of which `tally` is the theory's count. Like those
+    /// below, they are void if `cancel` is requested meanwhile.
+    pub fn new(
+        problem: &Problem,
+        theory: &Theory,
+        tally: Tally,
+        cancel: &Cancel,
+    ) -> Result<Figures, LearnError> {
+        let mut figures = Figures::from(tally);
+        if let Some(classes) = Classes::find(problem.bias, problem.examples)? {
+            let program = problem.program.with_theory(&theory.clauses)?;
+            figures.rows =
+                Some(classes.score((&program, theory.bound), problem.examples, cancel)?);
+        }
+        Ok(figures)
+    }
+
+    /// The figures on examples that should be new to the theory, which was learned from `training`
+    /// if that is known.
+    pub fn held_out(
+        problem: &Problem,
+        theory: &Theory,
+        tally: Tally,
+        training: Option<&dyn ExampleSource>,
+        cancel: &Cancel,
+    ) -> Result<Figures, LearnError> {
+        let mut figures = Figures::new(problem, theory, tally, cancel)?;
+        figures.given = given(problem.program, theory, problem.examples, cancel)?;
+        if let Some(training) = training {
+            let mut seen = HashSet::new();
+            training.scan(&mut |example| {
+                seen.insert(digest(&example.atom));
+                ControlFlow::Continue(())
+            })?;
+            problem.examples.scan(&mut |example| {
+                figures.overlap += u64::from(seen.contains(&digest(&example.atom)));
+                ControlFlow::Continue(())
+            })?;
+        }
+        Ok(figures)
+    }
+
+    /// The measures. Accuracy, balanced accuracy and the majority are by rows if there are any.
+    pub fn measures(&self) -> Measures {
+        let by_examples = Measures::from(self.tally);
+        let Some(rows) = &self.rows else { return by_examples };
+        let share = |part: u64| (rows.total() > 0).then(|| part as f64 / rows.total() as f64);
+        let recalls: f64 = rows.classes().map(|(right, all)| right as f64 / all as f64).sum();
+        Measures {
+            accuracy: share(rows.right()),
+            balanced_accuracy: share(0).map(|_| recalls / rows.classes().len() as f64),
+            majority: rows.classes().map(|(_, all)| all).max().and_then(share),
+            ..by_examples
+        }
+    }
+}
+
+/// How many positives are proved by those of the background's clauses that the theory keeps.
+pub(crate) fn given(
+    background: &Program,
+    theory: &Theory,
+    examples: &dyn ExampleSource,
+    cancel: &Cancel,
+) -> Result<u64, LearnError> {
+    let mut targets: IndexSet<Predicate> = IndexSet::new();
+    examples.scan(&mut |example| {
+        targets.extend(example.atom.predicate());
+        ControlFlow::Continue(())
+    })?;
+    if targets.iter().all(|target| background.clause_count(target) == 0) {
+        return Ok(0);
+    }
+    let defined = Vec::from_iter(theory.predicates());
+    let old = defined.iter().flat_map(|predicate| background.clauses(predicate));
+    let old: HashSet<Clause> = old.map(|clause| clause.renumbered()).collect();
+    let kept = theory.clauses.iter().filter(|clause| old.contains(&clause.renumbered()));
+    let bare = background.declaring(&defined).with_theory(&Vec::from_iter(kept.cloned()))?;
+    let nothing = Theory { bound: theory.bound, ..Theory::default() };
+    Ok(certify(&bare, &nothing, examples, cancel)?.tally.tp)
+}

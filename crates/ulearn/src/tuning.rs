@@ -1,0 +1,71 @@
+//! What tuning tried, and what it chose.
+
+use serde::{Serialize, Serializer};
+use ulearn_learner as learner;
+use ulearn_task::SettingValue;
+
+use crate::Form;
+use crate::control::Call;
+
+/// The record of one [tuning](crate::Learning::tune).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Tuning {
+    /// What the scores measure: the value of the setting `objective`.
+    pub objective: String,
+    /// The number of inner folds.
+    pub folds: usize,
+    /// How many times the examples were divided into that many.
+    pub rounds: usize,
+    /// The shortest trial whose score is within noise of the best.
+    pub chosen: Trial,
+    /// Every choice that was tried.
+    pub trials: Vec<Trial>,
+}
+
+/// How one choice did on the inner folds.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// The form, or none for plain covering.
+    pub form: Option<Form>,
+    /// Names and values for [`TaskBuilder::set`](crate::TaskBuilder::set).
+    #[serde(serialize_with = "typed")]
+    pub settings: Vec<(&'static str, String)>,
+    /// The options that ask for this choice, in words.
+    #[serde(rename = "flags")]
+    pub options: String,
+    /// The objective on the held-out examples of all inner folds, from 0 to 1.
+    pub score: f64,
+    /// How far below the best score its own may lie by chance alone.
+    pub noise: f64,
+    /// The mean description length of its theories, in literals.
+    pub length: f64,
+}
+
+fn typed<S: Serializer>(settings: &[(&str, String)], serializer: S) -> Result<S::Ok, S::Error> {
+    let value = |text: &str| {
+        let number = text.parse().ok().filter(|number: &f64| number.is_finite());
+        (text.parse().map(SettingValue::Count).ok())
+            .or(number.map(SettingValue::Number))
+            .or(text.parse().map(SettingValue::Flag).ok())
+            .unwrap_or_else(|| SettingValue::Text(text.to_owned()))
+    };
+    serializer.collect_map(settings.iter().map(|(name, text)| (name, value(text))))
+}
+
+impl Tuning {
+    pub(crate) fn new(tuning: &learner::Tuning, call: &Call) -> Tuning {
+        let trial = |&learner::Trial { choice, score, noise, length }: &learner::Trial| {
+            let (form, settings) = (choice.form().map(Form::new), choice.settings());
+            Trial { form, settings, options: call.spell(choice), score, noise, length }
+        };
+        Tuning {
+            objective: tuning.objective.to_string(),
+            folds: tuning.folds,
+            rounds: tuning.rounds,
+            chosen: trial(tuning.chosen()),
+            trials: tuning.trials.iter().map(trial).collect(),
+        }
+    }
+}

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::Result;
-use ulearn_task::{Example, ExampleSource, Mode, Recall, Task};
+use ulearn_task::{Dataset, Example, Mode, Recall, Task};
 
 use crate::results::write;
 
@@ -31,8 +31,8 @@ pub fn write_task(task: &Task, stem: &Path, allows: impl Fn(&str) -> bool) -> Re
             if !determined.contains(&predicate) {
                 writeln!(text, ":- determination({target},{predicate}).")?;
                 // Aleph's Prolog raises an error where ulearn's fails.
-                if task.program.clause_count(&predicate) == 0
-                    && !task.program.is_builtin(&predicate)
+                if task.background.clause_count(&predicate) == 0
+                    && !task.background.is_builtin(&predicate)
                 {
                     writeln!(text, ":- dynamic({predicate}).")?;
                 }
@@ -40,8 +40,8 @@ pub fn write_task(task: &Task, stem: &Path, allows: impl Fn(&str) -> bool) -> Re
             }
         }
     }
-    for predicate in task.program.predicates() {
-        task.program.clauses(&predicate).try_for_each(|it| writeln!(text, "{}", it.pretty()))?;
+    for predicate in task.background.predicates() {
+        task.background.clauses(&predicate).try_for_each(|it| writeln!(text, "{}", it.pretty()))?;
     }
     write(&stem.with_added_extension("b"), text)?;
     write_examples(&task.examples.to_vec()?, stem)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use ulearn_datasets::{Chess, Dataset, Manifest};
 use ulearn_learner::folds::{Folds, Groups, read_folds};
-use ulearn_task::{ExampleSource, Loader, Task};
+use ulearn_task::{Dataset as _, Loader, Task};
 
 use crate::aleph_files::{write_examples, write_task};
 use crate::groups::stem_of;

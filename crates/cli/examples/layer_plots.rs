@@ -18,7 +18,7 @@ use ulearn_learner::{Control, Event, Layer, Learner, Observer, Problem};
 use ulearn_model::score;
 use ulearn_progol::Progol;
 use ulearn_syntax::{Cancel, Clause};
-use ulearn_task::{Example, ExampleSource, Loader};
+use ulearn_task::{Dataset, Example, Loader};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -79,14 +79,14 @@ fn main() -> Result<()> {
     let flags = Flags::parse();
     let task = Loader::new().path(&flags.stem).load().map_err(|errors| errors.to_string())?;
     let [pos, neg] = ["f", "n"].map(|extension| format!("{}.{extension}", flags.test));
-    let read = |examples: &dyn ExampleSource| examples.to_vec().map_err(|it| it.to_string());
+    let read = |examples: &dyn Dataset| examples.to_vec().map_err(|it| it.to_string());
     let test = Loader::new().path(&flags.stem).pos(pos).neg(neg).load();
     let test = read(&test.map_err(|errors| errors.to_string())?.examples)?;
     let error = |clauses: &[Clause]| -> Result<f64> {
-        let program = task.program.with_theory(clauses)?;
+        let program = task.background.with_theory(clauses)?;
         Ok(1.0 - score(&program, task.settings.bound, &test, &Cancel::default()).tally.accuracy())
     };
-    let (program, bias, settings) = (&task.program, &task.bias, &task.settings);
+    let (program, bias, settings) = (&task.background, &task.bias, &task.settings);
     let problem = Problem { program, bias, settings, examples: &task.examples };
     let mut shuffled = read(&task.examples)?;
     shuffled.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(settings.seed));

@@ -188,8 +188,9 @@ impl Pool<'_> {
     /// `wanted`, or failing that a variant of it, as the name of a predicate that the task lacks.
     pub fn free_name(&self, wanted: &str, arity: usize) -> String {
         let problem = self.catalogue.problem;
-        let is_taken =
-            |it: &Predicate| problem.program.is_defined(it) || problem.bias.targets().contains(it);
+        let is_taken = |it: &Predicate| {
+            problem.background.is_defined(it) || problem.bias.targets().contains(it)
+        };
         ulearn_model::helper(wanted, arity, is_taken).name.as_str().to_owned()
     }
 
@@ -209,11 +210,11 @@ impl Pool<'_> {
         let attempt = |style| -> Result<_, LearnError> {
             let written = write(style);
             let targets: IndexSet<Predicate> = written.iter().map(Clause::predicate).collect();
-            let given = targets.iter().flat_map(|target| problem.program.clauses(target));
+            let given = targets.iter().flat_map(|target| problem.background.clauses(target));
             let clauses: Vec<Clause> =
                 given.chain(written.iter().map(Clause::renumbered)).collect();
             let scored =
-                score(&problem.program.with_theory(&clauses)?, bound, &examples, &self.cancel);
+                score(&problem.background.with_theory(&clauses)?, bound, &examples, &self.cancel);
             Ok((clauses, scored))
         };
         let (mut clauses, mut scored) = attempt(Style::Plain)?;
@@ -253,7 +254,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
     use rand_xoshiro::Xoshiro256PlusPlus;
     use ulearn_coverage::Coverage;
-    use ulearn_task::{ExampleSource, Loader};
+    use ulearn_task::{Dataset, Loader};
 
     use super::*;
     use crate::Catalogue;
@@ -282,9 +283,13 @@ mod tests {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
         let task = Loader::new().text("task.pl", random_task(&mut random)).load().unwrap();
         let (examples, control) = (task.examples.to_vec().unwrap(), Control::default());
-        let (program, bound) = (&task.program, task.settings.bound);
-        let problem =
-            Problem { program, bias: &task.bias, settings: &task.settings, examples: &examples };
+        let (program, bound) = (&task.background, task.settings.bound);
+        let problem = Problem {
+            background: program,
+            bias: &task.bias,
+            settings: &task.settings,
+            examples: &examples,
+        };
         let coverage = Coverage::new(program, &examples, bound, &control.cancel);
         let catalogue = Catalogue::new(&coverage, &problem);
         let pool = Pool::new(&catalogue, &Vec::from_iter((0..60).filter(|e| e % 3 > 0)), &control)

@@ -115,7 +115,7 @@ fn with_catalogue<T>(
     }
     let examples = problem.examples_to_cover()?;
     let coverage =
-        Coverage::new(problem.program, &examples, problem.settings.bound, &control.cancel);
+        Coverage::new(problem.background, &examples, problem.settings.bound, &control.cancel);
     work(&Catalogue::new(&coverage, problem))
 }
 

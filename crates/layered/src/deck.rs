@@ -10,7 +10,7 @@ use indexmap::IndexSet;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_syntax::{Cancel, Predicate, Term};
-use ulearn_task::{Diagnostic, Diagnostics, Example, ExampleSource};
+use ulearn_task::{Dataset, Diagnostic, Diagnostics, Example};
 
 /// The most memory that held examples take.
 const HELD_BYTES: u64 = 64 << 20;
@@ -69,7 +69,7 @@ fn footprint(example: &Example) -> u64 {
 }
 
 pub(super) struct Deck<'a> {
-    source: &'a dyn ExampleSource,
+    source: &'a dyn Dataset,
     cancel: &'a Cancel,
     order: Permutation,
     /// The cards of lowest rank, in order.
@@ -80,7 +80,7 @@ pub(super) struct Deck<'a> {
 
 impl<'a> Deck<'a> {
     pub fn new(
-        source: &'a dyn ExampleSource,
+        source: &'a dyn Dataset,
         seed: u64,
         cancel: &'a Cancel,
     ) -> Result<Self, Diagnostics> {
@@ -89,7 +89,7 @@ impl<'a> Deck<'a> {
 
     fn holding(
         most_bytes: u64,
-        source: &'a dyn ExampleSource,
+        source: &'a dyn Dataset,
         seed: u64,
         cancel: &'a Cancel,
     ) -> Result<Self, Diagnostics> {

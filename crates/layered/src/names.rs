@@ -20,7 +20,7 @@ impl<'a> Names<'a> {
         targets: impl IntoIterator<Item = &'b Predicate>,
         theory: &[Clause],
     ) -> Self {
-        let Problem { program, bias, .. } = *problem;
+        let Problem { background: program, bias, .. } = *problem;
         let mut names = Names { program, taken: HashSet::new() };
         names.taken.extend(targets.into_iter().map(|target| target.name.clone()));
         for predicate in program.predicates() {

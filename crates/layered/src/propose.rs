@@ -30,7 +30,8 @@ impl Proposer<'_> {
         names: &mut Names,
     ) -> Result<Vec<Candidate>, LearnError> {
         let target = &self.rules.targets[self.rules.purpose(lesson.sites[0]).0];
-        let program = self.problem.program.declaring(std::slice::from_ref(target));
+        let given = self.problem.background;
+        let background = &given.overlaid(given.declaring(std::slice::from_ref(target)));
         let bias = self.bias(target, lesson.sites[0]);
         let (mut theories, mut rules) = (Vec::new(), Vec::<Candidate>::new());
         let mut task = self.problem.settings.clone();
@@ -38,13 +39,12 @@ impl Proposer<'_> {
             task.enable_recursion = Some(false);
         }
         for settings in &lesson.settings(&task) {
-            let problem =
-                Problem { program: &program, bias: &bias, settings, examples: &lesson.examples };
+            let problem = Problem { background, bias: &bias, settings, examples: &lesson.examples };
             let theory = self.learner.learn(&problem, &self.control.unobserved())?.theory;
             if theories.contains(&theory) {
                 continue;
             }
-            for rule in self.rules_of(&program, &theory, target, lesson, names)? {
+            for rule in self.rules_of(background, &theory, target, lesson, names)? {
                 if rules.iter().all(|other| other.clause != rule.clause) {
                     rules.push(rule);
                 }
@@ -65,7 +65,7 @@ impl Proposer<'_> {
         let is_exception = matches!(site, Site::Exception(_));
         let may_recurse = self.may_recurse(site);
         let is_allowed = |mode: &Mode| {
-            let reached = self.problem.program.reach(&mode.template).predicates;
+            let reached = self.problem.background.reach(&mode.template).predicates;
             reached.is_disjoint(&self.rules.targets) || (may_recurse && mode.predicate() == *target)
         };
         let mut bias = self.problem.bias.clone();

@@ -60,7 +60,8 @@ impl Rules {
         first: &Theory,
         names: &mut Names,
     ) -> Result<Rules, ClauseError> {
-        let (program, defined) = (problem.program.with_theory(&first.clauses)?, first.predicates());
+        let (program, defined) =
+            (problem.background.with_theory(&first.clauses)?, first.predicates());
         let given = targets.difference(&defined).flat_map(|target| program.clauses(target));
         let clauses: Vec<Clause> = first.clauses.iter().cloned().chain(given).collect();
         let (renaming, copies) = freeze(&program, &clauses, targets, names);

@@ -128,7 +128,7 @@ impl<'a> Run<'a> {
     }
 
     fn classifier(&self, clauses: &[Clause]) -> Result<Classifier<'a>, LearnError> {
-        let program = self.problem.program.with_theory(clauses)?;
+        let program = self.problem.background.with_theory(clauses)?;
         Ok(Classifier { program, bound: self.learned.theory.bound, cancel: &self.control.cancel })
     }
 

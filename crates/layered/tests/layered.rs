@@ -184,7 +184,7 @@ fn a_recursive_first_layer_keeps_its_meaning() {
     for first in [direct, through_background] {
         let learned = layered(starting_from(first), &task, Options::default());
         assert!(mistakes(&task, &learned) <= 1, "only the fact for 0 may go uncorrected");
-        let program = task.program.with_theory(&learned.theory.clauses).unwrap();
+        let program = task.background.with_theory(&learned.theory.clauses).unwrap();
         let below = program.reach(&term("leap_base(_), leap_exception_1(_)")).predicates;
         assert!(below.iter().all(|predicate| predicate.name.as_str() != "leap"));
     }
@@ -229,7 +229,7 @@ fn an_exception_is_tested_after_the_outputs_are_bound() {
     }
     let task = task(&text);
     let learned = layered(starting_from(&["next(A, B) :- succ(A, B)"]), &task, Options::default());
-    let program = task.program.with_theory(&learned.theory.clauses).unwrap();
+    let program = task.background.with_theory(&learned.theory.clauses).unwrap();
     let prove = |goal| Machine::new(Cancel::default()).prove(&program, &term(goal), 1000).outcome;
     assert_eq!([prove("next(5, _)"), prove("next(6, _)")], [Outcome::Proved, Outcome::Failed]);
 }

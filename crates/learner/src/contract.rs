@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use ulearn_coverage::Counts;
 use ulearn_coverage::Coverage;
 use ulearn_model::Theory;
-use ulearn_resolver::{ClauseError, Program};
+use ulearn_resolver::ClauseError;
 use ulearn_syntax::{Cancel, Clause, Stop};
 use ulearn_task::unknown;
-use ulearn_task::{Bias, Diagnostic, Diagnostics, Example, ExampleSource, Settings, Task};
+use ulearn_task::{Background, Bias, Dataset, Diagnostic, Diagnostics, Example, Settings, Task};
 
 use crate::Layering;
 use crate::Tuning;
@@ -15,21 +15,21 @@ use crate::Tuning;
 /// What there is to learn from.
 #[derive(Clone, Copy)]
 pub struct Problem<'a> {
-    /// The background.
-    pub program: &'a Program,
+    /// What is known already.
+    pub background: &'a Background,
     /// Which clauses may be considered.
     pub bias: &'a Bias,
     /// The settings, the bound among them.
     pub settings: &'a Settings,
     /// The training examples.
-    pub examples: &'a dyn ExampleSource,
+    pub examples: &'a dyn Dataset,
 }
 
 impl<'a> Problem<'a> {
     /// The task as a learner sees it.
     pub fn new(task: &'a Task) -> Self {
-        let Task { program, bias, settings, examples, .. } = task;
-        Problem { program, bias, settings, examples }
+        let Task { background, bias, settings, examples, .. } = task;
+        Problem { background, bias, settings, examples }
     }
 
     /// The examples as a search takes them. A positive must hold whatever its variables stand for,
@@ -44,13 +44,12 @@ impl<'a> Problem<'a> {
 
     /// An engine for covers of these examples, under the problem's background and bound.
     pub fn coverage(&self, examples: &'a [Example], control: &Control) -> Coverage<'a> {
-        Coverage::new(self.program, examples, self.settings.bound, &control.cancel)
+        Coverage::new(self.background, examples, self.settings.bound, &control.cancel)
     }
 }
 
 /// Something that happened while learning.
 #[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
 pub enum Event<'a> {
     /// So much of the work is done.
     Progress {

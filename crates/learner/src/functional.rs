@@ -52,7 +52,7 @@ pub fn other_answers(
     examples: &[Example],
     cancel: &Cancel,
 ) -> Result<Vec<IndexSet<Term>>, LearnError> {
-    let program = problem.program.with_theory(&theory.clauses)?;
+    let program = problem.background.with_theory(&theory.clauses)?;
     let positives = || examples.iter().filter(|it| it.positive).map(|it| &it.atom);
     let (known, mut machine): (HashSet<&Term>, _) =
         (positives().collect(), Machine::new(cancel.clone()));

@@ -19,7 +19,7 @@ impl Theory {
         let (mut notes, defined) = (self.misfits(task, asked), self.predicates());
         let mut names: IndexMap<Predicate, Atom> = IndexMap::new();
         for old in self.clashing_helpers(task, asked) {
-            let is_taken = |it: &Predicate| task.program.is_defined(it) || defined.contains(it);
+            let is_taken = |it: &Predicate| task.background.is_defined(it) || defined.contains(it);
             let name = helper(old.name.as_str(), old.arity, is_taken).name;
             notes.push(Diagnostic::note(format!(
                 "the background has a `{old}` of its own, so the theory's is run as `{name}`"
@@ -36,7 +36,7 @@ impl Theory {
     /// A theory's file does not say which predicates are helpers. They are those that the theory
     /// calls from elsewhere, and that nothing shows to be a target.
     fn clashing_helpers(&self, task: &Task, asked: &IndexSet<Predicate>) -> Vec<Predicate> {
-        let (program, mut helpers) = (&task.program, self.predicates());
+        let (program, mut helpers) = (&task.background, self.predicates());
         let outward = |clause| calls(clause).filter(move |it| *it != Clause::predicate(clause));
         let called: IndexSet<Predicate> = self.clauses.iter().flat_map(outward).collect();
         if helpers.is_subset(&called) {
@@ -72,7 +72,7 @@ impl Theory {
 
     /// Signs that the theory is for another task.
     fn misfits(&self, task: &Task, asked: &IndexSet<Predicate>) -> Vec<Diagnostic> {
-        let (program, defined) = (&task.program, self.predicates());
+        let (program, defined) = (&task.background, self.predicates());
         let is_empty = |it: &Predicate| {
             !defined.contains(it) && program.clause_count(it) == 0 && !program.is_builtin(it)
         };

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rayon::prelude::*;
 use ulearn_resolver::{Machine, Outcome, Program, Query, Values};
 use ulearn_syntax::{Cancel, Clause, Term};
-use ulearn_task::{Diagnostics, Example, ExampleSource};
+use ulearn_task::{Dataset, Diagnostics, Example};
 
 use crate::run::in_batches;
 use crate::{Counts, Faults, Scored, Tally, Theory, score};
@@ -50,7 +50,7 @@ pub struct Judgement {
 pub fn certify(
     background: &Program,
     theory: &Theory,
-    examples: &dyn ExampleSource,
+    examples: &dyn Dataset,
     cancel: &Cancel,
 ) -> Result<Certificate, Diagnostics> {
     let program = theory.over(background)?;
@@ -86,7 +86,7 @@ pub fn certify(
 pub fn certify_in_time(
     background: &Program,
     theory: &Theory,
-    examples: &dyn ExampleSource,
+    examples: &dyn Dataset,
     cancel: &Cancel,
     grace: &Cancel,
 ) -> Result<Option<Certificate>, Diagnostics> {

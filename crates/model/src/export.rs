@@ -87,14 +87,14 @@ impl Theory {
     /// Writes the background, with its definitions in place of its own.
     pub fn export(&self, task: &Task, out: &mut dyn Write) -> io::Result<()> {
         let learned = self.predicates();
-        let has_clauses = |predicate: &Predicate| task.program.clause_count(predicate) > 0;
-        let mut predicates: IndexSet<Predicate> = task.program.predicates().collect();
+        let has_clauses = |predicate: &Predicate| task.background.clause_count(predicate) > 0;
+        let mut predicates: IndexSet<Predicate> = task.background.predicates().collect();
         predicates.retain(|predicate| !learned.contains(predicate));
         let stores: Vec<Predicate> =
             predicates.extract_if(.., |it| storing(&it.open_goal()).is_some()).collect();
         let built_in = Program::default();
         let empty =
-            task.named.iter().filter(|p| !task.program.is_builtin(p) && !learned.contains(*p));
+            task.named.iter().filter(|p| !task.background.is_builtin(p) && !learned.contains(*p));
         predicates.extend(empty.cloned());
 
         let is_system = |predicate: &&Predicate| {
@@ -124,10 +124,10 @@ impl Theory {
             writeln!(out, "{}", directive("redefine_system_predicate", head))?;
         }
         for predicate in predicates.iter().chain(&learned) {
-            if task.program.is_tabled(predicate) {
+            if task.background.is_tabled(predicate) {
                 writeln!(out, ":- table({predicate}).")?;
             }
-            if task.program.is_dynamic(predicate)
+            if task.background.is_dynamic(predicate)
                 || !(learned.contains(predicate) || has_clauses(predicate))
             {
                 writeln!(out, ":- dynamic({predicate}).")?;
@@ -136,13 +136,13 @@ impl Theory {
         writeln!(out, "\n% Background")?;
         for predicate in predicates.iter().filter(|predicate| has_clauses(predicate)) {
             writeln!(out)?;
-            for clause in task.program.clauses(predicate) {
+            for clause in task.background.clauses(predicate) {
                 writeln!(out, "{}", guarded(clause).pretty())?;
             }
         }
         for (name, clause) in PROGOL_TYPES {
             let predicate = Predicate::new(name, 1);
-            if task.program.is_builtin(&predicate) && self.mentions(task, &predicate) {
+            if task.background.is_builtin(&predicate) && self.mentions(task, &predicate) {
                 writeln!(out, "\n{clause}")?;
             }
         }
@@ -152,12 +152,12 @@ impl Theory {
         for clause in clauses {
             writeln!(out, "\n{}", guarded(clause.clone()).pretty())?;
         }
-        let stored = stores.iter().flat_map(|store| task.program.clauses(store));
+        let stored = stores.iter().flat_map(|store| task.background.clauses(store));
         for goal in stored.filter_map(|fact| storing(&fact.head)) {
             writeln!(out, "\n:- {goal}.")?;
         }
         // Last and as one directive, since all this is written with the standard operators.
-        let changes = operator_changes(&task.operators);
+        let changes = operator_changes(task.background.operators());
         // Every task has `#`, but only for its modes.
         if changes.iter().any(|change| change.args()[2] != Term::atom("#")) {
             writeln!(out, "\n:- {}.", Term::conjunction(changes))?;
@@ -167,13 +167,13 @@ impl Theory {
 
     /// Whether some rule names the predicate, as a goal or as a closure.
     fn mentions(&self, task: &Task, predicate: &Predicate) -> bool {
-        let rules = task.program.predicates().filter(|it| task.program.facts(it).is_none());
+        let rules = task.background.predicates().filter(|it| task.background.facts(it).is_none());
         let names = |clause: &Clause| {
             let mut terms = clause.literals().flat_map(Term::subterms);
             terms.any(|term| term.name() == Some(&predicate.name) && term.args().len() <= 1)
         };
         self.clauses.iter().any(names)
-            || rules.flat_map(|it| task.program.clauses(&it)).any(|clause| names(&clause))
+            || rules.flat_map(|it| task.background.clauses(&it)).any(|clause| names(&clause))
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use rayon::prelude::*;
 use ulearn_resolver::{Machine, Program};
 use ulearn_syntax::{Cancel, Term};
-use ulearn_task::{Diagnostics, Example, ExampleSource};
+use ulearn_task::{Dataset, Diagnostics, Example};
 
 use crate::run::in_batches;
 use crate::{Part, Theory};
@@ -17,7 +17,7 @@ use crate::{Part, Theory};
 pub fn roc_area(
     background: &Program,
     theory: &Theory,
-    examples: &dyn ExampleSource,
+    examples: &dyn Dataset,
     cancel: &Cancel,
 ) -> Result<Option<f64>, Diagnostics> {
     let totals =

@@ -9,7 +9,7 @@ use crate::score;
 use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::{Bound, Outcome, Program};
 use ulearn_syntax::{Cancel, Term};
-use ulearn_task::{Bias, Diagnostics, Example, ExampleSource, Mode, Role};
+use ulearn_task::{Bias, Dataset, Diagnostics, Example, Mode, Role};
 
 use crate::run::BATCH;
 
@@ -86,7 +86,7 @@ pub struct Classes<'a>(Vec<(&'a Mode, IndexSet<Vec<Term>>)>);
 
 impl<'a> Classes<'a> {
     /// Nothing, unless the examples show some head to be of this kind.
-    pub fn find(bias: &'a Bias, examples: &dyn ExampleSource) -> Result<Option<Self>, Diagnostics> {
+    pub fn find(bias: &'a Bias, examples: &dyn Dataset) -> Result<Option<Self>, Diagnostics> {
         let has_both =
             |head: &&Mode| (1..head.places.len()).contains(&head.kinds(Role::Constant).count());
         let heads = bias.heads.iter().filter(has_both).map(|head| (head, IndexSet::new()));
@@ -143,7 +143,7 @@ impl<'a> Classes<'a> {
     pub fn score(
         &self,
         (program, bound): (&Program, Bound),
-        examples: &dyn ExampleSource,
+        examples: &dyn Dataset,
         cancel: &Cancel,
     ) -> Result<RowTally, Diagnostics> {
         let mut tally = RowTally::default();

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use ulearn_resolver::{Bound, Fault, Machine, Outcome, Program, Proof};
 use ulearn_syntax::{Cancel, Predicate};
-use ulearn_task::{Diagnostic, Diagnostics, Example, ExampleSource, advice, counted};
+use ulearn_task::{Dataset, Diagnostic, Diagnostics, Example, advice, counted};
 
 /// Few enough that two threads share a small task, and enough to pay for a machine.
 const EXAMPLES_PER_JOB: usize = 64;
@@ -156,7 +156,7 @@ pub fn relies_on_bound(example: &Example, outcome: Outcome) -> bool {
 
 /// Shows `take` the examples a batch at a time, until they end or `cancel` is requested.
 pub(crate) fn in_batches(
-    examples: &dyn ExampleSource,
+    examples: &dyn Dataset,
     cancel: &Cancel,
     mut take: impl FnMut(&[Example]),
 ) -> Result<(), Diagnostics> {

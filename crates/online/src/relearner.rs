@@ -3,7 +3,7 @@
 use ulearn_model::Theory;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::Term;
-use ulearn_task::{Bias, Example, Settings};
+use ulearn_task::{Background, Bias, Example, Settings};
 
 use super::sample::Sample;
 use super::{OnlineLearner, StreamError, Verdict, Work};
@@ -12,7 +12,7 @@ use ulearn_learner::{Control, Learner, Problem};
 /// Keeps its theory while it predicts the labels, and otherwise relearns from all the examples.
 pub struct Relearner<'a> {
     learner: &'a dyn Learner,
-    background: &'a Program,
+    background: &'a Background,
     bias: &'a Bias,
     settings: &'a Settings,
     control: &'a Control<'a>,
@@ -31,7 +31,7 @@ impl<'a> Relearner<'a> {
     pub fn new(learner: &'a dyn Learner, problem: &Problem<'a>, control: &'a Control<'a>) -> Self {
         Relearner {
             learner,
-            background: problem.program,
+            background: problem.background,
             bias: problem.bias,
             settings: problem.settings,
             control,
@@ -39,7 +39,7 @@ impl<'a> Relearner<'a> {
             examples: Vec::new(),
             sample: Sample::default(),
             theory: Theory { bound: problem.settings.bound, ..Theory::default() },
-            program: problem.program.clone(),
+            program: Program::clone(problem.background),
             consistent: true,
             work: Work::default(),
         }
@@ -54,8 +54,8 @@ impl<'a> Relearner<'a> {
     }
 
     fn relearn(&mut self) -> Result<(), StreamError> {
-        let (program, bias, settings) = (self.background, self.bias, self.settings);
-        let problem = Problem { program, bias, settings, examples: &self.examples };
+        let (background, bias, settings) = (self.background, self.bias, self.settings);
+        let problem = Problem { background, bias, settings, examples: &self.examples };
         let learned = self.learner.learn(&problem, self.control)?;
         self.work.programs += 1;
         self.consistent = false;

@@ -31,12 +31,13 @@ fn declared_members(problem: &Problem, kind: &Term, cancel: &Cancel) -> Vec<Term
     let Term::Atom(name) = kind else { return Vec::new() };
     let (goal, mut members) = (Term::compound(name.clone(), [Term::var(0)]), Vec::new());
     let mut symbols = 0;
-    let proof = Machine::new(cancel.clone()).solve(problem.program, &goal, TYPE_BUDGET, |answer| {
-        let Some(member) = answer.term(Var(0)) else { return ControlFlow::Break(()) };
-        symbols += member.size();
-        members.extend(Some(member).filter(|it| it.is_ground() && it.list_items().is_none()));
-        if symbols > TYPE_SYMBOLS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    });
+    let proof =
+        Machine::new(cancel.clone()).solve(problem.background, &goal, TYPE_BUDGET, |answer| {
+            let Some(member) = answer.term(Var(0)) else { return ControlFlow::Break(()) };
+            symbols += member.size();
+            members.extend(Some(member).filter(|it| it.is_ground() && it.list_items().is_none()));
+            if symbols > TYPE_SYMBOLS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
     if proof.outcome == Outcome::Failed { members } else { Vec::new() }
 }
 

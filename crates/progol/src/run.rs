@@ -108,7 +108,7 @@ impl<'a> Run<'a> {
             given: saturator
                 .targets
                 .iter()
-                .flat_map(|target| problem.program.clauses(target))
+                .flat_map(|target| problem.background.clauses(target))
                 .collect(),
             saturator,
             rules: Vec::new(),

@@ -1,4 +1,8 @@
 //! Dense bitsets as slices of words. Both operands of an operation have the same length.
+//!
+//! A `FixedBitSet` owns its words, but here a level's many small sets lie in one table. With
+//! fixedbitset 0.5, callgrind counted 15% more instructions on Popper's `iggp-rps-next-score`, 12% more
+//! on `noisy-zendo2-10` and 4% fewer on `zendo2`, each at `effort` = 300000.
 
 use smallvec::SmallVec;
 use ulearn_coverage::ones;

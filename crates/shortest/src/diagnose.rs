@@ -54,7 +54,7 @@ impl Trials<'_> {
     }
 
     fn tally(&self, clauses: &[Clause]) -> Result<Tally, LearnError> {
-        let program = self.problem.program.with_theory(clauses)?;
+        let program = self.problem.background.with_theory(clauses)?;
         Ok(score(&program, self.problem.settings.bound, self.examples, &self.control.cancel).tally)
     }
 
@@ -153,7 +153,7 @@ impl Trials<'_> {
                     goal.substitute(|it| Term::var(if it == place { var } else { arity + it.0 }));
                 let clause =
                     Clause { head: head.clone(), body: vec![Term::compound("\\+", [goal])] };
-                let program = self.problem.program.with_theory(std::slice::from_ref(&clause))?;
+                let program = self.problem.background.with_theory(std::slice::from_ref(&clause))?;
                 let is_right = |some: &[Example]| {
                     let tally =
                         score(&program, self.problem.settings.bound, some, &self.control.cancel)

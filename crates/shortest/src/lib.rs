@@ -130,7 +130,7 @@ fn attempt(
     must_end: bool,
     control: &Control,
 ) -> Result<Attempt, LearnError> {
-    let Problem { program, settings, bias, .. } = *problem;
+    let Problem { background: program, settings, bias, .. } = *problem;
     let pruning = vetting::safe_pruning(pruning, &bias.hooks, examples);
     let language = Language::new(problem, examples, pruning, &control.cancel);
     let largest = examples.iter().map(|example| example.atom.size()).max().unwrap_or(1);

@@ -29,7 +29,7 @@ pub(super) fn prefer_function(
     let settings = &Settings { functional: true, effort, ..problem.settings.clone() };
     let strict =
         Functional(Box::new(Shortest)).learn(&Problem { settings, ..*problem }, control)?;
-    let fits = certify(problem.program, &strict.theory, &examples, cancel)?;
+    let fits = certify(problem.background, &strict.theory, &examples, cancel)?;
     let pays = (strict.theory.length() as f64) < free.theory.length() as f64 + saving;
     let is_function = functional::other_answers(problem, &strict.theory, &examples, cancel)?
         .iter()

@@ -52,7 +52,7 @@ fn note_flaws(search: &mut Search) {
 
 /// Moves each threshold on floats into its gap, in clauses that call only the background.
 fn centre_thresholds(search: &mut Search, problem: &Problem) {
-    let Problem { program, bias, settings, .. } = *problem;
+    let Problem { background: program, bias, settings, .. } = *problem;
     let is_movable = |clause: &Clause| {
         let is_background = |goal: &Term| {
             goal.predicate().is_some_and(|it| {
@@ -84,7 +84,7 @@ pub(super) fn conclude(mut search: Search, floors: Floors, problem: &Problem) ->
     centre_thresholds(&mut search, problem);
     let (language, ceiling) = (search.language, search.ceiling());
     let is_recursive = |clause: &Clause| {
-        let reach = problem.program.reach(&clause.body_goal());
+        let reach = problem.background.reach(&clause.body_goal());
         language.predicates.iter().any(|predicate| reach.predicates.contains(predicate))
     };
     if search.prover.given.iter().any(is_recursive) {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use ulearn_resolver::Bound;
-use ulearn_task::{Bias, Example, Settings};
+use ulearn_task::{Example, Settings};
 
 use super::draft::{Change, Draft, Rewrite};
 use super::fit::Curve;
@@ -53,8 +53,7 @@ fn first_examples(all: &[Example]) -> IndexSet<Example> {
 
 pub(crate) struct Induction<'a> {
     pub learner: &'a dyn Learner,
-    pub bias: &'a Bias,
-    pub settings: &'a Settings,
+    pub problem: &'a Problem<'a>,
     pub maker: &'a Maker,
     pub control: &'a Control<'a>,
 }
@@ -102,27 +101,27 @@ impl Induction<'_> {
     pub fn run(&self, search: &mut Search, mut best: Candidate) -> Result<Candidate, LearnError> {
         let (background, target) = (search.copies.program, search.copies.target);
         let all = examples(&search.cases);
-        let language = match self.bias.targets().contains(target) {
-            true => Language { bias: self.bias.clone(), glue: Vec::new() },
+        let language = match self.problem.bias.targets().contains(target) {
+            true => Language { bias: self.problem.bias.clone(), glue: Vec::new() },
             false => Language::new(background, self.maker, &all, &search.referee),
         };
         let bias = &language.bias;
         let program =
             background.declaring(std::slice::from_ref(target)).with_theory(&language.glue)?;
+        let background = &self.problem.background.overlaid(program);
         let mut known = first_examples(&all);
         let mut bound = Self::tighter(search, &best.draft, &all);
-        let mut settings = Settings { noisy: false, ..self.settings.clone() };
+        let mut settings = Settings { noisy: false, ..self.problem.settings.clone() };
         settings.effort.get_or_insert(EFFORT);
         settings.max_body.get_or_insert(LONGEST_BODY);
         for _ in 0..MOST_RUNS {
             let Some(tight) = bound.filter(|_| known.iter().any(|it| it.positive)) else { break };
             settings.bound = tight;
             let examples: Vec<Example> = known.iter().cloned().collect();
-            let problem =
-                Problem { program: &program, bias, settings: &settings, examples: &examples };
+            let problem = Problem { background, bias, settings: &settings, examples: &examples };
             let theory = self.learner.learn(&problem, &self.control.unobserved())?.theory;
             // If nothing fits this bound, nothing will fit a tighter one.
-            let certificate = certify(&program, &theory, &examples, &self.control.cancel)?;
+            let certificate = certify(background, &theory, &examples, &self.control.cancel)?;
             let clauses = theory.clauses.iter().filter_map(|clause| language.unglued(clause));
             let mut draft = search.copies.draft(clauses);
             let fits = certificate.complete && certificate.tally.mistakes() == 0;

@@ -75,7 +75,7 @@ impl Speedup<'_> {
     /// Searches, and checks the result. Gives nothing if it is cancelled before the teacher has
     /// answered the goals.
     pub fn run(&self, problem: &Problem, control: &Control) -> Result<Option<Report>, LearnError> {
-        let (program, target) = (problem.program, &self.target);
+        let (program, target) = (problem.background, &self.target);
         self.check_target(program)?;
         let mut notes = Vec::new();
         let watcher =
@@ -86,7 +86,7 @@ impl Speedup<'_> {
             ))
         }));
         let teacher = Runner {
-            program: program.clone(),
+            program: Program::clone(program),
             sameness: if watcher.is_some() { Sameness::Sequence } else { self.sameness },
             bound: problem.settings.bound,
             cancel: control.cancel.clone(),

@@ -83,7 +83,7 @@ impl<'a> Session<'a> {
             return Err(Diagnostic::error(message).help(help).into());
         }
 
-        let copies = Copies::new(self.problem.program, target);
+        let copies = Copies::new(self.problem.background, target);
         let mut search = Search::new(copies, &teacher, training, self.maker.sampled.clone());
         let mut faster = None;
         'rounds: for round in 1..=ROUNDS {
@@ -204,9 +204,8 @@ impl<'a> Session<'a> {
             self.notes.push(Diagnostic::warning(message).help(help));
             return Ok(None);
         }
-        let Problem { bias, settings, .. } = *self.problem;
         let induction =
-            Induction { learner, bias, settings, maker: &self.maker, control: self.control };
+            Induction { learner, problem: self.problem, maker: &self.maker, control: self.control };
         let pruned = search.climb(exact.clone(), Licence::Drop);
         let learned = induction.run(search, exact.clone())?;
         let best = if learned.cost < pruned.cost { learned } else { pruned };
@@ -226,7 +225,7 @@ impl<'a> Session<'a> {
         }
         let clauses: Vec<Clause> = search.copies.finish(draft);
         let program =
-            self.problem.program.with_theory(&clauses).map_err(|_| Rejection::NoFaster)?;
+            self.problem.background.with_theory(&clauses).map_err(|_| Rejection::NoFaster)?;
         let patient = |runner: Runner| Runner { cancel: self.request.grace.clone(), ..runner };
         let (runner, referee) =
             (patient(self.teacher.with(program)), patient(search.referee.clone()));

@@ -1,4 +1,4 @@
-//! Labelled examples, and the restartable source from which learners take them.
+//! Labelled examples, and the dataset from which learners take them.
 
 use std::ops::ControlFlow;
 
@@ -16,7 +16,7 @@ pub struct Example {
 }
 
 /// Examples that can be gone through any number of times, and need not fit in memory.
-pub trait ExampleSource: Sync {
+pub trait Dataset: Sync {
     /// Shows every example to `visit`, in the same order each time, until it breaks off.
     fn scan(&self, visit: &mut dyn FnMut(Example) -> ControlFlow<()>) -> Result<(), Diagnostics>;
 
@@ -31,7 +31,7 @@ pub trait ExampleSource: Sync {
     }
 }
 
-impl ExampleSource for Vec<Example> {
+impl Dataset for Vec<Example> {
     fn scan(&self, visit: &mut dyn FnMut(Example) -> ControlFlow<()>) -> Result<(), Diagnostics> {
         let _ = self.iter().cloned().try_for_each(visit);
         Ok(())

@@ -12,7 +12,7 @@ use crate::layout::{Labelled, Layout};
 use crate::page::Page;
 use crate::source::Source;
 use crate::window::{Visitor, Window};
-use crate::{Diagnostic, Diagnostics, Example, ExampleSource, Location};
+use crate::{Dataset, Diagnostic, Diagnostics, Example, Location};
 
 /// Examples that follow one another in one file, with no directive between them.
 #[derive(Clone)]
@@ -181,7 +181,7 @@ impl ExampleFiles {
     }
 }
 
-impl ExampleSource for ExampleFiles {
+impl Dataset for ExampleFiles {
     fn scan(&self, visit: &mut dyn FnMut(Example) -> ControlFlow<()>) -> Result<(), Diagnostics> {
         self.scan_labelled(|labelled| visit(labelled.example)).map(drop)
     }

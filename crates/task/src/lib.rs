@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to ulearn: its interface may change in any release.
 
+mod background;
 mod bias;
 mod check;
 mod decoding;
@@ -26,10 +27,11 @@ mod task;
 pub mod unknown;
 mod window;
 
+pub use background::Background;
 pub use bias::{Bias, Determination, Hooks};
 pub use decoding::Decoding;
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
-pub use example::{Example, ExampleSource};
+pub use example::{Dataset, Example};
 pub use example_files::ExampleFiles;
 pub use goals::{leaves, map_leaves};
 pub use load::Loader;

@@ -5,22 +5,17 @@ use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use indexmap::IndexSet;
-use ulearn_resolver::Program;
-use ulearn_syntax::{Atom, Cancel, Operators, Predicate, Read, read_term};
+use ulearn_syntax::{Cancel, Predicate};
 
 use crate::check::Landmarks;
 use crate::dialect::Syntax;
-use crate::load::{Names, Reading, USER};
-use crate::{
-    Bias, Diagnostic, Diagnostics, Example, ExampleFiles, ExampleSource, Location, Settings,
-};
+use crate::load::Reading;
+use crate::{Background, Bias, Dataset, Diagnostic, Diagnostics, Example, ExampleFiles, Settings};
 
 /// Background, examples, bias and settings, whatever dialect they were written in.
 pub struct Task {
-    /// The background.
-    pub program: Program,
-    /// The operators in force at the end of its files, for reading goals.
-    pub operators: Operators,
+    /// What is known already.
+    pub background: Background,
     /// The form that a theory may take.
     pub bias: Bias,
     /// The files' settings, with the overrides applied.
@@ -40,7 +35,6 @@ pub struct Task {
     pub(crate) cancel: Cancel,
     /// The predicates that fail, rather than raise an error, if they have no clauses.
     pub named: IndexSet<Predicate>,
-    pub(crate) names: Names,
     /// Whether the variables in its examples are plainly not constants that begin with a capital.
     pub(crate) variables_are_meant: bool,
     pub(crate) landmarks: Landmarks,
@@ -56,18 +50,6 @@ impl Task {
     pub fn example_predicates(&self) -> IndexSet<Predicate> {
         let test = self.test_examples.iter().flat_map(|examples| examples.held());
         self.examples.held().chain(test).filter_map(|example| example.atom.predicate()).collect()
-    }
-
-    /// Reads one term with the task's operators. In an error, `name` stands for a file's name.
-    pub fn read_term(&self, name: &str, text: &str) -> Result<Read, Diagnostic> {
-        let read = read_term(text, &self.operators).map_err(|error| {
-            let position = error.span.position(text);
-            let (line, column) = (position.line, position.column);
-            let (excerpt, marked) = (position.source_line.into(), column - 1..column);
-            let place = Location { file: name.into(), line, column, excerpt, marked };
-            Diagnostic::error(error.message).at(place)
-        })?;
-        Ok(Read { term: self.names.rename(&Atom::new(USER), &read.term).term, ..read })
     }
 
     /// Opens further files of examples, such as one fold's, in any dialect. A plain atom is

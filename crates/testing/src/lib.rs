@@ -36,7 +36,7 @@ pub fn clauses(learned: &Learned) -> Vec<String> {
 
 /// How the theory does on the task's examples.
 pub fn certificate(task: &Task, learned: &Learned) -> Certificate {
-    certify(&task.program, &learned.theory, &task.examples, &Cancel::default()).unwrap()
+    certify(&task.background, &learned.theory, &task.examples, &Cancel::default()).unwrap()
 }
 
 /// `pos(..)` or `neg(..)` facts for atoms separated by spaces.

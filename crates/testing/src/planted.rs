@@ -7,7 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_learner::{Learned, Learner};
 use ulearn_model::certify;
 use ulearn_syntax::Cancel;
-use ulearn_task::{Example, ExampleSource, Task};
+use ulearn_task::{Dataset, Example, Task};
 
 use crate::{clauses, task, try_learn};
 
@@ -50,7 +50,7 @@ pub fn mistakes(task: &Task, learned: &Learned) -> u64 {
 /// How many of these examples it labels wrongly.
 pub fn mistakes_on(task: &Task, learned: &Learned, examples: &[Example]) -> u64 {
     let certificate =
-        certify(&task.program, &learned.theory, &examples.to_vec(), &Cancel::default());
+        certify(&task.background, &learned.theory, &examples.to_vec(), &Cancel::default());
     certificate.unwrap().tally.mistakes()
 }
 

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use serde::Serialize;
-use ulearn_task::ExampleSource;
+use ulearn_task::Dataset;
 
 use crate::{Diagnostic, Result, Severity, Task};
 
@@ -53,7 +53,11 @@ impl Task {
                 diagnostics,
                 positives: counts[1],
                 negatives: counts[0],
-                clauses: task.program.predicates().map(|it| task.program.clause_count(&it)).sum(),
+                clauses: task
+                    .background
+                    .predicates()
+                    .map(|it| task.background.clause_count(&it))
+                    .sum(),
                 modes: task.bias.heads.len() + task.bias.bodies.len(),
             })
         })

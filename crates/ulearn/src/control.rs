@@ -14,7 +14,7 @@ use serde::Serialize;
 use ulearn_learner::threads::{self, GRACE, MOST_THREADS};
 use ulearn_learner::{Control, Event, Observer};
 use ulearn_syntax as syntax;
-use ulearn_task::{self as task, Diagnostics, Example, ExampleSource, METHODS, Spelling};
+use ulearn_task::{self as task, Dataset, Diagnostics, Example, METHODS, Spelling};
 
 use crate::{Diagnostic, Error, ErrorKind, Progress, Result, Session};
 
@@ -191,10 +191,8 @@ pub(crate) struct Call<'a> {
 
 impl Observer for Call<'_> {
     fn observe(&self, event: &Event) {
-        if self.is_heard
-            && let Some(progress) = Progress::new(event)
-        {
-            self.report(progress);
+        if self.is_heard {
+            self.report(Progress::new(event));
         }
     }
 }
@@ -283,9 +281,9 @@ impl Limits {
 
 /// Examples whose scan fails once it is cancelled. A task outlives the call that read it, so its
 /// files know nothing of the flag of a later call.
-pub(crate) struct Interruptible<'a>(pub &'a dyn ExampleSource, pub &'a syntax::Cancel);
+pub(crate) struct Interruptible<'a>(pub &'a dyn Dataset, pub &'a syntax::Cancel);
 
-impl ExampleSource for Interruptible<'_> {
+impl Dataset for Interruptible<'_> {
     fn scan(&self, visit: &mut dyn FnMut(Example) -> ControlFlow<()>) -> Result<(), Diagnostics> {
         let mut is_cut_short = false;
         self.0.scan(&mut |example| {

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use serde::Serialize;
 use ulearn_model::{self as model, judgements, roc_area};
-use ulearn_task::{Example, ExampleSource};
+use ulearn_task::{Dataset, Example};
 
 use crate::control::{Call, Listener};
 use crate::{Fold, Learned, Outcome, Result, Task, Term};
@@ -58,9 +58,9 @@ impl Task {
                 Some(Err(error)) if !call.cancel.is_requested() => return Err(error),
                 sample => sample.and_then(Result::ok).unwrap_or_default(),
             };
-            let area = roc_area(&task.program, theory, &sample, call.grace)?;
+            let area = roc_area(&task.background, theory, &sample, call.grace)?;
             let conditions = self.conditions(theory, &sample, call)?;
-            let judgements = judgements(&task.program, theory, sample, call.grace)?;
+            let judgements = judgements(&task.background, theory, sample, call.grace)?;
             let is_whole = !call.grace.is_requested();
             Ok(Examination {
                 judgements: judgements.into_iter().map(Judgement::new).collect(),
@@ -96,7 +96,7 @@ impl Task {
         let numbers =
             Vec::from_iter(conditions.map(|it| it.filter(|_| !sample.is_empty()).map(&mut add)));
         let sample = if theory == *own { Vec::new() } else { sample.to_vec() };
-        let judgements = judgements(&self.inner().program, &theory, sample, call.grace)?;
+        let judgements = judgements(&self.inner().background, &theory, sample, call.grace)?;
         let meeting = |number| {
             (0..judgements.len()).filter(|&at| judgements[at].clauses.contains(&number)).collect()
         };
@@ -104,7 +104,7 @@ impl Task {
     }
 }
 
-fn sample(source: &dyn ExampleSource) -> Result<Vec<Example>> {
+fn sample(source: &dyn Dataset) -> Result<Vec<Example>> {
     let (mut sample, mut taken) = (Vec::new(), [0, 0]);
     source.scan(&mut |example| {
         let count = &mut taken[usize::from(example.positive)];

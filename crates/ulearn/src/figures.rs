@@ -8,7 +8,7 @@ use ulearn_learner::{LearnError, Problem};
 use ulearn_model::{Classes, Measures, RowTally, Tally, Theory, certify, digest};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate};
-use ulearn_task::ExampleSource;
+use ulearn_task::Dataset;
 
 /// How a theory does on some examples.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,7 +51,7 @@ impl Figures {
     ) -> Result<Figures, LearnError> {
         let mut figures = Figures::from(tally);
         if let Some(classes) = Classes::find(problem.bias, problem.examples)? {
-            let program = problem.program.with_theory(&theory.clauses)?;
+            let program = problem.background.with_theory(&theory.clauses)?;
             figures.rows =
                 Some(classes.score((&program, theory.bound), problem.examples, cancel)?);
         }
@@ -64,11 +64,11 @@ impl Figures {
         problem: &Problem,
         theory: &Theory,
         tally: Tally,
-        training: Option<&dyn ExampleSource>,
+        training: Option<&dyn Dataset>,
         cancel: &Cancel,
     ) -> Result<Figures, LearnError> {
         let mut figures = Figures::new(problem, theory, tally, cancel)?;
-        figures.given = given(problem.program, theory, problem.examples, cancel)?;
+        figures.given = given(problem.background, theory, problem.examples, cancel)?;
         if let Some(training) = training {
             let mut seen = HashSet::new();
             training.scan(&mut |example| {
@@ -102,7 +102,7 @@ impl Figures {
 pub(crate) fn given(
     background: &Program,
     theory: &Theory,
-    examples: &dyn ExampleSource,
+    examples: &dyn Dataset,
     cancel: &Cancel,
 ) -> Result<u64, LearnError> {
     let mut targets: IndexSet<Predicate> = IndexSet::new();

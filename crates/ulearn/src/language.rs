@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use ulearn_enumerator::{Function, Measure};
 use ulearn_online::{Choices, Vocabulary};
 use ulearn_syntax::{Atom, Operators, Predicate, Term, read_term};
-use ulearn_task::{Diagnostic, ExampleSource, Mention, Task};
+use ulearn_task::{Dataset, Diagnostic, Mention, Task};
 
 use crate::{Error, Result};
 
@@ -49,11 +49,11 @@ impl Language {
     /// The symbols that this comes to in a task, and a warning if it seems too narrow.
     #[doc(hidden)]
     pub fn vocabulary<'a>(&self, task: &'a Task) -> Result<(Vocabulary<'a>, Option<Diagnostic>)> {
-        if let Some(unknown) = self.0.calls.iter().find(|&call| !task.program.is_defined(call)) {
+        if let Some(unknown) = self.0.calls.iter().find(|&call| !task.background.is_defined(call)) {
             let option = Mention::Calls;
             return Err(Error::input(format!("{option} names {unknown}, which is not defined")));
         }
-        let mut vocabulary = Vocabulary::new(&task.program, &task.bias, self.0.clone());
+        let mut vocabulary = Vocabulary::new(&task.background, &task.bias, self.0.clone());
         task.examples.scan(&mut |example| {
             vocabulary.notice(&example.atom);
             ControlFlow::Continue(())

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use ulearn_learner::{self as learner, Problem};
 use ulearn_model::{Certificate, certify_in_time};
-use ulearn_task::{self as task, ExampleSource, Mention, SettingValue, Settings};
+use ulearn_task::{self as task, Dataset, Mention, SettingValue, Settings};
 
 use crate::control::Call;
 use crate::figures::Figures;
@@ -60,10 +60,8 @@ impl Learned {
     pub(crate) fn certified(found: learner::Learned, task: &Task, call: &Call) -> Result<Learned> {
         let learner::Learned { mut theory, mut notes, mut stop, optimal, .. } = found;
         let (inner, Call { cancel, grace, .. }) = (task.inner(), call);
-        let mut check = |examples: &dyn ExampleSource,
-                         is_test|
-         -> Result<Option<(Certificate, _)>> {
-            let certificate = certify_in_time(&inner.program, &theory, examples, cancel, grace)?;
+        let mut check = |examples: &dyn Dataset, is_test| -> Result<Option<(Certificate, _)>> {
+            let certificate = certify_in_time(&inner.background, &theory, examples, cancel, grace)?;
             let Some(certificate) = certificate else { return Ok(None) };
             notes.extend(certificate.faults.warnings());
             let (problem, tally) = (Problem { examples, ..Problem::new(inner) }, certificate.tally);

@@ -96,7 +96,7 @@ impl Problem<'_> {
     pub fn test(&self, theory: &Theory) -> Result<Score> {
         let (problem, theory, cancel) = (&self.inner, theory.inner(), &self.control.cancel);
         let score = || {
-            let certificate = certify(problem.program, theory, problem.examples, cancel)?;
+            let certificate = certify(problem.background, theory, problem.examples, cancel)?;
             let figures = Figures::new(problem, theory, certificate.tally, cancel)?;
             let warnings =
                 certificate.faults.warnings().map(|it| crate::Diagnostic::new(it, METHODS));

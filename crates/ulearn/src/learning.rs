@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 use ulearn_learner::{self as learn, Problem};
-use ulearn_task::ExampleSource;
+use ulearn_task::Dataset;
 
 use crate::control::{Call, Interruptible, Limits, Listener, limit_options};
 use crate::learner::Adapter;
@@ -183,7 +183,7 @@ impl Plan<'_> {
         Error::if_stopped(call.cancel)?;
         let (task, own, failure) = (self.task, &self.task.inner().examples, OnceLock::new());
         let streamed = Interruptible(own, call.cancel);
-        let examples: &dyn ExampleSource = if own.is_streamed() { &streamed } else { own };
+        let examples: &dyn Dataset = if own.is_streamed() { &streamed } else { own };
         let problem = Problem { examples, ..Problem::new(task.inner()) };
         let layers = self.layers.as_ref().map(Layers::options).transpose()?;
         let recipe = Recipe { layers, ..self.recipe.clone() };

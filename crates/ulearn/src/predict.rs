@@ -8,7 +8,7 @@ use serde::Serialize;
 use ulearn_learner::Problem;
 use ulearn_model::{self as model, certify, roc_area};
 use ulearn_syntax::{Predicate, Term};
-use ulearn_task::{self as task, Example, ExampleSource, Mention, counted};
+use ulearn_task::{self as task, Dataset, Example, Mention, counted};
 
 use crate::control::{Call, Limits, limit_options};
 use crate::figures::Figures;
@@ -111,8 +111,9 @@ impl<'a> Predictor<'a> {
                 ([], []) => task.examples.to_vec()?,
                 _ => task.read_examples(files)?,
             };
-            let given =
-                atoms.iter().map(|it| Ok(task.read_term(&Mention::Example.to_string(), it)?.term));
+            let given = atoms
+                .iter()
+                .map(|it| Ok(task.background.read_term(&Mention::Example.to_string(), it)?.term));
             let atoms = examples.into_iter().map(|example| Ok(example.atom)).chain(given);
             self.labelled(atoms.collect::<Result<_>>()?, call)
         })
@@ -129,7 +130,7 @@ impl<'a> Predictor<'a> {
         self.limits.run(|call| {
             let (examples, training) = match &task.test_examples {
                 _ if !self.held_out => (&task.examples, None),
-                Some(examples) => (examples, Some(&task.examples as &dyn ExampleSource)),
+                Some(examples) => (examples, Some(&task.examples as &dyn Dataset)),
                 None => return Err(Error::input("the task sets neither test_pos nor test_neg")),
             };
             if examples.is_empty() {
@@ -181,21 +182,21 @@ impl<'a> Predictor<'a> {
     /// The theory's showing on examples of the `asked` predicates, which should be new to it.
     fn tested(
         &self,
-        examples: &dyn ExampleSource,
-        training: Option<&dyn ExampleSource>,
+        examples: &dyn Dataset,
+        training: Option<&dyn Dataset>,
         asked: &IndexSet<Predicate>,
         call: &Call,
     ) -> Result<Tested> {
         let (task, cancel) = (self.task.inner(), call.cancel);
         let (theory, mut notes) = self.theory.inner().adopt(task, asked);
-        let certificate = certify(&task.program, &theory, examples, cancel)?;
+        let certificate = certify(&task.background, &theory, examples, cancel)?;
         let problem = Problem { examples, ..Problem::new(task) };
         let figures = Figures::held_out(&problem, &theory, certificate.tally, training, cancel)?;
         notes.extend(certificate.faults.warnings());
         let leak = Leak::of(&figures).map(|leak| task::Diagnostic::warning(leak.to_string()));
         Ok(Tested {
             score: Score::new(&figures, call.warnings(notes.iter().cloned().chain(leak))),
-            roc_area: roc_area(&task.program, &theory, examples, cancel)?,
+            roc_area: roc_area(&task.background, &theory, examples, cancel)?,
             bound: theory.bound,
             clauses: Cover::all(&theory, &certificate),
             warnings: call.warnings(notes),
@@ -205,7 +206,7 @@ impl<'a> Predictor<'a> {
     fn read(&self, noun: &str, texts: &[String], call: &Call) -> Result<Vec<Term>> {
         let read = |(number, text): (u64, &String)| {
             Error::if_stopped(call.cancel)?;
-            Ok(self.task.inner().read_term(&format!("<{noun} {number}>"), text)?.term)
+            Ok(self.task.inner().background.read_term(&format!("<{noun} {number}>"), text)?.term)
         };
         (1..).zip(texts).map(read).collect()
     }

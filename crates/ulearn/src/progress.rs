@@ -42,8 +42,8 @@ pub enum Progress {
 }
 
 impl Progress {
-    pub(crate) fn new(event: &Event) -> Option<Progress> {
-        Some(match *event {
+    pub(crate) fn new(event: &Event) -> Progress {
+        match *event {
             Event::Progress { done, total, unit } => Progress::Work { done, total, unit },
             Event::Clause { clause, counts } => Progress::Clause {
                 clause: Clause(clause.clone()),
@@ -54,7 +54,6 @@ impl Progress {
                 clauses: clauses.iter().cloned().map(Clause).collect(),
                 mistakes,
             },
-            _ => return None,
-        })
+        }
     }
 }

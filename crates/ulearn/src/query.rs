@@ -111,9 +111,9 @@ impl<'a> Query<'a> {
     ) -> Result<Solved> {
         let task = self.task.inner();
         self.limits.watch(Listener::default(), |call| {
-            let goal = task.read_term(&Mention::Goals.to_string(), &self.goal)?;
+            let goal = task.background.read_term(&Mention::Goals.to_string(), &self.goal)?;
             let (theory, mut notes) = self.task.adopt_or_empty(self.theory);
-            let program = theory.over(&task.program)?;
+            let program = theory.over(&task.background)?;
             let (budget, mut is_answered) = (theory.bound.budget(goal.term.size()), false);
             let mut machine = Machine::new(call.cancel.clone());
             self.output.into_iter().for_each(|sink| machine.set_output(sink));
@@ -158,7 +158,7 @@ impl Answer {
     ) -> Answer {
         let shown = (0..).zip(&goal.names).filter(|(_, name)| !name.as_str().starts_with('_'));
         // Naming one variable makes all unbound ones read `_G1`, which no name in the goal can be mistaken for.
-        let (operators, names) = (&task.operators, &[Atom::new("_G0")]);
+        let (operators, names) = (task.background.operators(), &[Atom::new("_G0")]);
         let options =
             WriteOptions { operators, names, priority: VALUE_PRIORITY, ..WriteOptions::default() };
         let binding = |(number, name): (u32, &Atom)| {

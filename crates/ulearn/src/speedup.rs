@@ -9,7 +9,7 @@ use ulearn_model::{self as model, certify};
 use ulearn_shortest::Shortest;
 use ulearn_speedup::{self as speedup, Report, Sameness};
 use ulearn_syntax::{Predicate, Term};
-use ulearn_task::{self as task, ExampleSource, Mention};
+use ulearn_task::{self as task, Dataset, Mention};
 
 use crate::control::{Call, Limits, Listener, limit_options};
 use crate::{
@@ -179,7 +179,9 @@ impl<'a> SpeedingUp<'a> {
         }
         let task = self.task.inner();
         self.limits.watch(self.listener, |call| {
-            let read = |text: &String| Ok(task.read_term(&Mention::Goals.to_string(), text)?.term);
+            let read = |text: &String| {
+                Ok(task.background.read_term(&Mention::Goals.to_string(), text)?.term)
+            };
             let goals: Vec<Term> = self.goals.iter().map(read).collect::<Result<_>>()?;
             let request = speedup::Speedup {
                 target: target(self.target.as_deref(), task, &goals)?,
@@ -200,7 +202,7 @@ impl<'a> SpeedingUp<'a> {
 fn target(given: Option<&str>, task: &task::Task, goals: &[Term]) -> Result<Predicate> {
     let option = Mention::Target;
     if let Some(text) = given {
-        return match task.read_term(&option.to_string(), text)?.term.parts() {
+        return match task.background.read_term(&option.to_string(), text)?.term.parts() {
             Some(("/", [Term::Atom(name), Term::Int(arity @ 0..)])) => {
                 Ok(Predicate::new(name.clone(), *arity as usize))
             }
@@ -225,10 +227,10 @@ impl SpedUp {
     fn new(report: Report, target: &Predicate, task: &Task, call: &Call) -> Result<SpedUp> {
         let (inner, faster) = (task.inner(), report.faster.as_ref());
         let theory = faster.map(|it| it.theory.clone()).unwrap_or_else(|| model::Theory {
-            clauses: inner.program.clauses(target).collect(),
+            clauses: inner.background.clauses(target).collect(),
             ..task.adopt_or_empty(None).0
         });
-        let train = certify(&inner.program, &theory, &report.examples, call.grace)?;
+        let train = certify(&inner.background, &theory, &report.examples, call.grace)?;
         let change = |&speedup::Change { rewrite, ref predicate }: &speedup::Change| Change {
             predicate: predicate.to_string(),
             rewrite,

@@ -131,7 +131,7 @@ impl Task {
     /// A file's theory, if it can be run.
     fn theory(&self, file: &ClauseFile) -> Result<Theory> {
         let theory = model::Theory::read(file, self.inner())?;
-        theory.over(&self.inner().program)?;
+        theory.over(&self.inner().background)?;
         Ok(Theory::new(theory, self))
     }
 

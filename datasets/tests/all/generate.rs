@@ -6,7 +6,7 @@ use std::path::Path;
 use ulearn_datasets::{Chess, Molecules, Written};
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::Cancel;
-use ulearn_task::{ExampleSource, Loader};
+use ulearn_task::{Dataset, Loader};
 
 /// The share of the examples of `stem{part}` that the planted rule labels otherwise.
 fn disagreement(stem: &Path, part: &str) -> f64 {
@@ -17,7 +17,7 @@ fn disagreement(stem: &Path, part: &str) -> f64 {
     let examples = task.examples.to_vec().unwrap();
     let mut machine = Machine::new(Cancel::default());
     let wrong = examples.iter().filter(|example| {
-        let proof = machine.prove(&task.program, &example.atom, 100_000);
+        let proof = machine.prove(&task.background, &example.atom, 100_000);
         (proof.outcome == Outcome::Proved) != example.positive
     });
     wrong.count() as f64 / examples.len() as f64

@@ -12,7 +12,7 @@ use ulearn_learner::{Control, Problem};
 use ulearn_model::{Comments, Theory};
 use ulearn_online::{Horizon, OnlineLearner, Verdict, Vocabulary, Widening};
 use ulearn_syntax::{Cancel, Clause, Stop};
-use ulearn_task::{Diagnostic, Example, ExampleSource, Task};
+use ulearn_task::{Dataset, Diagnostic, Example, Task};
 
 use super::enumerate::one_line;
 use super::example_lines::ExampleLines;
@@ -64,7 +64,8 @@ impl Stream {
         let design = self.design.design(&self.language, task)?;
         let output = output::file(&self.output, task.files().iter().chain(&self.examples))?;
         let (problem, cancel) = (Problem::new(task), &control.cancel);
-        let mut figure = Widening::new(&task.program, vocabulary.clone(), design, cancel.clone());
+        let mut figure =
+            Widening::new(&task.background, vocabulary.clone(), design, cancel.clone());
         let mut progol = relearner(&problem, control);
         let learner: &mut dyn OnlineLearner = match self.design.learner {
             OnlineName::Figure => &mut figure,
@@ -145,7 +146,7 @@ impl Stream {
             return result.and(scanned.map_err(Error::from));
         };
         let mut lines = ExampleLines::open(path, self.language.task.encoding.as_deref())?;
-        while let Some(examples) = lines.next(&task.operators, cancel)? {
+        while let Some(examples) = lines.next(task.background.operators(), cancel)? {
             examples.iter().try_for_each(&mut answer)?;
         }
         Ok(())

@@ -15,7 +15,7 @@ fn vote(object: &Object) -> bool {
 }
 
 fn area(task: &Task, learned: &Learned) -> Option<f64> {
-    roc_area(&task.program, &learned.theory, &task.examples, &Cancel::default()).unwrap()
+    roc_area(&task.background, &learned.theory, &task.examples, &Cancel::default()).unwrap()
 }
 
 #[test]

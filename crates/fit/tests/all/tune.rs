@@ -4,7 +4,7 @@ use ulearn_fit::Pooled;
 use ulearn_fit::Tuned;
 use ulearn_learner::{Control, Event, Form, Learned, Learner, Observer, Problem};
 use ulearn_syntax::{Cancel, Stop};
-use ulearn_task::{Example, ExampleSource, Task};
+use ulearn_task::{Dataset, Example, Task};
 
 use ulearn_testing::planted::{Object, assert_honours_costs, mistakes, mistakes_on, notes, text};
 use ulearn_testing::{certificate, clauses, problem, task, try_learn};

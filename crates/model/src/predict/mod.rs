@@ -51,7 +51,7 @@ impl<'a> Predictor<'a> {
     pub fn new(task: &'a Task, theory: &'a Theory, all: bool) -> Result<Self, ClauseError> {
         let most_answers = if all { usize::MAX } else { 1 };
         let (program, guard) =
-            (task.program.with_theory(&theory.clauses)?, Guard::new(task, theory));
+            (task.background.with_theory(&theory.clauses)?, Guard::new(task, theory));
         Ok(Predictor { program, theory, guard, most_answers })
     }
 

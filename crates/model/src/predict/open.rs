@@ -62,7 +62,7 @@ impl<'a> Guard<'a> {
         };
         let clauses: Vec<Clause> = theory.clauses.iter().map(guard).collect();
         let program =
-            task.program.with_theory(&clauses).ok().filter(|_| clauses != theory.clauses)?;
+            task.background.with_theory(&clauses).ok().filter(|_| clauses != theory.clauses)?;
         let mut classes = IndexMap::new();
         for predicate in theory.predicates() {
             let is_its = |term: &&Term| term.predicate().as_ref() == Some(&predicate);

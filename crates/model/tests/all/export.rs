@@ -55,8 +55,8 @@ fn swi_prolog_loads_an_export_in_silence_and_agrees() {
     ];
     let reloaded = task(&file);
     for (goal, expected) in goals {
-        let read = reloaded.read_term("goal", goal).unwrap().term;
-        let proof = Machine::new(Default::default()).prove(&reloaded.program, &read, 100_000);
+        let read = reloaded.background.read_term("goal", goal).unwrap().term;
+        let proof = Machine::new(Default::default()).prove(&reloaded.background, &read, 100_000);
         assert_eq!(proof.outcome == Outcome::Proved, expected, "{goal}");
         let run = Command::new("swipl")
             .args(["-g", &format!("(({goal}) -> write(true) ; write(false))"), "-t", "halt"])

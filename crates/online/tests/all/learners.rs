@@ -12,7 +12,7 @@ use ulearn_online::{
 use ulearn_progol::Progol;
 use ulearn_resolver::{Bound, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause, Term};
-use ulearn_task::{Example, ExampleSource, Loader, Task};
+use ulearn_task::{Dataset, Example, Loader, Task};
 use ulearn_testing::term;
 
 use ulearn_testing::planted::fruit;
@@ -83,7 +83,7 @@ fn numerals(count: usize) -> Vec<Term> {
 }
 
 fn language(task: &Task, atoms: &[Term]) -> Language {
-    let mut vocabulary = Vocabulary::new(&task.program, &task.bias, Choices::default());
+    let mut vocabulary = Vocabulary::new(&task.background, &task.bias, Choices::default());
     atoms.iter().for_each(|atom| _ = vocabulary.notice(atom));
     vocabulary.language().unwrap()
 }
@@ -100,7 +100,7 @@ fn compare(background: &str, atoms: &[Term], family: Family, figure: u8, m: usiz
             continue;
         };
         let bound = Bound { coefficient: size(&r) * T.choose(&mut random).unwrap(), degree: k };
-        let target = task.program.with_theory(&r).unwrap();
+        let target = task.background.with_theory(&r).unwrap();
         let label =
             |atom: &Term| Example { atom: atom.clone(), positive: proves(&target, bound, atom) };
         let all: Vec<Example> = atoms.iter().map(label).collect();
@@ -110,10 +110,10 @@ fn compare(background: &str, atoms: &[Term], family: Family, figure: u8, m: usiz
         trials += 1;
         let design =
             Design { family, ladder: "1,3,20".parse().unwrap(), degree: k, ..Design::default() };
-        let space = Space::new(&task.program, e.language.clone(), &design);
+        let space = Space::new(&task.background, e.language.clone(), &design);
         assert_eq!(space.figure.number(), figure);
         let stream: Vec<_> = (0..m).map(|_| all.choose(&mut random).unwrap().clone()).collect();
-        answers += compare_on(&Printed { e: e.clone(), b: &task.program, k }, space, &stream);
+        answers += compare_on(&Printed { e: e.clone(), b: &task.background, k }, space, &stream);
     }
     assert!(answers > 100, "only {answers} consistent answers were compared");
 }
@@ -165,7 +165,7 @@ fn figure_2_returns_to_an_earlier_program_when_the_coefficients_have_grown() {
     let design =
         Design { family: e.family, degree: 0, horizon: Horizon::Fixed(9), ..Design::default() };
     let mut learner =
-        Enumerative::new(Space::new(&task.program, e.language, &design), Cancel::default());
+        Enumerative::new(Space::new(&task.background, e.language, &design), Cancel::default());
     let verdicts: Vec<_> = stream.iter().map(|example| learner.observe(example).unwrap()).collect();
     // Size 7 and 23 examples give c = 30, the steps for the numeral 29.
     assert_eq!(
@@ -181,9 +181,9 @@ fn stream_of(name: &str) -> Vec<Example> {
 }
 
 fn widening<'a>(task: &'a Task, horizon: Horizon) -> Widening<'a> {
-    let vocabulary = Vocabulary::new(&task.program, &task.bias, Choices::default());
+    let vocabulary = Vocabulary::new(&task.background, &task.bias, Choices::default());
     Widening::new(
-        &task.program,
+        &task.background,
         vocabulary,
         Design { horizon, ..Design::default() },
         Cancel::default(),
@@ -213,7 +213,7 @@ fn recursion_is_found_from_examples_alone_when_the_horizon_reaches_it() {
 fn no_program_is_taken_twice_and_a_repeated_example_costs_nothing() {
     let (task, stream) = (task(""), stream_of("even"));
     let language = language(&task, &Vec::from_iter(stream.iter().map(|e| e.atom.clone())));
-    let space = Space::new(&task.program, language.clone(), &Design::default());
+    let space = Space::new(&task.background, language.clone(), &Design::default());
     let mut learner = Enumerative::new(space, Cancel::default());
     stream.iter().for_each(|example| _ = learner.observe(example).unwrap());
     let work = learner.work();
@@ -233,7 +233,7 @@ fn one_program_is_consistent_under_one_bound_and_not_under_its_neighbours() {
         .for_each(|example| assert_eq!(learner.observe(example).unwrap(), Verdict::Consistent));
     let theory = learner.hypothesis();
     assert!(theory.relies_on_bound);
-    let program = task.program.with_theory(&theory.clauses).unwrap();
+    let program = task.background.with_theory(&theory.clauses).unwrap();
     let consistent = |coefficient| {
         let bound = Bound { coefficient, degree: 1 };
         stream.iter().all(|example| proves(&program, bound, &example.atom) == example.positive)
@@ -287,7 +287,7 @@ fn progol_relearns_only_after_a_mistake() {
     let stream = task.examples.to_vec().unwrap();
     for example in stream.iter().chain(&stream) {
         let (before, theory) = (learner.work().programs, learner.hypothesis());
-        let current = task.program.with_theory(&theory.clauses).unwrap();
+        let current = task.background.with_theory(&theory.clauses).unwrap();
         let mistake = proves(&current, theory.bound, &example.atom) != example.positive;
         assert_eq!(learner.observe(example).unwrap(), Verdict::Consistent);
         assert_eq!(learner.work().programs, before + u64::from(mistake));
@@ -299,7 +299,7 @@ fn progol_relearns_only_after_a_mistake() {
 fn the_enumerator_lists_each_program_at_its_cost() {
     let task = task(&fruit(":- modeb(1, \\+ ripe(+f)). :- predicate_cost(ripe/1, 3)."));
     let choices = Choices { measure: ulearn_enumerator::Measure::Literals, ..Choices::default() };
-    let language = Vocabulary::new(&task.program, &task.bias, choices).language().unwrap();
+    let language = Vocabulary::new(&task.background, &task.bias, choices).language().unwrap();
     let mut with_ripe = Vec::new();
     for length in 1..=4 {
         for program in language.programs(length).unwrap().iter() {

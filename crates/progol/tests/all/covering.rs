@@ -3,7 +3,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_learner::{Control, Learned, Learner, Problem};
 use ulearn_progol::Progol;
 use ulearn_syntax::{Stop, Term};
-use ulearn_task::{Example, ExampleSource};
+use ulearn_task::{Dataset, Example};
 
 use ulearn_testing::{certificate, clauses, labelled, problem, task, try_learn};
 

@@ -49,11 +49,11 @@ pub(super) fn find<'a>(
     cancel: &Cancel,
 ) -> Constants<'a> {
     let is_target = |mode: &Mode| heads.iter().any(|head| head.predicate() == mode.predicate());
-    let is_table = |mode: &Mode| Database::reads_table(problem.program, &mode.template);
+    let is_table = |mode: &Mode| Database::reads_table(problem.background, &mode.template);
     let is_computed = |mode: &Mode| has_constants(mode) && !is_target(mode) && !is_table(mode);
     let largest = examples.iter().map(|example| example.atom.size()).max().unwrap_or(1);
     let mut database =
-        Database::new(problem.program, problem.settings.bound.budget(largest), cancel);
+        Database::new(problem.background, problem.settings.bound.budget(largest), cancel);
     let mut domains = Domains::new();
     let rounds = if bodies.iter().any(is_computed) { max_vars } else { 1 };
     for (head, example) in heads.iter().flat_map(|head| examples.iter().map(move |e| (head, e))) {

@@ -102,7 +102,7 @@ impl Types {
 }
 
 pub(super) fn from_task(problem: &Problem, examples: &[Example], cancel: &Cancel) -> Declared {
-    let program = problem.program;
+    let program = problem.background;
     let positives = examples.iter().filter(|example| example.positive);
     let targets: IndexSet<Predicate> = positives.filter_map(|e| e.atom.predicate()).collect();
     let mut declared = Declared::default();

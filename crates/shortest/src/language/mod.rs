@@ -96,7 +96,7 @@ impl Language {
         pruning: Pruning,
         cancel: &Cancel,
     ) -> Language {
-        let Problem { bias, settings, program, .. } = *problem;
+        let Problem { bias, settings, background: program, .. } = *problem;
         let max_vars = settings.max_vars.unwrap_or(DEFAULT_MAX_VARS);
         let (source, mut declared) = match &bias.popper {
             Some(popper) => (Source::Popper, declared::from_popper(popper)),
@@ -245,7 +245,7 @@ impl Declared {
 
     /// Keeps one of each set of tables that differ in nothing but their names.
     fn drop_copies(&mut self, problem: &Problem, targets: &IndexSet<Predicate>) {
-        let Problem { program, bias, .. } = *problem;
+        let Problem { background: program, bias, .. } = *problem;
         let mut seen = hashbrown::HashSet::new();
         self.bodies.retain(|body| {
             let predicate = body.predicate();

@@ -19,7 +19,7 @@ const SAMPLED_ROWS: usize = 1 << 16;
 type FanOuts = HashMap<(Predicate, usize), usize>;
 
 pub(super) fn shapes(bodies: &[Scheme], relations: &[Relation], problem: &Problem) -> Vec<Shape> {
-    let program = problem.program;
+    let program = problem.background;
     let is_table = |body: &Scheme| Database::reads_table(program, &body.goal);
     let learned = relations.iter().map(|relation| relation.calls.is_some());
     let background: Vec<&Scheme> =

@@ -286,7 +286,7 @@ impl World {
                 .renumbered()
         };
         let theory =
-            task.program.with_theory(&program.iter().map(clause).collect::<Vec<_>>()).unwrap();
+            task.background.with_theory(&program.iter().map(clause).collect::<Vec<_>>()).unwrap();
         let mut machine = ulearn_resolver::Machine::new(Default::default());
         let wanted = model & self.relations[3].holds | if must_end { self.negatives } else { 0 };
         tuples(CONSTANTS, 2).filter(|t| bit(t.iter().copied()) & wanted != 0).all(|tuple| {

@@ -1,6 +1,7 @@
 //! What the clauses to be revised prove.
 
 use indexmap::IndexSet;
+use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::Example;
 
@@ -17,7 +18,7 @@ const MADE_GOALS: usize = 400;
 const MOST_SAMPLES: usize = 200;
 
 fn teacher(problem: &Problem, cancel: &Cancel) -> Runner {
-    let (program, bound) = (problem.program.clone(), problem.settings.bound);
+    let (program, bound) = (Program::clone(problem.background), problem.settings.bound);
     Runner { program, sameness: Sameness::Set, bound, cancel: cancel.clone() }
 }
 

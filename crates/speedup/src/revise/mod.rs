@@ -56,7 +56,7 @@ impl Learner for Revise<'_> {
         let (examples, bound) = (problem.examples.to_vec()?, problem.settings.bound);
         let targets: IndexSet<Predicate> =
             examples.iter().filter_map(|example| example.atom.predicate()).collect();
-        let given = targets.iter().flat_map(|target| problem.program.clauses(target));
+        let given = targets.iter().flat_map(|target| problem.background.clauses(target));
         let given: Vec<Clause> = given.map(|clause| clause.renumbered()).collect();
         if given.is_empty() {
             let mut learned = self.0.learn(problem, control)?;
@@ -64,10 +64,11 @@ impl Learner for Revise<'_> {
             learned.notes.push(Diagnostic::note(message));
             return Ok(learned);
         }
-        let bare = problem.program.declaring(&Vec::from_iter(targets));
+        let bare =
+            problem.background.overlaid(problem.background.declaring(&Vec::from_iter(targets)));
         let theory = Theory { clauses: given.clone(), bound, relies_on_bound: false };
         let sound = unrefuted(&bare, theory, &examples, &control.cancel)?;
-        let trusted = Problem { program: &bare.with_theory(&sound)?, ..*problem };
+        let trusted = Problem { background: &bare.overlaid(bare.with_theory(&sound)?), ..*problem };
         let extended = self.0.learn(&trusted, control)?;
 
         let mut kept = kept::consequences(&trusted, &sound, &examples, &control.cancel);
@@ -77,7 +78,8 @@ impl Learner for Revise<'_> {
         let taught: Vec<Example> = examples.iter().cloned().chain(taught).collect();
         let mut settings = problem.settings.clone();
         settings.effort.get_or_insert(AFRESH_EFFORT);
-        let afresh = Problem { program: &bare, examples: &taught, settings: &settings, ..*problem };
+        let afresh =
+            Problem { background: &bare, examples: &taught, settings: &settings, ..*problem };
         let afresh = self.0.learn(&afresh, control)?;
         kept.extend(kept::proved_positives(problem, &examples, &control.cancel));
 

@@ -40,7 +40,7 @@ impl Checker<'_> {
             .map(|body| body.predicate.open_goal());
         let goals: Vec<Term> = modes.chain(hooks).chain(popper).collect();
         (bias.has_modes() || bias.popper.is_some())
-            .then(|| self.task.program.reach(&Term::conjunction(goals)).predicates)
+            .then(|| self.task.background.reach(&Term::conjunction(goals)).predicates)
     }
 
     fn calls(&mut self) {
@@ -70,7 +70,7 @@ impl Checker<'_> {
     /// Whether the variable stands where the task otherwise has constants, and looks like one.
     fn is_capitalised_constant(&self, suspect: &Suspect) -> bool {
         let lower = Term::atom(&suspect.name.as_str().to_lowercase());
-        let clauses = self.task.program.clauses(&suspect.predicate).take(CLAUSES_SAMPLED);
+        let clauses = self.task.background.clauses(&suspect.predicate).take(CLAUSES_SAMPLED);
         let (mut ground, mut rules, mut spelt) = (0, 0, false);
         for clause in clauses {
             ground += usize::from(clause.body.is_empty() && clause.head.is_ground());

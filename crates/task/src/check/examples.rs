@@ -9,7 +9,7 @@ use ulearn_syntax::Term;
 use super::modes::scheme_for;
 use super::{Checker, did_you_mean, meant};
 use crate::dialect::show;
-use crate::{Diagnostic, Diagnostics, EvalFn, Example, ExampleSource, Mention, Mode, advice};
+use crate::{Dataset, Diagnostic, Diagnostics, EvalFn, Example, Mention, Mode, advice};
 
 /// Clashes are looked for among this many examples, which bounds the memory used.
 const MOST_HASHED: usize = 3_500_000;

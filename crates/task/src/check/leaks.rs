@@ -17,13 +17,13 @@ impl Checker<'_> {
         let task = self.task;
         let is_given =
             |it: &&Example| it.atom.predicate().is_some_and(|p| self.defined.contains(&p));
-        let is_table = |predicate: Predicate| task.program.facts(&predicate).is_some();
+        let is_table = |predicate: Predicate| task.background.facts(&predicate).is_some();
         let most = MOST_PROVED[usize::from(thorough)];
         let mut machine = Machine::new(task.cancel.clone());
         let (mut facts, mut derived, mut refuted) = <(Faulty, Faulty, Faulty)>::default();
         let stride = task.examples.held().count().div_ceil(most).max(1);
         for example in task.examples.held().step_by(stride).filter(is_given) {
-            if machine.prove(&task.program, &example.atom, BUDGET).outcome == Outcome::Proved {
+            if machine.prove(&task.background, &example.atom, BUDGET).outcome == Outcome::Proved {
                 match example.positive {
                     true if example.atom.predicate().is_some_and(is_table) => facts.add(example),
                     true => derived.add(example),

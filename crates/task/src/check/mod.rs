@@ -49,7 +49,7 @@ impl Task {
 
 impl<'a> Checker<'a> {
     fn new(task: &'a Task) -> Self {
-        Checker { task, defined: task.program.predicates().collect(), found: Vec::new() }
+        Checker { task, defined: task.background.predicates().collect(), found: Vec::new() }
     }
 
     fn run(mut self, thorough: bool) -> Result<Vec<Diagnostic>, Diagnostics> {
@@ -67,8 +67,8 @@ impl<'a> Checker<'a> {
     fn exists(&self, predicate: &Predicate) -> bool {
         self.defined.contains(predicate)
             || self.task.landmarks.declared.contains(predicate)
-            || self.task.program.is_builtin(predicate)
-            || self.task.program.is_dynamic(predicate)
+            || self.task.background.is_builtin(predicate)
+            || self.task.background.is_dynamic(predicate)
     }
 
     /// Reports mistakes of one kind, each with the name of its subject: the first few in full, and

@@ -85,7 +85,7 @@ impl Checker<'_> {
                 };
                 kinds.contains(kind)
                     && self.defined.contains(&mode.predicate())
-                    && !task.program.clauses(&mode.predicate()).any(fits)
+                    && !task.background.clauses(&mode.predicate()).any(fits)
             };
             let kind = show(mode.template.args().iter().enumerate().find(never_holds)?.1);
             let message = format!(
@@ -105,7 +105,7 @@ impl Checker<'_> {
 
     /// Finds a mode with no input that lists a whole table, whatever the example is.
     fn unlinked(&mut self) {
-        let (bias, program) = (&self.task.bias, &self.task.program);
+        let (bias, program) = (&self.task.bias, &self.task.background);
         let has_input = |mode: &Mode| mode.kinds(Role::Input).next().is_some();
         let (linked, loose): (Vec<&Mode>, Vec<&Mode>) =
             bias.bodies.iter().partition(|it| has_input(it));

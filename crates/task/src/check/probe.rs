@@ -62,7 +62,7 @@ impl Checker<'_> {
             targets.contains(&mode.callee()) || task.bias.hooks.lazy.contains(&mode.callee())
         };
         let is_table = |mode: &Mode| {
-            self.defined.contains(&mode.callee()) && task.program.facts(&mode.callee()).is_some()
+            self.defined.contains(&mode.callee()) && task.background.facts(&mode.callee()).is_some()
         };
         if task
             .bias
@@ -100,7 +100,7 @@ impl Checker<'_> {
                         }
                         let mut left = mode.recall.limit().min(effort.answers);
                         let budget = budget.max(task.settings.bound.budget(goal.size()));
-                        let proof = machine.solve(&task.program, &goal, budget, |answer| {
+                        let proof = machine.solve(&task.background, &goal, budget, |answer| {
                             for (index, place) in mode.places.iter().enumerate() {
                                 if place.role == Role::Output
                                     && let Some(term) =
@@ -135,7 +135,7 @@ impl Checker<'_> {
     /// Data sets ship such tables beside the slow rules that made them.
     fn rule_after_table(&self, predicate: &Predicate) -> Option<&Location> {
         const MANY: usize = 5;
-        let program = &self.task.program;
+        let program = &self.task.background;
         let facts = program
             .clauses(predicate)
             .take_while(|c| c.body.is_empty() && c.head.is_ground())

@@ -8,7 +8,7 @@ use super::favour;
 use super::reading::Reading;
 use crate::layout::is_wrapper;
 use crate::suggest::listing;
-use crate::{Diagnostic, Diagnostics, Hooks, Mode, Recall, Task};
+use crate::{Background, Diagnostic, Diagnostics, Hooks, Mode, Recall, Task};
 
 impl Reading {
     pub(super) fn finish(mut self) -> Result<Task, Diagnostics> {
@@ -48,8 +48,7 @@ impl Reading {
         }
 
         Ok(Task {
-            program,
-            operators: self.syntax.operators.clone(),
+            background: Background::new(program, self.syntax.operators.clone(), self.modules.names),
             bias: self.declared.bias,
             settings: self.declared.settings,
             examples: self.examples,
@@ -62,7 +61,6 @@ impl Reading {
             cancel: self.cancel,
             named,
             variables_are_meant: self.variables_are_meant == Some(true),
-            names: self.modules.names,
             landmarks: self.landmarks,
         })
     }

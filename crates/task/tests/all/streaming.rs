@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::ControlFlow;
 
 use ulearn_syntax::{Predicate, Term};
-use ulearn_task::{ExampleSource, Task};
+use ulearn_task::{Dataset, Task};
 
 use crate::support::{Folder, proves, task};
 
@@ -79,7 +79,7 @@ fn a_clause_or_a_comment_may_be_longer_than_the_window() {
         format!("/* {} */ long([{}z]). last.", "a. ".repeat(200_000), "'a. b', ".repeat(50_000));
     let task = Folder::with(&[("t.pl", &text)]).load(&["t.pl"]);
     assert_eq!(
-        task.program.predicates().map(|p| p.to_string()).collect::<Vec<_>>(),
+        task.background.predicates().map(|p| p.to_string()).collect::<Vec<_>>(),
         ["long/1", "last/0"]
     );
 }
@@ -106,7 +106,7 @@ fn any_number_of_threads_read_the_same_clauses() {
     });
     let clauses = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let program = pool.install(|| task(&text).program);
+        let program = pool.install(|| task(&text).background);
         program.clauses(&Predicate::new("q", 1)).collect::<Vec<_>>()
     };
     let alone = clauses(1);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use tempfile::TempDir;
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::{Cancel, read_term};
-use ulearn_task::{Diagnostic, Diagnostics, ExampleSource, Loader, Task};
+use ulearn_task::{Dataset, Diagnostic, Diagnostics, Loader, Task};
 
 /// A temporary folder of task files.
 pub struct Folder(TempDir);
@@ -63,8 +63,8 @@ pub fn shown(diagnostics: &[Diagnostic]) -> String {
 }
 
 pub fn outcome(task: &Task, goal: &str) -> Outcome {
-    let goal = read_term(goal, &task.operators).unwrap().term;
-    Machine::new(Cancel::default()).prove(&task.program, &goal, 100_000).outcome
+    let goal = read_term(goal, task.background.operators()).unwrap().term;
+    Machine::new(Cancel::default()).prove(&task.background, &goal, 100_000).outcome
 }
 
 pub fn proves(task: &Task, goal: &str) -> bool {
@@ -72,7 +72,7 @@ pub fn proves(task: &Task, goal: &str) -> bool {
 }
 
 /// The examples as `+atom -atom ...`.
-pub fn labels(examples: &dyn ExampleSource) -> String {
+pub fn labels(examples: &dyn Dataset) -> String {
     let examples = examples.to_vec().unwrap_or_else(|errors| panic!("{errors}"));
     let shown =
         examples.iter().map(|e| format!("{}{}", if e.positive { '+' } else { '-' }, e.atom));

@@ -79,8 +79,9 @@ impl Run<'_> {
         let mut theories = Vec::new();
         for batch in numbers.chunks(size).take_while(|_| !control.cancel.is_requested()) {
             let hidden = if leak { self.held_out(batch[0]) } else { Vec::new() };
+            let given = self.problem.background;
             let problem =
-                Problem { program: &hiding(self.problem.program, &hidden)?.0, ..self.problem };
+                Problem { background: &given.overlaid(hiding(given, &hidden)?.0), ..self.problem };
             let subsets: Vec<_> = batch.iter().map(|&number| self.folds.training(number)).collect();
             theories.extend(self.learner.learn_subsets(&problem, &subsets, control)?);
         }
@@ -125,7 +126,7 @@ impl Run<'_> {
     /// Holds out each of the `chosen` folds in turn. A stop ends the learning; the theories found
     /// by then are still tested.
     pub fn validate(&self, chosen: &[u32], task: &Task, call: &Call) -> Result<Validation> {
-        let Problem { program, bias, settings, examples } = self.problem;
+        let Problem { background: program, bias, settings, examples } = self.problem;
         let (classes, facts) = (Classes::find(bias, examples)?, hiding(program, self.examples)?.1);
         let learn = |numbers: &[u32], control: &Control| self.learn(numbers, facts > 0, control);
         let theories = share(call.deadline, chosen, &call.control(), learn)?;

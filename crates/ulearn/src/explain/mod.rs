@@ -98,7 +98,7 @@ impl<'a> Explainer<'a> {
         self.limits.run(|call| {
             let (atom, (theory, notes)) =
                 (self.read(&text)?, self.task.adopt_or_empty(self.theory));
-            let program = theory.over(&self.task.inner().program)?;
+            let program = theory.over(&self.task.inner().background)?;
             let budget = theory.bound.budget(atom.size());
             let is_undefined = |it: &_| program.clause_count(it) == 0 && !program.is_builtin(it);
             Ok(Proof {
@@ -139,7 +139,8 @@ impl<'a> Explainer<'a> {
     pub fn clause(&self, clause: impl Display) -> Result<Verdict> {
         let (task, text, option) = (self.task.inner(), clause.to_string(), Mention::Clause);
         self.limits.run(|call| {
-            let (seed, read) = (self.seed()?, task.read_term(&option.to_string(), &text)?);
+            let (seed, read) =
+                (self.seed()?, task.background.read_term(&option.to_string(), &text)?);
             let clause = syntax::Clause::from_term(&read.term)
                 .ok_or_else(|| Error::input(format!("{option} takes `Head :- Body`")))?;
             if seed.is_some() && (task.bias.heads.is_empty() || task.bias.popper.is_some()) {
@@ -164,7 +165,7 @@ impl<'a> Explainer<'a> {
 
     fn read(&self, text: &str) -> Result<syntax::Term> {
         let option = Mention::Example;
-        let atom = self.task.inner().read_term(&option.to_string(), text)?.term;
+        let atom = self.task.inner().background.read_term(&option.to_string(), text)?.term;
         let refusal = || Error::input(format!("{option} takes an atom such as `parent(ann, bob)`"));
         atom.name().is_some().then_some(atom).ok_or_else(refusal)
     }

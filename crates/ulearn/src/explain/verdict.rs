@@ -183,13 +183,13 @@ pub(super) fn cover(
     let target = clause.predicate();
     let mut theory = others.to_vec();
     if !others.iter().any(|other| other.predicate() == target) {
-        theory.extend(problem.program.clauses(&target));
+        theory.extend(problem.background.clauses(&target));
     }
     if !others.iter().any(|other| are_alike(other, clause)) {
         theory.push(clause.clone());
     }
     theory.push(Clause { head: wrap(&clause.head), body: clause.body.clone() });
-    let program = problem.program.with_theory(&theory)?;
+    let program = problem.background.with_theory(&theory)?;
     let wrapped: Vec<Example> =
         examples.iter().map(|e| Example { atom: wrap(&e.atom), ..*e }).collect();
     let outcomes =
@@ -256,7 +256,7 @@ impl Case<'_> {
                 .map(|n| Clause { head: clause.head.clone(), body: clause.body[..n].to_vec() });
             let pruned = prefixes.into_iter().find(|prefix| {
                 let goal = Term::compound("prune", [prefix.to_term()]);
-                machine.prove(self.problem.program, &goal, budget).outcome == Outcome::Proved
+                machine.prove(self.problem.background, &goal, budget).outcome == Outcome::Proved
             });
             reasons.extend(pruned.map(|pruned| {
                 Reason::new(
@@ -271,7 +271,7 @@ impl Case<'_> {
             let label = Term::list(label.map(|count| Term::Int(count as i64)));
             let parts = [clause.head.clone(), Term::conjunction(clause.body.clone()), label];
             let hypothesis = Clause { head: Term::compound("hypothesis", parts), body: Vec::new() };
-            let program = self.problem.program.with_theory(&[clause.clone(), hypothesis])?;
+            let program = self.problem.background.with_theory(&[clause.clone(), hypothesis])?;
             if machine.prove(&program, &Term::atom(Hooks::CONSTRAINT), budget).outcome
                 == Outcome::Proved
             {

@@ -96,7 +96,7 @@ pub(super) fn outcomes(
         {
             let own: Vec<usize> = own.ones().collect();
             let scored = score(
-                &problem.program.with_theory(&theory.clauses)?,
+                &problem.background.with_theory(&theory.clauses)?,
                 theory.bound,
                 &catalogue.examples_at(&own),
                 cancel,

@@ -118,7 +118,7 @@ impl Runs<'_> {
             .filter(|rival| !rival.learned.theory.clauses.is_empty());
         let mut standing = None;
         if let Some(Rival { learned: Learned { theory, .. }, .. }) = &rival {
-            let program = problem.program.with_theory(&theory.clauses)?;
+            let program = problem.background.with_theory(&theory.clauses)?;
             let examples = catalogue.examples_at(training);
             let literals = theory.length() as u64;
             let tally = score(&program, theory.bound, &examples, cancel).tally;

@@ -12,7 +12,7 @@ use ulearn_online::prior::{Prior, Shape};
 use ulearn_online::samples::{Delay, Guarantee};
 use ulearn_online::teacher::{Curve, Population, Protocol, Teacher, checkpoints};
 use ulearn_online::{Enumerative, Horizon, Space, Vocabulary};
-use ulearn_task::{Diagnostic, EvalFn, ExampleSource, Task};
+use ulearn_task::{Dataset, Diagnostic, EvalFn, Task};
 
 use self::report::Report;
 use super::flags::{DesignFlags, LanguageFlags, OnlineName, PriorFlags, between};
@@ -89,7 +89,7 @@ impl Simulate {
         let PriorFlags { epsilon, delta, gamma, mean, exponent } = self.prior;
         let design = self.design.design(&self.language, task)?;
         let [plot, plot_work] = two_files([&self.plot, &self.plot_work], task.files())?;
-        let space = Space::new(&task.program, vocabulary.language()?, &design);
+        let space = Space::new(&task.background, vocabulary.language()?, &design);
         let prior = Prior::new(&space.enumeration, Shape { gamma, mean, exponent })?;
         let (population, examples) = self.population(task, vocabulary)?;
         let guarantee = Guarantee { epsilon, delta };

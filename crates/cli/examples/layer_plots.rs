@@ -86,8 +86,8 @@ fn main() -> Result<()> {
         let program = task.background.with_theory(clauses)?;
         Ok(1.0 - score(&program, task.settings.bound, &test, &Cancel::default()).tally.accuracy())
     };
-    let (program, bias, settings) = (&task.background, &task.bias, &task.settings);
-    let problem = Problem { program, bias, settings, examples: &task.examples };
+    let (background, bias, settings) = (&task.background, &task.bias, &task.settings);
+    let problem = Problem { background, bias, settings, examples: &task.examples };
     let mut shuffled = read(&task.examples)?;
     shuffled.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(settings.seed));
 

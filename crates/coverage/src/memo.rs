@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 use hashbrown::{DefaultHashBuilder, HashTable};
 use ulearn_resolver::{Fault, Outcome, Value, Values};
 use ulearn_syntax::{Term, Var};
+use ulearn_task::unknown;
 
 use crate::call::{Call, Relation};
 use crate::plan::Key;
 use crate::worker::Worker;
-use ulearn_task::unknown;
 
 /// Answers beyond those asked for are fetched while they come within this many steps, so a call
 /// that succeeds at once and then loops does not cost a whole budget.

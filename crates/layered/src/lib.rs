@@ -16,16 +16,14 @@ mod sample;
 mod schedule;
 mod select;
 
-use ulearn_model::Theory;
-
 pub use lesson::DEFAULT_RESERVOIR;
 pub use options::{BITS, CHANCE, Limit, Options, TARGET_ERROR, WINDOW};
 pub use schedule::{Planned, Schedule};
-use ulearn_learner::{Ending, Layering};
+use ulearn_learner::{Control, Ending, Layering, LearnError, Learned, Learner, Problem};
+use ulearn_model::Theory;
 
 use self::deck::Deck;
 use self::run::Run;
-use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
 
 /// Any learner, applied layer by layer to examples that need not fit in memory.
 pub struct Layered<'a> {

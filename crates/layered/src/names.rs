@@ -1,10 +1,9 @@
 //! Names for invented predicates.
 
 use hashbrown::HashSet;
+use ulearn_learner::Problem;
 use ulearn_resolver::Program;
 use ulearn_syntax::{Atom, Clause, Predicate, Term};
-
-use ulearn_learner::Problem;
 
 /// The names that are in use, at any arity.
 #[derive(Clone)]

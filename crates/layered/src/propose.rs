@@ -1,6 +1,7 @@
 //! Asking the wrapped learner for the rules that a site lacks.
 
 use indexmap::IndexSet;
+use ulearn_learner::{Control, LearnError, Learner, Problem};
 use ulearn_model::Theory;
 use ulearn_resolver::Program;
 use ulearn_syntax::{Clause, Predicate};
@@ -10,7 +11,6 @@ use super::lesson::Lesson;
 use super::names::Names;
 use super::rename::{Renaming, callees};
 use super::rules::{Candidate, Rules, Site};
-use ulearn_learner::{Control, LearnError, Learner, Problem};
 
 pub(super) struct Proposer<'a> {
     pub learner: &'a dyn Learner,

@@ -5,13 +5,13 @@
 //! among the exceptions to one rule.
 
 use indexmap::IndexSet;
+use ulearn_learner::Problem;
 use ulearn_model::Theory;
 use ulearn_resolver::ClauseError;
 use ulearn_syntax::{Atom, Clause, Predicate, Term};
 
 use super::names::Names;
 use super::rename::{freeze, renamed};
-use ulearn_learner::Problem;
 
 /// A place where rules stand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use ulearn_learner::{Control, Event, Layer, LearnError, Learned, Problem};
 use ulearn_model::Theory;
 use ulearn_syntax::Clause;
 use ulearn_task::{Diagnostic, Settings, advice};
@@ -15,8 +16,6 @@ use super::rules::Rules;
 use super::sample::{Classifier, Extent, Sample};
 use super::select::select;
 use super::{Ending, Layered, Options, Schedule};
-use ulearn_learner::Layer;
-use ulearn_learner::{Control, Event, LearnError, Learned, Problem};
 
 /// Fewer examples than this all go to the first layer.
 const LEAST_FIRST_SAMPLE: u64 = 100;

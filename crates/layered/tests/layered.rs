@@ -4,18 +4,14 @@ use std::fmt::Write;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::sync::{Arc, Mutex};
 
-use ulearn_layered::Layered;
-use ulearn_layered::{Options, Schedule};
-use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
-use ulearn_learner::{Ending, Layer};
+use ulearn_layered::{Layered, Options, Schedule};
+use ulearn_learner::{Control, Ending, Layer, LearnError, Learned, Learner, Problem};
 use ulearn_model::Theory;
 use ulearn_progol::Progol;
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::{Cancel, Clause, Stop};
 use ulearn_task::Task;
-use ulearn_testing::term;
-
-use ulearn_testing::{certificate, problem, task, try_learn};
+use ulearn_testing::{certificate, problem, task, term, try_learn};
 
 const DIVISORS: &str = "
     :- modeb(*, divides(#divisor, +number)).

@@ -7,8 +7,7 @@ use indexmap::IndexSet;
 use ulearn_model::Theory;
 use ulearn_resolver::Machine;
 use ulearn_syntax::{Cancel, Term};
-use ulearn_task::{Bias, Diagnostic, Example, Role};
-use ulearn_task::{advice, unknown};
+use ulearn_task::{Bias, Diagnostic, Example, Role, advice, unknown};
 
 use crate::{Control, LearnError, Learned, Learner, Problem};
 

@@ -19,18 +19,16 @@ mod space;
 pub mod teacher;
 mod vocabulary;
 
-use ulearn_enumerator::LanguageError;
-use ulearn_model::Theory;
-use ulearn_resolver::ClauseError;
-use ulearn_task::Example;
-
 pub use enumerative::{Enumerative, Widening};
 pub use figure::{Design, Figure, Horizon, Ladder};
 pub use relearner::Relearner;
 pub use space::Space;
-pub use vocabulary::{Choices, Vocabulary};
-
+use ulearn_enumerator::LanguageError;
 use ulearn_learner::LearnError;
+use ulearn_model::Theory;
+use ulearn_resolver::ClauseError;
+use ulearn_task::Example;
+pub use vocabulary::{Choices, Vocabulary};
 
 /// A learner in the paper's protocol.
 pub trait OnlineLearner {

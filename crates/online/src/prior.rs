@@ -2,12 +2,13 @@
 
 use std::fmt;
 
-use crate::Figure;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand::{Rng, RngExt};
 use ulearn_enumerator::{Count, Enumeration, Family, LanguageError};
 use ulearn_syntax::Clause;
+
+use crate::Figure;
 
 /// The sets that are counted for D_E, if the language allows. The rest have next to no weight.
 const COUNTED_LENGTHS: usize = 120;

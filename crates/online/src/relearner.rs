@@ -1,5 +1,6 @@
 //! The practical form of Figure 4: a batch learner, run again only after a mistake.
 
+use ulearn_learner::{Control, Learner, Problem};
 use ulearn_model::Theory;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::Term;
@@ -7,7 +8,6 @@ use ulearn_task::{Background, Bias, Example, Settings};
 
 use super::sample::Sample;
 use super::{OnlineLearner, StreamError, Verdict, Work};
-use ulearn_learner::{Control, Learner, Problem};
 
 /// Keeps its theory while it predicts the labels, and otherwise relearns from all the examples.
 pub struct Relearner<'a> {

@@ -10,6 +10,7 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use ulearn_coverage::{Cover, Doubt};
+use ulearn_learner::Event;
 use ulearn_resolver::{Machine, Program};
 use ulearn_syntax::Clause;
 use ulearn_task::{Diagnostic, EvalFn, Strategy};
@@ -18,7 +19,6 @@ use super::account::Account;
 use super::judge::Judge;
 use super::run::Run;
 use super::search::{Found, Searched, UNWATCHED};
-use ulearn_learner::Event;
 
 impl Run<'_> {
     /// Adds clauses until no seed gives one. Clauses that fail finitely on the negatives come

@@ -2,19 +2,16 @@
 
 use std::num::NonZeroUsize;
 
+use ulearn_coverage::saturation::{Bottom, BottomLiteral, Nature};
 use ulearn_coverage::{Counts, Doubt};
+use ulearn_learner::unread::is_judged;
+use ulearn_learner::{Problem, Suggestion};
 use ulearn_syntax::{Clause, Term};
-use ulearn_task::unknown;
-use ulearn_task::{Bias, Diagnostic, EvalFn, Recall, Refine, counted};
+use ulearn_task::{Bias, Diagnostic, EvalFn, Recall, Refine, counted, unknown};
 
 use super::inspect::Scoring;
 use super::run::{Run, Shared};
 use super::search::{Found, UNWATCHED};
-use ulearn_coverage::saturation::Nature;
-use ulearn_coverage::saturation::{Bottom, BottomLiteral};
-use ulearn_learner::Problem;
-use ulearn_learner::Suggestion;
-use ulearn_learner::unread::is_judged;
 
 /// Where no setting judges clauses, wider searches are also tried if one positive in this many is
 /// uncovered, or the examples are so few that it costs nothing.

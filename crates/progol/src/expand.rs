@@ -4,6 +4,7 @@
 //! That reaches every subset once. A sibling that covered too few positives is not passed on, and
 //! one that shares nothing with the new literal keeps its part, so it costs one intersection.
 
+use ulearn_coverage::saturation::{BottomLiteral, Nature, signature};
 use ulearn_coverage::{Body, Cover, Demand, Literal, Worker};
 use ulearn_syntax::Clause;
 use ulearn_task::Diagnostic;
@@ -12,8 +13,6 @@ use super::judge::Merit;
 use super::node::{Bar, Choice, Expansion, Node, Open, Step, Tested};
 use super::search::Search;
 use super::weigh::Child;
-use ulearn_coverage::saturation::Nature;
-use ulearn_coverage::saturation::{BottomLiteral, signature};
 
 /// A strict comparison is false of the seed's own value, so it is always swept.
 #[inline]

@@ -1,14 +1,13 @@
 //! From the clauses that the search found to a theory that the plain resolver agrees with.
 
+use ulearn_coverage::margin::{centred, has_floats};
+use ulearn_coverage::saturation::Nature;
+use ulearn_learner::{LearnError, Learned, cycles};
 use ulearn_model::{Movable, Repair, Theory, score};
 use ulearn_task::{Diagnostic, Refine, advice};
 
 use super::run::Run;
 use super::search::Found;
-use ulearn_coverage::margin::{centred, has_floats};
-use ulearn_coverage::saturation::Nature;
-use ulearn_learner::cycles;
-use ulearn_learner::{LearnError, Learned};
 
 impl Run<'_> {
     /// Whether every training proof is sure to end well within its budget. Clauses that only look

@@ -3,13 +3,13 @@
 use std::ops::ControlFlow;
 
 use ulearn_coverage::{Counts, number};
+use ulearn_learner::hooks::{Caller, label};
 use ulearn_resolver::Machine;
 use ulearn_syntax::{Clause, Term, Var};
 use ulearn_task::{Diagnostic, EvalFn};
 
 use super::judge::Judge;
 use super::run::Run;
-use ulearn_learner::hooks::{Caller, label};
 
 impl Run<'_> {
     pub(super) fn caller(&self) -> Caller<'_> {

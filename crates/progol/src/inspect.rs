@@ -1,6 +1,7 @@
 //! Looking into one search, to say why it gave what it gave.
 
 use ulearn_coverage::Counts;
+use ulearn_learner::{Control, LearnError, Problem};
 use ulearn_syntax::{Clause, Term};
 use ulearn_task::{Diagnostic, EvalFn, Example, Settings};
 
@@ -8,7 +9,6 @@ use super::Progol;
 use super::judge::Judge;
 use super::run::{Run, Shared};
 use super::search::{Found, UNWATCHED};
-use ulearn_learner::{Control, LearnError, Problem};
 
 /// The search from one seed, with no clause learned yet.
 #[derive(Clone, Debug)]

@@ -7,11 +7,10 @@ use indexmap::{IndexMap, IndexSet};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use ulearn_learner::Problem;
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::{Cancel, Term, Var};
 use ulearn_task::{Example, Mode};
-
-use ulearn_learner::Problem;
 
 /// A type's own predicate is used only if it lists all its members within this many steps.
 const TYPE_BUDGET: u64 = 100_000;

@@ -23,19 +23,18 @@ mod threshold;
 mod weigh;
 mod whole;
 
-use ulearn_task::{EvalFn, Example};
-
+pub use account::{Account, Patience};
 pub use inspect::{Inspection, Scoring};
+pub use run::Shared;
 pub use search::Found;
 pub use ulearn_learner::hooks::HOOK_BUDGET;
-
-pub use account::{Account, Patience};
-pub use run::Shared;
+use ulearn_learner::unread::{Reader, unread};
+use ulearn_learner::{
+    Control, LearnError, Learned, Learner, Problem, each_subset, functional, learn_separately,
+};
+use ulearn_task::{EvalFn, Example};
 
 use self::run::Run;
-use ulearn_learner::unread::{Reader, unread};
-use ulearn_learner::{Control, LearnError, Learned, Learner, Problem, functional};
-use ulearn_learner::{each_subset, learn_separately};
 
 /// The Progol-style learner. It needs mode declarations.
 #[derive(Clone, Copy, Debug, Default)]

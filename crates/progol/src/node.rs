@@ -1,13 +1,13 @@
 //! The clauses that a search holds: those that it has refined, and those that are waiting.
 
 use smallvec::SmallVec;
+use ulearn_coverage::saturation::BottomLiteral;
 use ulearn_coverage::{Body, Counts, Cover, Literal, PartId};
 use ulearn_syntax::Var;
 use ulearn_task::Diagnostic;
 
 use super::judge::Merit;
 use super::search::Found;
-use ulearn_coverage::saturation::BottomLiteral;
 
 /// A literal of the bottom clause that may be added to a node.
 #[derive(Clone, Copy)]

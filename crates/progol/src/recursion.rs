@@ -6,6 +6,8 @@
 //! and clauses that recursion has made needless are dropped at the end.
 
 use ulearn_coverage::ExampleSet;
+use ulearn_coverage::saturation::Nature;
+use ulearn_learner::{Event, cycles};
 use ulearn_resolver::Program;
 use ulearn_syntax::Clause;
 use ulearn_task::Diagnostic;
@@ -13,8 +15,6 @@ use ulearn_task::Diagnostic;
 use super::judge::Judge;
 use super::run::Run;
 use super::search::Found;
-use ulearn_coverage::saturation::Nature;
-use ulearn_learner::{Event, cycles};
 
 /// How many seeds compete for a clause: half are the smallest, and half are spread over the rest.
 const RIVAL_SEEDS: usize = 12;

@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use indexmap::IndexSet;
+use ulearn_coverage::saturation::Nature;
 use ulearn_coverage::{Cover, Demand, Worker};
 use ulearn_syntax::{Clause, Term, Var};
 use ulearn_task::{Diagnostic, Hooks};
@@ -11,7 +12,6 @@ use super::judge::Judge;
 use super::queue::Queue;
 use super::run::Run;
 use super::search::Searched;
-use ulearn_coverage::saturation::Nature;
 
 impl Run<'_> {
     /// The best clause that covers `seed` among those that `refine/2` reaches from `false`.

@@ -4,7 +4,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashSet;
+use ulearn_coverage::saturation::{Bottom, Nature, Saturator};
 use ulearn_coverage::{Counts, Cover, Coverage, Doubt, ExampleSet};
+use ulearn_learner::{Control, LearnError, Problem};
 use ulearn_model::score;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Clause, Term, Var};
@@ -13,9 +15,6 @@ use ulearn_task::{Bias, Diagnostic, Example, Refine, Settings, advice};
 use super::account::Patience;
 use super::judge::{Judge, Merit};
 use super::search::{Found, Search, Searched, Watch};
-use ulearn_coverage::saturation::Bottom;
-use ulearn_coverage::saturation::{Nature, Saturator};
-use ulearn_learner::{Control, LearnError, Problem};
 
 /// The most bottom-clause literals that are kept for other runs to reuse.
 const MOST_KEPT_LITERALS: usize = 500_000;

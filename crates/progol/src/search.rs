@@ -8,6 +8,7 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
+use ulearn_coverage::saturation::Bottom;
 use ulearn_coverage::{Counts, Cover, Session, Worker};
 use ulearn_syntax::{Clause, Var};
 use ulearn_task::{Diagnostic, Search as Order};
@@ -16,7 +17,6 @@ use super::judge::{Judge, Merit};
 use super::node::{Bar, Expansion, Family, Standing};
 use super::queue::Queue;
 use super::run::Run;
-use ulearn_coverage::saturation::Bottom;
 
 /// A batch is this share of the nodes expanded so far, so that pruning never lags by much.
 const BATCH_DIVISOR: usize = 8;

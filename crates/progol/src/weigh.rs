@@ -1,5 +1,6 @@
 //! What becomes of a child that has been tested: the best so far, one to refine, or neither.
 
+use ulearn_coverage::saturation::BottomLiteral;
 use ulearn_coverage::{Counts, Worker};
 use ulearn_syntax::{Clause, Var};
 use ulearn_task::{Diagnostic, EvalFn};
@@ -7,7 +8,6 @@ use ulearn_task::{Diagnostic, EvalFn};
 use super::judge::Merit;
 use super::node::{Bar, Expansion, Node, Open, Step, Tested};
 use super::search::{Found, Search};
-use ulearn_coverage::saturation::BottomLiteral;
 
 /// What testing a child showed.
 pub(super) struct Child {

@@ -1,12 +1,12 @@
 //! The examples, with their arguments as values.
 
-use crate::relational::{Database, Id};
 use hashbrown::HashSet;
 use smallvec::SmallVec;
 use ulearn_syntax::Term;
 use ulearn_task::Example;
 
 use super::language::{HeadForm, Language};
+use crate::relational::{Database, Id};
 
 /// The values of a head's variables.
 pub(super) type Row = SmallVec<[Id; 8]>;

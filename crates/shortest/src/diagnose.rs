@@ -1,14 +1,13 @@
 //! Why no program fits, found by trying again in wider languages.
 
 use indexmap::IndexSet;
+use ulearn_learner::{Control, LearnError, Problem, Suggestion};
 use ulearn_model::{Tally, score};
 use ulearn_syntax::{Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Example, Mention, Settings, counted};
 
 use super::language::Language;
 use super::{Attempt, Pruning, attempt};
-use ulearn_learner::Suggestion;
-use ulearn_learner::{Control, LearnError, Problem};
 
 /// A trial gets the effort that the search itself took, within these limits.
 const TRIAL_EFFORT: (u64, u64) = (30_000, 150_000);

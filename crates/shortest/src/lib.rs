@@ -21,12 +21,12 @@ mod search;
 mod separate;
 mod vetting;
 
-use crate::relational::Database;
-use ulearn_syntax::Clause;
-use ulearn_task::{Diagnostic, EvalFn, Example, Settings};
-
 pub use language::{DEFAULT_MAX_BODY, DEFAULT_MAX_VARS};
 pub use pruning::{Pruning, Rule};
+use ulearn_learner::hooks::Caller;
+use ulearn_learner::{Control, LearnError, Learned, Learner, Problem, cycles, functional};
+use ulearn_syntax::Clause;
+use ulearn_task::{Diagnostic, EvalFn, Example, Settings};
 
 use self::data::Data;
 use self::effort::Effort;
@@ -37,8 +37,7 @@ use self::report::Floors;
 use self::search::{Best, Search, UNBOUNDED};
 use self::separate::{Exact, Noisy, Separate};
 use self::vetting::Vetter;
-use ulearn_learner::hooks::Caller;
-use ulearn_learner::{Control, LearnError, Learned, Learner, Problem, cycles, functional};
+use crate::relational::Database;
 
 /// Tabled evaluation nests as deeply as the program that it runs.
 const STACK_BYTES: usize = 256 << 20;

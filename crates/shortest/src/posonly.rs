@@ -1,10 +1,10 @@
 //! What the score `posonly` means to a learner that otherwise counts only literals.
 
+use ulearn_learner::{Control, Functional, LearnError, Learned, Learner, Problem, functional};
+use ulearn_model::certify;
 use ulearn_task::{Diagnostic, Settings, advice};
 
 use super::{Shortest, UNASKED_EFFORT};
-use ulearn_learner::{Control, Functional, LearnError, Learned, Learner, Problem, functional};
-use ulearn_model::certify;
 
 /// Under `posonly`, a longer program that gives each positive one answer, where the answers that
 /// it spares pay for its length. They are weighed as the covering learner weighs them.

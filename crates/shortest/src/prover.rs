@@ -1,10 +1,9 @@
 //! Programs put to the plain resolver, under the task's bound.
 
+use ulearn_learner::cycles;
 use ulearn_resolver::{Bound, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause};
 use ulearn_task::Example;
-
-use ulearn_learner::cycles;
 
 /// How a program did on all the examples.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

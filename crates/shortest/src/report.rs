@@ -1,7 +1,9 @@
 //! What a finished search can claim.
 
-use crate::relational::Flaw;
 use ulearn_coverage::Coverage;
+use ulearn_coverage::margin::{centred, has_floats};
+use ulearn_learner::unread::{Reader, unread};
+use ulearn_learner::{Learned, Problem, cycles};
 use ulearn_model::Theory;
 use ulearn_syntax::{Clause, Term};
 use ulearn_task::{Diagnostic, Settings, advice};
@@ -9,9 +11,7 @@ use ulearn_task::{Diagnostic, Settings, advice};
 use super::Attempt;
 use super::prover::{Ration, Verdict};
 use super::search::{Search, UNBOUNDED};
-use ulearn_coverage::margin::{centred, has_floats};
-use ulearn_learner::unread::{Reader, unread};
-use ulearn_learner::{Learned, Problem, cycles};
+use crate::relational::Flaw;
 
 /// How many calls that went wrong are shown.
 const MOST_FAULTS: usize = 2;

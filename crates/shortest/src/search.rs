@@ -1,6 +1,6 @@
 //! What the searches share: the language, the examples and the best program so far.
 
-use crate::relational::Database;
+use ulearn_learner::{Event, Observer};
 use ulearn_syntax::Clause;
 use ulearn_task::Prior;
 
@@ -10,7 +10,7 @@ use super::effort::Effort;
 use super::language::Language;
 use super::prover::{Prover, Score};
 use super::vetting::Vetter;
-use ulearn_learner::{Event, Observer};
+use crate::relational::Database;
 
 /// A program with its record.
 #[derive(Clone, Debug, Default)]

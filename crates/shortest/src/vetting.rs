@@ -1,12 +1,12 @@
 //! What a clause must pass beyond its cover: `prune/1`, the constraints and the open negatives.
 
 use ulearn_coverage::Counts;
+use ulearn_learner::hooks::Caller;
 use ulearn_resolver::{Bound, Machine, Outcome};
 use ulearn_syntax::Clause;
 use ulearn_task::{Diagnostic, Example, Hooks};
 
 use super::{Pruning, Rule};
-use ulearn_learner::hooks::Caller;
 
 /// These rules drop a clause for another with the same cover, which may be one that is barred.
 const BY_COVER_ALONE: [Rule; 6] =

@@ -1,6 +1,8 @@
 //! Learning the target afresh from the teacher's answers, under ever tighter bounds.
 
 use indexmap::IndexSet;
+use ulearn_learner::{Control, LearnError, Learner, Problem};
+use ulearn_model::certify;
 use ulearn_resolver::Bound;
 use ulearn_task::{Example, Settings};
 
@@ -11,8 +13,6 @@ use super::language::Language;
 use super::rewrite::Licence;
 use super::search::{Candidate, Search, price};
 use super::teacher::{Case, End, Measure, Role};
-use ulearn_learner::{Control, LearnError, Learner, Problem};
-use ulearn_model::certify;
 
 /// The most runs of the learner, and the effort of each unless a setting gives it.
 const MOST_RUNS: usize = 12;

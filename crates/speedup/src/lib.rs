@@ -22,20 +22,19 @@ mod session;
 pub(crate) mod sorts;
 pub(crate) mod teacher;
 
+pub use draft::{Change, Rewrite};
+pub use fit::{Curve, Fit};
 use indexmap::IndexSet;
+pub use report::{Census, Cost, Faster, Report};
+pub use revise::Revise;
+pub use teacher::Sameness;
+use ulearn_learner::{Control, LearnError, Learner, Problem};
 use ulearn_resolver::{Program, Reach};
 use ulearn_syntax::{Cancel, Predicate, Term};
 use ulearn_task::{Diagnostic, Example, advice};
 
-pub use draft::{Change, Rewrite};
-pub use fit::{Curve, Fit};
-pub use report::{Census, Cost, Faster, Report};
-pub use teacher::Sameness;
-
 use self::session::Session;
 use self::teacher::{Case, End, Role, Runner};
-pub use revise::Revise;
-use ulearn_learner::{Control, LearnError, Learner, Problem};
 
 /// The most samples that are used. They are taken evenly from all that are given.
 const MOST_SAMPLES: usize = 2000;

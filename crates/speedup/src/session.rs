@@ -1,5 +1,6 @@
 //! One run: make the goals, search, check the winner on fresh goals, and go round again if it fails.
 
+use ulearn_learner::{Control, Event, LearnError, Problem};
 use ulearn_model::Theory;
 use ulearn_resolver::Bound;
 use ulearn_syntax::Clause;
@@ -14,7 +15,6 @@ use super::search::{Candidate, Search};
 use super::sorts::extent;
 use super::teacher::{Case, End, Pupil, Role, Runner};
 use super::{Census, Cost, Faster, Report, Speedup};
-use ulearn_learner::{Control, Event, LearnError, Problem};
 
 /// How many training goals are made, and the teacher's steps that they may take.
 const TRAINING_GOALS: usize = 600;

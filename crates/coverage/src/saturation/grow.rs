@@ -4,13 +4,12 @@ use hashbrown::HashMap;
 use smallvec::SmallVec;
 use ulearn_resolver::{Program, Value};
 use ulearn_syntax::{Predicate, Term, Var};
-use ulearn_task::{Diagnostic, Mode, Place, Role};
+use ulearn_task::{Diagnostic, Mode, Place, Role, unknown};
 
 use super::{
     BodyMode, Bottom, BottomLiteral, HeadMode, Nature, Saturator, Vars, probe_budget, signature,
 };
 use crate::{Answers, Arg, Comparison, Literal, Relation, Scale, Worker, number};
-use ulearn_task::unknown;
 
 /// The most literals in a bottom clause.
 const MOST_LITERALS: usize = 200_000;

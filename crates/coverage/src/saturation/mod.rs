@@ -4,11 +4,10 @@
 mod bottom;
 mod grow;
 
+pub use bottom::{Bottom, BottomLiteral, Vars, signature, with_constants};
 use indexmap::IndexSet;
 use ulearn_syntax::{Predicate, Term};
 use ulearn_task::{Bias, Mode, Place, Settings};
-
-pub use bottom::{Bottom, BottomLiteral, Vars, signature, with_constants};
 
 use crate::{Comparison, Coverage, Relation};
 

@@ -1,10 +1,9 @@
 //! The division of examples into folds.
 
 use indexmap::IndexMap;
+use ulearn_model::Classes;
 use ulearn_syntax::Term;
 use ulearn_task::{Bias, Example};
-
-use ulearn_model::Classes;
 
 /// Why examples cannot be divided as asked.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -4,17 +4,16 @@
 mod population;
 mod trial;
 
-use crate::{OnlineLearner, Space, StreamError};
+pub use population::Population;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
+use trial::{Measurement, Trial};
 use ulearn_enumerator::LanguageError;
 use ulearn_syntax::Cancel;
 
-pub use population::Population;
-use trial::{Measurement, Trial};
-
 use crate::prior::Prior;
+use crate::{OnlineLearner, Space, StreamError};
 
 /// Which examples the learner sees. It is scored on both kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

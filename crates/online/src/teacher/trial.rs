@@ -1,6 +1,5 @@
 //! One target, taught to one learner.
 
-use crate::{OnlineLearner, Verdict, Work};
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -10,6 +9,7 @@ use ulearn_syntax::{Cancel, Term};
 use ulearn_task::Example;
 
 use super::{Protocol, Teacher, TeacherError};
+use crate::{OnlineLearner, Verdict, Work};
 
 const MOST_DRAWS: usize = 200_000;
 

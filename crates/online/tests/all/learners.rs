@@ -13,10 +13,8 @@ use ulearn_progol::Progol;
 use ulearn_resolver::{Bound, Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::{Dataset, Example, Loader, Task};
-use ulearn_testing::term;
-
 use ulearn_testing::planted::fruit;
-use ulearn_testing::{problem, task};
+use ulearn_testing::{problem, task, term};
 
 const T: [u64; 3] = [1, 3, 20];
 

@@ -4,7 +4,6 @@ use ulearn_learner::{Control, Learned, Learner, Problem};
 use ulearn_progol::Progol;
 use ulearn_syntax::{Stop, Term};
 use ulearn_task::{Dataset, Example};
-
 use ulearn_testing::{certificate, clauses, labelled, problem, task, try_learn};
 
 pub fn learn(text: &str) -> Learned {

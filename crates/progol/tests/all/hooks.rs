@@ -1,9 +1,9 @@
 use ulearn_learner::Control;
 use ulearn_progol::Progol;
 use ulearn_syntax::Term;
+use ulearn_testing::{clauses, problem, task, try_learn};
 
 use crate::covering::{learn, shapes};
-use ulearn_testing::{clauses, problem, task, try_learn};
 
 const USES: &str = "uses((G, _), G). uses((_, Gs), G) :- uses(Gs, G). uses(G, G).";
 

@@ -1,8 +1,8 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use ulearn_testing::{clauses, labelled};
 
 use crate::covering::learn;
-use ulearn_testing::{clauses, labelled};
 
 /// 200 samples, which are good if their dose lies in 350..=620, and the extreme good doses.
 fn doses(seed: u64) -> (String, i64, i64) {

@@ -1,5 +1,6 @@
-use crate::covering::learn;
 use ulearn_testing::{clauses, labelled};
+
+use crate::covering::learn;
 
 #[test]
 fn a_family_relation_from_positives_alone() {

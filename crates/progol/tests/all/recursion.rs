@@ -1,9 +1,9 @@
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
+use ulearn_testing::{clauses, labelled};
 
 use crate::covering::learn;
-use ulearn_testing::{clauses, labelled};
 
 /// The one theory that is learned under several orders of the positives.
 fn in_any_order(background: &str, positives: &str, negatives: &str) -> Vec<String> {

@@ -6,10 +6,8 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_coverage::Counts;
 use ulearn_learner::Control;
-use ulearn_progol::Progol;
-use ulearn_progol::Scoring;
+use ulearn_progol::{Progol, Scoring};
 use ulearn_syntax::Term;
-
 use ulearn_testing::planted::{assert_honours_costs, fruit};
 use ulearn_testing::{clauses, problem, task, try_learn};
 

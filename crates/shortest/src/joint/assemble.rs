@@ -6,13 +6,13 @@
 
 use std::rc::Rc;
 
-use crate::bodies::{Draft, Literal};
-use crate::relational::Rule as Compiled;
 use hashbrown::HashSet;
 
 use super::screen::{Screen, Tally};
 use super::space::{Branch, Member, Space};
 use crate::Rule;
+use crate::bodies::{Draft, Literal};
+use crate::relational::Rule as Compiled;
 use crate::search::Search;
 
 /// The mistakes that a wanted program may make.

@@ -1,10 +1,10 @@
 //! The languages that come from adding invented predicates.
 
-use crate::bodies::{Head, Kind, Shape, VarSet};
 use indexmap::IndexSet;
 use ulearn_resolver::Program;
 use ulearn_syntax::Predicate;
 
+use crate::bodies::{Head, Kind, Shape, VarSet};
 use crate::language::{HeadForm, Language, Relation};
 
 /// The most languages that one step of invention may give.

@@ -1,7 +1,6 @@
 //! Ruling programs out by what they entail, without running them.
 
 use crate::relational::{Callee, Entailed, Goal, Model, Rule};
-
 use crate::search::Search;
 
 /// The goals and the depth of calls allowed for one example, beyond a share for its size.

@@ -3,13 +3,13 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use crate::bodies::{Draft, Literal, Menus, VarSet};
-use crate::relational::{Callee, Database, Entailed, Goal, Model, Rule};
 use ulearn_syntax::{Clause, Term};
 
+use crate::bodies::{Draft, Literal, Menus, VarSet};
 use crate::effort::Effort;
 use crate::language::Language;
 use crate::prover::{MOST_ORDERS, orders};
+use crate::relational::{Callee, Database, Entailed, Goal, Model, Rule};
 
 /// The most nodes that the tree keeps, and the most clauses listed.
 const MOST_NODES: usize = 1 << 22;

@@ -1,12 +1,12 @@
 //! The constants that can stand in the `#` places of modes.
 
-use crate::relational::{Database, Id};
 use indexmap::{IndexMap, IndexSet};
+use ulearn_learner::Problem;
 use ulearn_syntax::{Cancel, Term};
 use ulearn_task::{Example, Mode, Role};
 
 use super::product;
-use ulearn_learner::Problem;
+use crate::relational::{Database, Id};
 
 /// The most calls made of one mode in one round.
 const MOST_CALLS: usize = 20_000;

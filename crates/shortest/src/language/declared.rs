@@ -1,12 +1,12 @@
 //! The literals that a Popper bias or a set of modes allows.
 
-use crate::bodies::{Kind, VarSet};
 use indexmap::IndexSet;
+use ulearn_learner::Problem;
 use ulearn_syntax::{Cancel, Term};
 use ulearn_task::{Bias, Diagnostic, Example, Mode, PopperBias, Role, Signature};
 
 use super::{Declared, Scheme, constants, product};
-use ulearn_learner::Problem;
+use crate::bodies::{Kind, VarSet};
 
 /// A predicate with no type may be used at every type. Past this many combinations, all types are
 /// dropped instead, which allows no fewer clauses.

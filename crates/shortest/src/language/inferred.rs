@@ -6,14 +6,14 @@
 
 use std::ops::ControlFlow;
 
-use crate::bodies::{Kind, VarSet, members};
 use indexmap::{IndexMap, IndexSet};
+use ulearn_learner::Problem;
 use ulearn_resolver::{Machine, Outcome, Program};
 use ulearn_syntax::{Cancel, Predicate, Term, Var};
 use ulearn_task::Example;
 
 use super::{Declared, Scheme, product};
-use ulearn_learner::Problem;
+use crate::bodies::{Kind, VarSet, members};
 
 /// How many terms of a type, calls of one typing, answers of one call and typings of one choice of
 /// inputs are tried, and the steps that each call may take.

@@ -5,14 +5,14 @@ mod declared;
 mod inferred;
 mod shapes;
 
-use crate::bodies::{Head, Kind, Limits, Literal, MAX_ARITY, VarSet, Vocabulary};
 use indexmap::IndexSet;
+use ulearn_learner::Problem;
 use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Example};
 
 use super::{Pruning, Rule};
-use ulearn_learner::Problem;
+use crate::bodies::{Head, Kind, Limits, Literal, MAX_ARITY, VarSet, Vocabulary};
 
 /// `max_vars`, unless a setting says otherwise, as in Popper.
 pub const DEFAULT_MAX_VARS: usize = 6;

@@ -1,13 +1,13 @@
 //! What the enumerator has to know of each literal: how it may be called, and at what cost.
 
-use crate::bodies::{Shape, VarSet};
-use crate::relational::Database;
 use hashbrown::{HashMap, HashSet};
+use ulearn_learner::Problem;
 use ulearn_resolver::Program;
 use ulearn_syntax::{Predicate, Term};
 
 use super::{Relation, Scheme};
-use ulearn_learner::Problem;
+use crate::bodies::{Shape, VarSet};
+use crate::relational::Database;
 
 /// This many rows for each value count as few. So do `SPREAD` times as many as a table's best place has.
 const FEW_ROWS: usize = 8;

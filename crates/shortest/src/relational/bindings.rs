@@ -7,11 +7,11 @@ use std::hash::{BuildHasher, Hasher};
 use hashbrown::{DefaultHashBuilder, HashTable};
 use indexmap::IndexMap;
 use smallvec::SmallVec;
+use ulearn_coverage::ones;
 
 use super::index::Run;
 use super::{Database, Id};
 use crate::bits::members;
-use ulearn_coverage::ones;
 
 #[inline]
 fn gather<'a>(key: &'a mut [Id; 16], vars: &[u8], row: &[Id]) -> &'a [Id] {

@@ -7,9 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 use smallvec::SmallVec;
 use ulearn_resolver::{Fault, Machine, Outcome, Program, Query, Value, Values};
 use ulearn_syntax::{Cancel, Term, Var};
+use ulearn_task::unknown;
 
 use super::index::{Index, Run};
-use ulearn_task::unknown;
 
 /// A ground term, numbered in the order in which this database met it.
 pub type Id = u32;

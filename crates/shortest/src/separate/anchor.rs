@@ -6,11 +6,11 @@
 
 use std::cell::RefCell;
 
-use crate::bodies::{Draft, VarSet};
 use smallvec::SmallVec;
 
 use super::level::Sides;
 use super::refine::{Collector, Refiner};
+use crate::bodies::{Draft, VarSet};
 use crate::{Rule, bits};
 
 /// A prefix of the draft's body whose bindings are held.

@@ -6,9 +6,8 @@
 
 use super::pool::{Found, Pool, Terms};
 use super::{Heads, Sample, Separate, Tester, Tracks, cover, finish, offers};
-use crate::Rule;
-use crate::bits;
 use crate::search::{Search, UNBOUNDED};
+use crate::{Rule, bits};
 
 /// The size of the first sample.
 const FIRST_POSITIVES: usize = 4;

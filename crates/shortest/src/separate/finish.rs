@@ -1,12 +1,12 @@
 //! From a set of clauses to a program that runs well: its order, and the choice among equals.
 
-use crate::bodies::{Draft, Literal, VarSet};
 use ulearn_syntax::Clause;
 
 use super::pool::Found;
 use super::refine::Collector;
 use super::{Heads, Pass, Sample, Tester};
 use crate::bits;
+use crate::bodies::{Draft, Literal, VarSet};
 use crate::prover::{MOST_ORDERS, Ration, Score, Verdict, orders};
 use crate::search::Search;
 

@@ -1,9 +1,9 @@
 //! What a body hands down to its extensions.
 
-use crate::bodies::{Draft, Literal, VarSet, Vocabulary};
 use smallvec::SmallVec;
 
 use super::anchor::Anchor;
+use crate::bodies::{Draft, Literal, VarSet, Vocabulary};
 use crate::{Pruning, Rule};
 
 #[derive(Clone)]

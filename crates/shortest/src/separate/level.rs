@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
+
 use crate::bodies::{Draft, Literal, Menu, VarSet};
 use crate::relational::{Bindings, Database, Probe, Tests};
-use hashbrown::HashMap;
 
 /// The tests on the variables that were bound last, then every literal that binds more.
 pub(super) struct Plan {

@@ -16,9 +16,6 @@ mod roam;
 mod tracks;
 mod tradeoff;
 
-use crate::bodies::{Draft, Head};
-use crate::relational::{Bindings, Join};
-
 pub(super) use exact::Exact;
 pub(super) use noisy::Noisy;
 
@@ -30,6 +27,8 @@ use self::tracks::{Pass, Tracks};
 use super::language::Language;
 use super::search::Search;
 use super::vetting::Vetter;
+use crate::bodies::{Draft, Head};
+use crate::relational::{Bindings, Join};
 
 /// The examples that a pass works on, by their numbers in the task.
 #[derive(Clone, Debug, Default)]

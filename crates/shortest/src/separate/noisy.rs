@@ -1,12 +1,12 @@
 //! The program without calls that has the fewest literals and mistakes together.
 
-use crate::bodies::Draft;
 use hashbrown::HashMap;
 
 use super::pool::Found;
 use super::refine::Collector;
 use super::{Heads, Sample, Separate, Tracks, finish, offers, tradeoff};
 use crate::bits::{self, Bits};
+use crate::bodies::Draft;
 use crate::search::Search;
 use crate::{Pruning, Rule};
 

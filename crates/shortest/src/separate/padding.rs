@@ -1,9 +1,8 @@
 //! Tests that are added to a clause only so that its variables occur often enough.
 
+use super::level::Sides;
 use crate::bodies::{Draft, Literal, VarSet};
 use crate::relational::{Database, Probe};
-
-use super::level::Sides;
 
 /// The cheapest of `tests` that between them close the draft's open variables and keep all its
 /// bindings. The tests come in order of cost.

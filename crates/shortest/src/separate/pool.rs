@@ -1,10 +1,10 @@
 //! The clauses found so far, and what they say about those still to be found.
 
-use crate::bodies::{Draft, Literal};
 use hashbrown::HashMap;
 
 use super::refine::Collector;
 use crate::bits::{self, Bits};
+use crate::bodies::{Draft, Literal};
 use crate::search::UNBOUNDED;
 use crate::{Pruning, Rule};
 

@@ -5,8 +5,6 @@
 
 use std::rc::Rc;
 
-use crate::bodies::{Draft, Literal, VarSet, Vocabulary};
-use crate::relational::{Bindings, Database};
 use smallvec::SmallVec;
 
 use super::anchor::Anchor;
@@ -14,7 +12,9 @@ use super::inherited::Inherited;
 use super::level::{Level, Plans, Side, Sides};
 use super::padding;
 use crate::bits::{self, Bits};
+use crate::bodies::{Draft, Literal, VarSet, Vocabulary};
 use crate::effort::Effort;
+use crate::relational::{Bindings, Database};
 use crate::{Pruning, Rule};
 
 /// The most rows in one table of bindings.

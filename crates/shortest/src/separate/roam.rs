@@ -1,8 +1,6 @@
 //! The search over clauses where bindings are too many to hold. Each example keeps one solution of
 //! the body as a witness, and the body is solved afresh only if a new literal rejects that.
 
-use crate::bodies::{Draft, Literal, VarSet};
-use crate::relational::{Id, Join, Probe};
 use smallvec::SmallVec;
 
 use super::inherited::Inherited;
@@ -10,6 +8,8 @@ use super::level::{Level, Side};
 use super::refine::{Collector, Refiner};
 use crate::Rule;
 use crate::bits::{self, Bits};
+use crate::bodies::{Draft, Literal, VarSet};
+use crate::relational::{Id, Join, Probe};
 
 /// An example that the body may cover.
 #[derive(Clone)]

@@ -8,7 +8,6 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_shortest::{Pruning, Rule};
 use ulearn_task::{Loader, Task};
-
 use ulearn_testing::{certificate, try_learn};
 
 const CONSTANTS: usize = 4;

@@ -6,7 +6,6 @@ use ulearn_learner::{Control, Event, Learned, Learner, Observer};
 use ulearn_shortest::Shortest;
 use ulearn_syntax::Stop;
 use ulearn_task::{Loader, Task};
-
 use ulearn_testing::{certificate, clauses, labelled, problem, task, try_learn};
 
 const FAMILY: &str = "

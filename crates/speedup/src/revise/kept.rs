@@ -1,6 +1,7 @@
 //! What the clauses to be revised prove.
 
 use indexmap::IndexSet;
+use ulearn_learner::Problem;
 use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::Example;
@@ -8,7 +9,6 @@ use ulearn_task::Example;
 use crate::Sameness;
 use crate::goals::{Maker, Order};
 use crate::teacher::{Case, Role, Runner};
-use ulearn_learner::Problem;
 
 /// The steps for listing one clause's consequences, and how many of them are taken.
 const LISTING_BUDGET: u64 = 1_000_000;

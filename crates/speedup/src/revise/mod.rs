@@ -5,6 +5,7 @@ mod kept;
 mod shorten;
 
 use indexmap::{IndexMap, IndexSet};
+use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
 use ulearn_model::{Theory, certify};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
@@ -12,7 +13,6 @@ use ulearn_task::{Diagnostic, Example};
 
 use self::shorten::{Judge, Version};
 use crate::logic::subsumes;
-use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
 
 /// How many consequences of the given clauses join the examples that the inner learner sees.
 const MOST_TAUGHT: usize = 64;

@@ -1,4 +1,7 @@
 //! Line charts as SVG, for a file of their own or for a place inside an HTML page.
+//!
+//! These are drawn by hand because they take as many lines with plotters, which has no place for
+//! zero on a logarithmic axis, no legend below the plot and no labelled rules.
 
 use std::fmt;
 

@@ -1,8 +1,10 @@
 //! Tests that use the library as a program outside the workspace would.
 
 mod learning;
+mod operations;
 mod own_learner;
 mod saved;
+mod sessions;
 mod stopping;
 mod support;
 mod tasks;

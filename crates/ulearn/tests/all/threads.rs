@@ -13,7 +13,8 @@ const _: () = {
     const fn sent<T: Send>() {}
     shared::<(Task, TaskBuilder, Theory, Learned, Layers, Cancel, Error, Diagnostic)>();
     shared::<(Predictor, Prediction, Score, Progress, Term, Clause, Problem)>();
-    sent::<Learning>();
+    shared::<(ulearn::Session, ulearn::Validation, ulearn::Explainer, ulearn::SpedUp)>();
+    sent::<(Learning, ulearn::SpeedingUp, ulearn::Query)>();
 };
 
 #[test]

@@ -22,6 +22,10 @@ enum FormFlag {
     Rules,
     /// Conditions that are each worth a few points, and a threshold
     Scorecard,
+    /// One decision tree
+    Tree,
+    /// Many small trees whose points add up, for accuracy alone
+    Boosted,
 }
 
 #[derive(Args)]
@@ -67,6 +71,8 @@ impl LearnerFlags {
         let form = self.form.map(|form| match form {
             FormFlag::Rules => Form::Rules,
             FormFlag::Scorecard => Form::Scorecard,
+            FormFlag::Tree => Form::Tree,
+            FormFlag::Boosted => Form::Boosted,
         });
         Ok(task
             .learning()

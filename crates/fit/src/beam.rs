@@ -1,14 +1,20 @@
-//! Beam search for conjunctions of the pool's parts.
+//! Beam search for conjunctions of the candidates.
 
-use ulearn_features::{NEGATION_SIZE, Pool, Rule, Stratum, Sums, Test, weigh};
+use std::ops::Range;
 
-/// Of the rules that a search starts from, this many are refined.
+use ulearn_features::{Conjunction, NEGATION_SIZE, Stratum, Sums, Test, weigh};
+
+use crate::Training;
+
+/// Of the conjunctions that a search starts from, this many are refined.
 const MOST_STARTS: usize = 16;
+/// Sums that differ by less than this share differ only by rounding.
+const ROUNDING: f32 = 1e-6;
 
-/// What a search looks for. It sees a rule as the two weights of its cover, its size in literals
-/// and its number of tests. Starts with more of the first weight are refined first.
+/// What a search looks for. It sees a conjunction as the two weights of its cover, its size in
+/// literals and its number of tests. Starts with more of the first weight are refined first.
 pub(crate) trait Aim {
-    /// How good the rule is.
+    /// How good the conjunction is.
     fn worth(&self, sums: [f32; 2], size: f32, tests: f32) -> f32;
     /// How likely it is to lead to a good one.
     fn promise(&self, sums: [f32; 2], size: f32, tests: f32) -> f32;
@@ -16,40 +22,38 @@ pub(crate) trait Aim {
     fn may_improve(&self, sums: [f32; 2], size: f32, tests: f32, best: f32) -> bool;
 }
 
-/// A rule, with the weights of its cover and its standing in some list.
+/// A conjunction, with the weights of its cover and its standing in some list.
 struct Ranked {
     score: f32,
     sums: [f32; 2],
-    rule: Rule,
+    conjunction: Conjunction,
 }
 
-/// The best few rules, best first. Of equals the first stays. Rules with the same weights almost
-/// always have the same cover, so only the best of them is listed.
+/// The best few conjunctions, best first. Of equals the first stays. Those with the same weights
+/// almost always have the same cover, so only the best of them is listed.
 struct Shortlist {
-    rules: Vec<Ranked>,
+    listed: Vec<Ranked>,
     room: usize,
-    /// What a rule must beat to enter.
+    /// What must be beaten to enter.
     bar: f32,
 }
 
 impl Shortlist {
     fn new(room: usize, bar: f32) -> Self {
-        Shortlist { rules: Vec::new(), room, bar }
+        Shortlist { listed: Vec::new(), room, bar }
     }
 
-    fn offer(&mut self, score: f32, sums: [f32; 2], rule: impl FnOnce() -> Option<Rule>) {
-        if score <= self.bar
-            || self.rules.iter().any(|listed| listed.sums == sums && listed.score >= score)
-        {
+    fn offer(&mut self, score: f32, sums: [f32; 2], make: impl FnOnce() -> Option<Conjunction>) {
+        if score <= self.bar || self.listed.iter().any(|it| it.sums == sums && it.score >= score) {
             return;
         }
-        let Some(rule) = rule() else { return };
-        self.rules.retain(|listed| listed.sums != sums);
-        let at = self.rules.partition_point(|listed| listed.score >= score);
-        self.rules.insert(at, Ranked { score, sums, rule });
-        self.rules.truncate(self.room);
-        if self.rules.len() == self.room {
-            self.bar = self.rules[self.room - 1].score;
+        let Some(conjunction) = make() else { return };
+        self.listed.retain(|it| it.sums != sums && it.conjunction != conjunction);
+        let at = self.listed.partition_point(|it| it.score >= score);
+        self.listed.insert(at, Ranked { score, sums, conjunction });
+        self.listed.truncate(self.room);
+        if self.listed.len() == self.room {
+            self.bar = self.listed[self.room - 1].score;
         }
     }
 }
@@ -57,11 +61,11 @@ impl Shortlist {
 /// The extent of a search.
 #[derive(Clone, Copy)]
 pub(crate) struct Beam {
-    /// How many rules of each length are refined.
+    /// How many conjunctions of each length are refined.
     pub width: usize,
     /// How many tests may be added.
     pub depth: usize,
-    /// How many rules are wanted.
+    /// How many conjunctions are wanted.
     pub results: usize,
     /// Whether tests may be negated.
     pub negation: bool,
@@ -70,22 +74,22 @@ pub(crate) struct Beam {
 }
 
 impl Beam {
-    /// The best rules among `starts` and their refinements, best first.
+    /// The best among `starts` and their refinements, best first.
     pub fn search(
         self,
-        pool: &Pool,
+        training: &Training,
         strata: &[Stratum],
         aim: &impl Aim,
-        starts: impl Iterator<Item = Rule>,
-    ) -> Vec<Rule> {
+        starts: impl Iterator<Item = Conjunction>,
+    ) -> Vec<Conjunction> {
+        let candidates = training.candidates;
         let mut best = Shortlist::new(self.results, self.floor);
         let mut level = Vec::new();
-        for rule in starts {
-            let sums = weigh(&pool.cover(&rule), strata);
-            best.offer(aim.worth(sums, pool.size(&rule), rule.tests.len() as f32), sums, || {
-                Some(rule.clone())
-            });
-            level.push(Ranked { score: sums[0], sums, rule });
+        for conjunction in starts {
+            let sums = weigh(&candidates.cover(&conjunction), strata);
+            let (size, tests) = (candidates.size(&conjunction), conjunction.tests.len() as f32);
+            best.offer(aim.worth(sums, size, tests), sums, || Some(conjunction.clone()));
+            level.push(Ranked { score: sums[0], sums, conjunction });
         }
         level.sort_by(|left, right| right.score.total_cmp(&left.score));
         level.truncate(MOST_STARTS);
@@ -94,15 +98,15 @@ impl Beam {
         for depth in 1..=self.depth {
             let mut next =
                 Shortlist::new(self.width, if depth < self.depth { f32::MIN } else { f32::MAX });
-            for Ranked { sums: total, rule, .. } in level {
-                let (size, tests) = (pool.size(&rule), rule.tests.len() as f32);
-                let leader = best.rules.first().map_or(self.floor, |leader| leader.score);
-                if !aim.may_improve(total, size, tests, leader) || pool.cancel.is_requested() {
+            for Ranked { sums: total, conjunction: parent, .. } in level {
+                let (size, tests) = (candidates.size(&parent), parent.tests.len() as f32);
+                let leader = best.listed.first().map_or(self.floor, |leader| leader.score);
+                if !aim.may_improve(total, size, tests, leader) || training.cancel.is_requested() {
                     continue;
                 }
-                pool.rows.sum(&pool.cover(&rule), strata, &mut sums);
+                candidates.sum(&candidates.cover(&parent), strata, &mut sums);
                 for negated in [false, true].into_iter().take(1 + usize::from(self.negation)) {
-                    let children = Children { pool, parent: &rule, sums: &sums, negated };
+                    let children = Children { training, parent: &parent, sums: &sums, negated };
                     children.offer(&mut best, &mut scores, |sums, added| {
                         aim.worth(sums, size + added, tests + 1.0)
                     });
@@ -111,16 +115,16 @@ impl Beam {
                     });
                 }
             }
-            level = next.rules;
+            level = next.listed;
         }
-        best.rules.into_iter().map(|ranked| ranked.rule).collect()
+        best.listed.into_iter().map(|ranked| ranked.conjunction).collect()
     }
 }
 
-/// The rules that add one test, of one sign, to `parent`.
+/// The conjunctions that add one test, of one sign, to `parent`.
 struct Children<'a> {
-    pool: &'a Pool<'a>,
-    parent: &'a Rule,
+    training: &'a Training<'a>,
+    parent: &'a Conjunction,
     sums: &'a Sums,
     negated: bool,
 }
@@ -137,19 +141,33 @@ impl Children<'_> {
         if list.bar == f32::MAX {
             return;
         }
-        let (range, negated, total) =
-            (self.pool.parts_for(self.parent), self.negated, self.sums.total);
+        let (candidates, negated, total) =
+            (self.training.candidates, self.negated, self.sums.total);
+        let Range { start, mut end } = candidates.heads()[self.parent.head].parts;
+        if negated {
+            end = end.min(candidates.negatable());
+        }
         let (base, sign, extra) =
             if negated { (total, -1.0, NEGATION_SIZE) } else { ([0.0; 2], 1.0, 0.0) };
         let signed = |first: f32, second: f32| [base[0] + sign * first, base[1] + sign * second];
-        let [firsts, seconds] = self.sums.parts.each_ref().map(|sums| &sums[range.clone()]);
-        let parts = firsts.iter().zip(seconds).zip(&self.pool.lengths[range.clone()]);
+        let [firsts, seconds] = self.sums.parts.each_ref().map(|sums| &sums[start..end]);
+        let parts = firsts.iter().zip(seconds).zip(&candidates.lengths()[start..end]);
         scores.clear();
         scores.extend(
             parts.map(|((&first, &second), length)| score(signed(first, second), length + extra)),
         );
+        // Neighbouring thresholds would crowd everything else out of the list.
+        for series in candidates.series().iter().filter(|series| series.end <= end) {
+            let scores = &mut scores[series.start - start..series.end - start];
+            let best = scores.iter().fold(f32::MIN, |best, &it| if it > best { it } else { best });
+            let at =
+                if best > list.bar { scores.iter().position(|it| *it == best) } else { continue };
+            scores.fill(f32::MIN);
+            at.into_iter().for_each(|at| scores[at] = best);
+        }
 
         const RUN: usize = 32;
+        let rounding = ROUNDING * (total[0].abs() + total[1].abs());
         for (run, scores) in scores.chunks(RUN).enumerate() {
             let bar = list.bar;
             if !scores.iter().fold(false, |passes, &score| passes | (score > bar)) {
@@ -157,12 +175,12 @@ impl Children<'_> {
             }
             for (at, &score) in (run * RUN..).zip(scores).filter(|(_, score)| **score > bar) {
                 let sums = signed(firsts[at], seconds[at]);
-                if sums != total {
+                if (sums[0] - total[0]).abs() + (sums[1] - total[1]).abs() > rounding {
                     list.offer(score, sums, || {
-                        let mut rule = self.parent.clone();
-                        rule.tests.push(Test { part: (range.start + at) as u32, negated });
-                        rule.tests.sort_unstable();
-                        self.pool.has_room_for(&rule).then_some(rule)
+                        let mut child = self.parent.clone();
+                        child.tests.push(Test { part: (start + at) as u32, negated });
+                        child.tests.sort_unstable();
+                        self.training.offer.admits(&child).then_some(child)
                     });
                 }
             }

@@ -123,12 +123,22 @@ pub struct Learned {
     pub layering: Option<Layering>,
     /// What was tried and chosen, if the form and settings were tuned.
     pub tuning: Option<Tuning>,
+    /// Its form and its number of conditions, if it was chosen as a whole.
+    pub fitted: Option<(ulearn_model::Form, usize)>,
 }
 
 impl Learned {
     /// A theory that comes with no claim and no notes.
     pub fn new(theory: Theory, stop: Stop) -> Self {
-        Learned { theory, stop, optimal: false, notes: Vec::new(), layering: None, tuning: None }
+        Learned {
+            theory,
+            stop,
+            optimal: false,
+            notes: Vec::new(),
+            layering: None,
+            tuning: None,
+            fitted: None,
+        }
     }
 }
 

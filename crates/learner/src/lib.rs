@@ -19,4 +19,5 @@ pub use contract::{
 pub use functional::Functional;
 pub use layering::{Ending, Layer, Layering};
 pub use suggestion::Suggestion;
-pub use tuning::{Choice, Form, Trial, Tuning};
+pub use tuning::{Choice, Trial, Tuning};
+pub use ulearn_model::Form;

@@ -2,27 +2,10 @@
 
 use std::fmt;
 
-use ulearn_task::{EvalFn, Objective, Settings};
+use ulearn_model::Form;
+use ulearn_task::{EvalFn, Mention, Objective, Settings, advice};
 
 use crate::Suggestion;
-
-/// What kind of program a theory is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// Clauses, which may have negated parts and exceptions.
-    Rules,
-    /// Conditions that are each worth a few points, and a threshold.
-    Scorecard,
-}
-
-impl fmt::Display for Form {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Form::Rules => "rules",
-            Form::Scorecard => "scorecard",
-        })
-    }
-}
 
 /// A way of learning that validation can choose. Each field gives the setting of its name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +22,10 @@ pub enum Choice {
     FlatRules { literalcost: f64, negation: bool, max_body: Option<usize> },
     /// A scorecard.
     Scorecard { items: usize },
+    /// A decision tree.
+    Tree { leaves: usize },
+    /// Boosted trees.
+    Boosted { rounds: usize },
 }
 
 impl Choice {
@@ -48,6 +35,8 @@ impl Choice {
             Choice::Covering { .. } | Choice::Lenient { .. } => None,
             Choice::Rules { .. } | Choice::FlatRules { .. } => Some(Form::Rules),
             Choice::Scorecard { .. } => Some(Form::Scorecard),
+            Choice::Tree { .. } => Some(Form::Tree),
+            Choice::Boosted { .. } => Some(Form::Boosted),
         }
     }
 
@@ -86,6 +75,8 @@ impl Choice {
                 }
             }
             Choice::Scorecard { items } => give!(items),
+            Choice::Tree { leaves } => give!(leaves),
+            Choice::Boosted { rounds } => give!(rounds),
         }
         given
     }
@@ -94,8 +85,8 @@ impl Choice {
 impl fmt::Display for Choice {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.form() {
-            Some(form) => write!(f, "--form {form}")?,
-            None => f.write_str("--learner progol")?,
+            Some(form) => write!(f, "{}", Mention::Form.with(form))?,
+            None => f.write_str(advice!("", Algorithm = "progol", ""))?,
         }
         write!(f, " {}", Suggestion(self.settings()))
     }
@@ -106,9 +97,11 @@ impl fmt::Display for Choice {
 pub struct Trial {
     /// What was tried.
     pub choice: Choice,
-    /// The objective on the held-out examples of all inner folds, from 0 to 1.
+    /// The objective on the held-out examples of all inner folds, up to 1. For numbers it is R².
     pub score: f64,
-    /// How far below the best score its own may lie by chance alone.
+    /// The mean loss on them, by which choices are compared.
+    pub loss: f64,
+    /// How far above the least loss its own may lie by chance alone.
     pub noise: f64,
     /// The mean description length of its theories, in literals.
     pub length: f64,
@@ -132,12 +125,12 @@ pub struct Tuning {
 }
 
 impl Tuning {
-    /// The shortest trial whose score is within noise of the best.
+    /// The shortest trial whose loss is within noise of the least.
     pub fn chosen(&self) -> &Trial {
         &self.trials[self.chosen]
     }
 
-    /// The trial with the best score. Being the best of many, that score is optimistic.
+    /// The trial with the least loss. Being the best of many, its score is optimistic.
     pub fn best(&self) -> &Trial {
         &self.trials[self.best]
     }

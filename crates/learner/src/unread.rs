@@ -1,6 +1,6 @@
 //! Naming the settings that a task states and the running learner does not read.
 
-use ulearn_task::{Diagnostic, EvalFn, ReadBy, Setting};
+use ulearn_task::{Diagnostic, EvalFn, ReadBy, Setting, advice};
 
 use crate::{Form, Problem};
 
@@ -9,7 +9,7 @@ use crate::{Form, Problem};
 pub enum Reader {
     /// Greedy covering.
     Covering,
-    /// One form, or either.
+    /// One form, or any readable one.
     Pool(Option<Form>),
     /// The search for a shortest program.
     Shortest,
@@ -20,9 +20,19 @@ impl Reader {
     fn parts(self) -> (&'static [ReadBy], &'static str) {
         match self {
             Reader::Covering => (&[ReadBy::Covering, ReadBy::Judge], "greedy covering"),
-            Reader::Pool(None) => (&[ReadBy::Rules, ReadBy::Scorecard], "`--tune`"),
-            Reader::Pool(Some(Form::Rules)) => (&[ReadBy::Rules], "`--form rules`"),
-            Reader::Pool(Some(Form::Scorecard)) => (&[ReadBy::Scorecard], "`--form scorecard`"),
+            Reader::Pool(None) => {
+                (&[ReadBy::Rules, ReadBy::Scorecard, ReadBy::Tree], advice!("`", Tune, "`"))
+            }
+            Reader::Pool(Some(Form::Rules)) => {
+                (&[ReadBy::Rules], advice!("`", Form = "rules", "`"))
+            }
+            Reader::Pool(Some(Form::Scorecard)) => {
+                (&[ReadBy::Scorecard], advice!("`", Form = "scorecard", "`"))
+            }
+            Reader::Pool(Some(Form::Tree)) => (&[ReadBy::Tree], advice!("`", Form = "tree", "`")),
+            Reader::Pool(Some(Form::Boosted)) => {
+                (&[ReadBy::Boosted], advice!("`", Form = "boosted", "`"))
+            }
             Reader::Shortest => (&[ReadBy::Shortest], "the shortest learner"),
         }
     }
@@ -54,8 +64,20 @@ pub fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
         }
     };
     let help = unread.iter().any(|(name, _)| judges(name)).then_some(match reader {
-        Reader::Shortest => "`--learner progol` judges each clause by such settings; here `--noisy` allows for wrong labels",
-        _ => "it weighs a whole theory's length against its mistakes; without `--form` and `--tune`, such settings judge each clause",
+        Reader::Shortest => advice!(
+            "`",
+            Algorithm = "progol",
+            "` judges each clause by such settings; here `",
+            Noisy,
+            "` allows for wrong labels"
+        ),
+        _ => advice!(
+            "it weighs a whole theory's length against its mistakes; without `",
+            Form,
+            "` and `",
+            Tune,
+            "`, such settings judge each clause"
+        ),
     });
     let place = unread.iter().find_map(|(_, place)| (*place).clone());
     Some(Diagnostic::warning(message).at(place).help(help.map(str::to_owned)))

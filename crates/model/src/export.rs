@@ -114,7 +114,7 @@ impl Theory {
             }
         };
 
-        write!(out, "{}", self.heading(EXPORT_MARK))?;
+        write!(out, "{}", self.heading(EXPORT_MARK, crate::theory::Format::Theory))?;
         writeln!(
             out,
             ":- encoding(utf8).\n:- style_check(-singleton).\n:- style_check(-no_effect)."

@@ -8,6 +8,7 @@ use ulearn_syntax::{Cancel, Term};
 use ulearn_task::{Dataset, Diagnostics, Example};
 
 use crate::run::in_batches;
+use crate::scores::area;
 use crate::{Part, Theory};
 
 /// The area under the ROC curve of a theory that adds up points, over `background`. Examples whose
@@ -52,30 +53,4 @@ pub fn roc_area(
         scored.par_extend(batch.map_init(|| Machine::new(cancel.clone()), score));
     })?;
     Ok(area(scored).filter(|_| !cancel.is_requested()))
-}
-
-/// The chance that a random positive scores above a random negative, with a tie counting half.
-fn area(mut scored: Vec<(f64, bool)>) -> Option<f64> {
-    scored.sort_by(|left, right| left.0.total_cmp(&right.0));
-    let (mut wins, mut positives, mut negatives) = (0.0, 0.0, 0.0);
-    for tied in scored.chunk_by(|left, right| left.0 == right.0) {
-        let tied_positives = tied.iter().filter(|(_, positive)| *positive).count() as f64;
-        let tied_negatives = tied.len() as f64 - tied_positives;
-        wins += tied_positives * (negatives + tied_negatives / 2.0);
-        positives += tied_positives;
-        negatives += tied_negatives;
-    }
-    (positives * negatives > 0.0).then(|| wins / (positives * negatives))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_tie_counts_half_and_one_label_alone_has_no_area() {
-        let scored = vec![(2.0, true), (1.0, true), (1.0, false), (0.0, false)];
-        assert_eq!(area(scored), Some(3.5 / 4.0));
-        assert_eq!(area(vec![(1.0, true)]), None);
-    }
 }

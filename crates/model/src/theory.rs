@@ -8,8 +8,14 @@ use ulearn_resolver::{Bound, COST_TABLE_VERSION, ClauseError, Program};
 use ulearn_syntax::{Clause, Predicate};
 use ulearn_task::{ClauseFile, Diagnostic, Diagnostics, THEORY_MARK, Task, leaves};
 
-/// The version of the theory file's format.
-pub const THEORY_FORMAT: u32 = 1;
+/// The versions of the theory file's format.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Format {
+    /// Clauses that prove the positives.
+    Theory = 1,
+    /// A [`Model`](crate::Model) of classes or numbers.
+    Model = 2,
+}
 
 const RELIANCE: &str = "% This theory relies on its bound";
 
@@ -54,11 +60,10 @@ impl Theory {
     }
 
     /// The first lines of a file that holds this theory.
-    pub(crate) fn heading(&self, mark: &str) -> String {
-        let bound = self.bound;
-        let mut text = format!(
-            "{mark} format {THEORY_FORMAT}, cost table {COST_TABLE_VERSION}, bound {bound}\n"
-        );
+    pub(crate) fn heading(&self, mark: &str, format: Format) -> String {
+        let (bound, format) = (self.bound, format as u32);
+        let mut text =
+            format!("{mark} format {format}, cost table {COST_TABLE_VERSION}, bound {bound}\n");
         if self.relies_on_bound {
             text += RELIANCE;
             text += ": a Prolog without one may not end on some negatives.\n";
@@ -68,6 +73,10 @@ impl Theory {
 
     /// The text of its file.
     pub fn to_file(&self, comments: &Comments) -> String {
+        self.written(self.heading(THEORY_MARK, Format::Theory), comments)
+    }
+
+    pub(crate) fn written(&self, heading: String, comments: &Comments) -> String {
         let mut body = commented(&comments.header);
         let mut order: Vec<Predicate> = self.clauses.iter().map(Clause::predicate).collect();
         order.dedup();
@@ -83,34 +92,46 @@ impl Theory {
         if !comments.footer.is_empty() {
             let _ = write!(body, "\n{}", commented(&comments.footer));
         }
-        let encoding = if body.is_ascii() { "" } else { ":- encoding(utf8).\n" };
-        self.heading(THEORY_MARK) + encoding + &body
+        let encoding =
+            if body.is_ascii() && heading.is_ascii() { "" } else { ":- encoding(utf8).\n" };
+        heading + encoding + &body
     }
 }
 
-/// The bound that a theory file's first line records, if this version can honour it.
-fn recorded_bound(line: &str) -> Result<Bound, String> {
-    let field = |name: &str| {
-        let value = line.split(',').find_map(|field| field.trim().strip_prefix(name));
-        value.map(str::trim).ok_or_else(|| format!("its first line gives no {name}"))
-    };
-    for (name, known) in [("format", THEORY_FORMAT), ("cost table", COST_TABLE_VERSION)] {
-        let version = field(name)?;
+/// The format and the bound that a file's first line records, if it has such a line.
+pub(crate) fn recorded(file: &ClauseFile) -> Result<Option<(Format, Bound)>, Diagnostic> {
+    let read = |line: &str| {
+        let field = |name: &str| {
+            let value = line.split(',').find_map(|field| field.trim().strip_prefix(name));
+            value.map(str::trim).ok_or_else(|| format!("its first line gives no {name}"))
+        };
+        let format = match field("format")? {
+            "1" => Format::Theory,
+            "2" => Format::Model,
+            other => {
+                return Err(format!("it has format {other}, and this ulearn has formats 1 and 2"));
+            }
+        };
+        let (version, known) = (field("cost table")?, COST_TABLE_VERSION);
         if version.parse() != Ok(known) {
-            return Err(format!("it has {name} {version}, and this ulearn has {name} {known}"));
+            return Err(format!(
+                "it has cost table {version}, and this ulearn has cost table {known}"
+            ));
         }
-    }
-    let bound = field("bound")?;
-    bound.parse().map_err(|_| format!("`{bound}` on its first line is not a bound"))
+        let bound = field("bound")?;
+        let bound =
+            bound.parse().map_err(|_| format!("`{bound}` on its first line is not a bound"))?;
+        Ok((format, bound))
+    };
+    let refused = |why| Diagnostic::error(format!("cannot use `{}`: {why}", file.name()));
+    file.marked(THEORY_MARK).next().map(read).transpose().map_err(refused)
 }
 
 impl Theory {
     /// Reads a theory file. A plain Prolog file will do too: it is read with the task's operators,
     /// and takes the task's bound.
     pub fn read(file: &ClauseFile, task: &Task) -> Result<Theory, Diagnostics> {
-        let refused = |why| Diagnostic::error(format!("cannot use `{}`: {why}", file.name()));
-        let recorded = file.marked(THEORY_MARK).next().map(recorded_bound);
-        let recorded = recorded.transpose().map_err(refused)?;
+        let recorded = recorded(file)?.map(|(_, bound)| bound);
         Ok(Theory {
             clauses: file.clauses(recorded.is_none().then_some(task))?,
             bound: recorded.unwrap_or(task.settings.bound),

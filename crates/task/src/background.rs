@@ -43,11 +43,7 @@ impl Background {
     /// Reads one term with its operators. In an error, `name` stands for a file's name.
     pub fn read_term(&self, name: &str, text: &str) -> Result<Read, Diagnostic> {
         let read = read_term(text, self.operators()).map_err(|error| {
-            let position = error.span.position(text);
-            let (line, column) = (position.line, position.column);
-            let (excerpt, marked) = (position.source_line.into(), column - 1..column);
-            let place = Location { file: name.into(), line, column, excerpt, marked };
-            Diagnostic::error(error.message).at(place)
+            Diagnostic::error(error.message).at(Location::in_text(name, text, error.span))
         })?;
         Ok(Read { term: self.notation.1.rename(&Atom::new(USER), &read.term).term, ..read })
     }

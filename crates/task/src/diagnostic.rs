@@ -40,6 +40,15 @@ pub struct Location {
     pub marked: std::ops::Range<usize>,
 }
 
+impl Location {
+    /// Where a span starts in a text that is known by the name `file`.
+    pub fn in_text(file: &str, text: &str, span: ulearn_syntax::Span) -> Location {
+        let ulearn_syntax::Position { line, column, source_line, .. } = span.position(text);
+        let (excerpt, marked) = (source_line.into(), column - 1..column);
+        Location { file: file.into(), line, column, excerpt, marked }
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)

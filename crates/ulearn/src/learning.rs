@@ -23,7 +23,7 @@ pub enum Algorithm {
     Shortest,
 }
 
-/// The form of a theory that is chosen as a whole, from the parts of many bottom clauses.
+/// The form of a model that is chosen as a whole.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -32,6 +32,10 @@ pub enum Form {
     Rules,
     /// Conditions that are each worth a few points, and a threshold.
     Scorecard,
+    /// One decision tree.
+    Tree,
+    /// Many small trees whose points add up, for accuracy alone.
+    Boosted,
 }
 
 impl Form {
@@ -39,13 +43,17 @@ impl Form {
         match form {
             learn::Form::Rules => Form::Rules,
             learn::Form::Scorecard => Form::Scorecard,
+            learn::Form::Tree => Form::Tree,
+            learn::Form::Boosted => Form::Boosted,
         }
     }
 
-    fn inner(self) -> learn::Form {
+    pub(crate) fn inner(self) -> learn::Form {
         match self {
             Form::Rules => learn::Form::Rules,
             Form::Scorecard => learn::Form::Scorecard,
+            Form::Tree => learn::Form::Tree,
+            Form::Boosted => learn::Form::Boosted,
         }
     }
 }

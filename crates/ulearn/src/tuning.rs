@@ -17,7 +17,7 @@ pub struct Tuning {
     pub folds: usize,
     /// How many times the examples were divided into that many.
     pub rounds: usize,
-    /// The shortest trial whose score is within noise of the best.
+    /// The shortest trial whose loss is within noise of the least.
     pub chosen: Trial,
     /// Every choice that was tried.
     pub trials: Vec<Trial>,
@@ -35,9 +35,11 @@ pub struct Trial {
     /// The options that ask for this choice, in words.
     #[serde(rename = "flags")]
     pub options: String,
-    /// The objective on the held-out examples of all inner folds, from 0 to 1.
+    /// The objective on the held-out examples of all inner folds, up to 1. For numbers it is R².
     pub score: f64,
-    /// How far below the best score its own may lie by chance alone.
+    /// The mean loss on them, by which choices are compared.
+    pub loss: f64,
+    /// How far above the least loss its own may lie and still count as equal.
     pub noise: f64,
     /// The mean description length of its theories, in literals.
     pub length: f64,
@@ -56,9 +58,9 @@ fn typed<S: Serializer>(settings: &[(&str, String)], serializer: S) -> Result<S:
 
 impl Tuning {
     pub(crate) fn new(tuning: &learner::Tuning, call: &Call) -> Tuning {
-        let trial = |&learner::Trial { choice, score, noise, length }: &learner::Trial| {
+        let trial = |&learner::Trial { choice, score, loss, noise, length }: &learner::Trial| {
             let (form, settings) = (choice.form().map(Form::new), choice.settings());
-            Trial { form, settings, options: call.spell(choice), score, noise, length }
+            Trial { form, settings, options: call.spell(choice), score, loss, noise, length }
         };
         Tuning {
             objective: tuning.objective.to_string(),

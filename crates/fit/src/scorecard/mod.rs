@@ -1,22 +1,22 @@
-//! Scorecards: conditions that are each worth a few points, and a threshold for their sum.
+//! Scorecards: conditions that are each worth some points.
 //!
-//! Items are added to a logistic model one at a time, each the conjunction of the pool's parts that
-//! shortens the description of the labels most, and are dropped again once later ones have made
-//! them needless. The weights are then rounded.
+//! Items are added to a regression one at a time, each the conjunction that shortens the description
+//! of the labels most, and are dropped again once later ones have made them needless. Of more than
+//! two classes, each has a regression against the rest, and the next item goes where it gains most.
 
-mod logistic;
 mod points;
-
-use std::cmp::Reverse;
+mod regression;
 
 use fixedbitset::FixedBitSet;
-use ulearn_syntax::{Clause, Term};
-use ulearn_task::Settings;
+use rayon::prelude::*;
+use ulearn_features::Conjunction;
+use ulearn_model::{Item, Labels, Structure, Sum, first_greatest, rounded};
 
-use self::logistic::Logistic;
-use crate::beam::{Aim, Beam};
-use ulearn_features::{Pool, Rule, Stratum};
-use ulearn_learner::{LearnError, Learned};
+use self::regression::{Link, Regression};
+use crate::beam::Beam;
+use crate::gain::Gain;
+use crate::training::mean_and_spread;
+use crate::{Choice, Path, Training};
 
 const SEARCH: Beam = Beam { width: 3, depth: 3, results: 8, negation: true, floor: f32::MIN };
 /// What a literal costs, in nats.
@@ -27,172 +27,186 @@ const THRIFTS: [f32; 2] = [1.0, 0.2];
 const LEAST_GAIN: f64 = 1.0;
 /// An item is dropped if it contributes less than this share of what the latest one gained.
 const NEEDLESS: f64 = 0.5;
+/// Where two classes contend, each one's odds against the rest tell the whole story, and their ratio
+/// tells it twice. So the unit is scaled by whichever of these fits best.
+const TEMPERINGS: [f64; 4] = [1.0, 0.8, 0.65, 0.5];
 
-/// A quick estimate of the nats that an item would gain, less what it takes to state it.
-struct Gain {
-    /// One over the curvature of the whole training set.
-    per_total: f32,
-    ridge: f32,
-    literal_cost: f32,
-    /// The nats that picking one more part from the pool costs.
-    test_cost: f32,
+/// One score's regression, and its items.
+struct Score<'t> {
+    model: Regression<'t>,
+    items: Vec<Conjunction>,
+    next: Next,
 }
 
-impl Gain {
-    #[inline]
-    fn cost(&self, size: f32, tests: f32) -> f32 {
-        self.literal_cost * size + self.test_cost * (tests - 1.0).max(0.0)
-    }
-}
-
-impl Aim for Gain {
-    #[inline]
-    fn worth(&self, [curvature, pull]: [f32; 2], size: f32, tests: f32) -> f32 {
-        let spread = curvature * (1.0 - curvature * self.per_total);
-        pull * pull / (2.0 * (spread.max(0.0) + self.ridge)) - self.cost(size, tests)
-    }
-
-    #[inline]
-    fn promise(&self, sums: [f32; 2], size: f32, tests: f32) -> f32 {
-        self.worth(sums, size, tests)
-    }
-
-    /// A third test is tried only on a pair that is about as good as the best single part.
-    fn may_improve(&self, sums: [f32; 2], size: f32, tests: f32, best: f32) -> bool {
-        tests < 2.0 || self.worth(sums, size, tests) + self.test_cost > best
-    }
-}
-
-/// A scorecard over a pool.
-#[derive(Clone)]
-pub(crate) struct Card {
-    /// The conditions, with their points, from the most in favour to the most against.
-    items: Vec<(Rule, i64)>,
-    threshold: i64,
+/// What a score would add next.
+enum Next {
+    Unknown,
+    Item { worth: f64, condition: Conjunction, cover: FixedBitSet },
+    Nothing,
 }
 
 /// The scorecard with at most each of `sizes` items. They must rise.
-pub(crate) fn fit(pool: &Pool, settings: &Settings, sizes: &[usize]) -> Vec<Card> {
-    let negation = settings.negation;
-    let (mut model, mut rules) = (Logistic::new(pool, settings.shrinkage), Vec::new());
-    let mut is_finished = false;
-    let card = |&size: &usize| {
-        while rules.len() < size && !is_finished {
-            is_finished =
-                pool.cancel.is_requested() || !grow(pool, negation, &mut model, &mut rules);
-        }
-        let points = points::round(&model.weights, &model.covariance);
-        let mut items: Vec<_> =
-            rules.iter().cloned().zip(points.items).filter(|(_, points)| *points != 0).collect();
-        items.sort_by_key(|&(_, points)| Reverse(points));
-        Card { items, threshold: points.threshold }
-    };
-    sizes.iter().map(card).collect()
-}
-
-/// The item that shortens the description most, with its costs scaled, and its training cover.
-fn best_item(
-    pool: &Pool,
+pub(crate) fn path<'t>(
+    training: &'t Training<'t>,
     negation: bool,
-    model: &Logistic,
-    thrift: f32,
-) -> Option<(Rule, FixedBitSet)> {
-    let (strata, training) = (model.strata(), pool.training());
-    let curvature = |stratum: &Stratum| stratum.weights[0] * stratum.examples.count_ones(..) as f32;
-    let aim = Gain {
-        per_total: 1.0 / strata.iter().map(curvature).sum::<f32>().max(1e-6),
-        ridge: model.ridge as f32,
-        literal_cost: thrift * LITERAL_COST,
-        test_cost: thrift * (1.0 + pool.part_count() as f32).ln() / 2.0,
+    shrinkage: f64,
+    sizes: Vec<usize>,
+) -> Path<'t> {
+    let score = |link, responses| Score {
+        model: Regression::new(training, link, responses, shrinkage),
+        items: Vec::new(),
+        next: Next::Unknown,
     };
-    let mut best: Option<(f64, Rule, FixedBitSet)> = None;
-    for rule in (Beam { negation, ..SEARCH }).search(pool, &strata, &aim, pool.bare_rules(false)) {
-        let cover = &pool.cover(&rule) & &training;
-        let gain = if model.has(&cover) { 0.0 } else { model.gain(&cover) };
-        let worth = gain - f64::from(aim.cost(pool.size(&rule), rule.tests.len() as f32));
-        if gain > LEAST_GAIN && best.as_ref().is_none_or(|best| worth > best.0) {
-            best = Some((worth, rule, cover));
+    let mut scores: Vec<Score> = match training.labels {
+        Labels::Classes { of, count } => {
+            let against_rest =
+                |class| of.iter().map(|&it| f64::from(it as usize == class)).collect();
+            let classes = usize::from(*count == 2)..*count;
+            classes.map(|class| score(Link::Logistic, against_rest(class))).collect()
         }
-    }
-    best.map(|(_, rule, cover)| (rule, cover))
+        Labels::Numbers(numbers) => {
+            let (mean, spread) = mean_and_spread(numbers, training.examples);
+            vec![score(Link::Linear, numbers.iter().map(|it| (it - mean) / spread).collect())]
+        }
+    };
+    Box::new(sizes.into_iter().map(move |items| {
+        while scores.iter().map(|score| score.items.len()).sum::<usize>() < items
+            && !training.cancel.is_requested()
+        {
+            let unknown = scores.par_iter_mut().filter(|score| matches!(score.next, Next::Unknown));
+            unknown.for_each(|score| score.look_ahead(training, negation));
+            let best = first_greatest(scores.iter().map(|score| match score.next {
+                Next::Item { worth, .. } => worth,
+                _ => f64::MIN,
+            }));
+            if !scores[best].grow() {
+                break;
+            }
+        }
+        vec![(Choice::Scorecard { items }, Structure::Scorecard(card(training, &scores)))]
+    }))
 }
 
-/// Adds the best item, and drops one that it makes needless. Says whether that was progress.
-fn grow(pool: &Pool, negation: bool, model: &mut Logistic, rules: &mut Vec<Rule>) -> bool {
-    let found = THRIFTS.into_iter().find_map(|thrift| best_item(pool, negation, model, thrift));
-    let Some((rule, cover)) = found else { return false };
-    let before = model.loss;
-    rules.push(rule);
-    model.add(cover);
-    let gained = before - model.loss;
-    let by_contribution = |&left: &usize, &right: &usize| {
-        model.contribution(left).total_cmp(&model.contribution(right))
-    };
-    let weakest = (0..rules.len() - 1).min_by(by_contribution);
-    if let Some(weakest) = weakest.filter(|&item| model.contribution(item) < NEEDLESS * gained) {
-        // The estimate is far too low for an item that is nearly always right, so it is checked.
-        let mut without = model.clone();
-        without.remove(weakest);
-        if without.loss - model.loss < NEEDLESS * gained {
-            rules.remove(weakest);
-            *model = without;
+impl Score<'_> {
+    /// Finds the item that shortens the description most.
+    fn look_ahead(&mut self, training: &Training, negation: bool) {
+        let (model, strata, candidates) = (&self.model, self.model.strata(), training.candidates);
+        self.next = Next::Nothing;
+        for thrift in THRIFTS {
+            let aim = Gain {
+                ridge: model.ridge() as f32,
+                literal_cost: thrift * LITERAL_COST,
+                test_cost: thrift * (1.0 + candidates.lengths().len() as f32).ln() / 2.0,
+                ..Gain::new(&strata)
+            };
+            let beam = Beam { negation, ..SEARCH };
+            for condition in beam.search(training, &strata, &aim, candidates.bare(|_| true)) {
+                let cover = training.cover(&condition);
+                let gain = if model.has(&cover) { 0.0 } else { model.gain(&cover) };
+                let (size, tests) = (candidates.size(&condition), condition.tests.len() as f32);
+                let worth = f64::from(aim.net(gain as f32, size, tests));
+                if gain > LEAST_GAIN
+                    && !matches!(self.next, Next::Item { worth: best, .. } if best >= worth)
+                {
+                    self.next = Next::Item { worth, condition: training.tidied(&condition), cover };
+                }
+            }
+            if matches!(self.next, Next::Item { .. }) {
+                return;
+            }
         }
     }
-    gained > NEEDLESS * LEAST_GAIN
+
+    /// Adds the next item if there is one, and drops one that it makes needless.
+    fn grow(&mut self) -> bool {
+        let Next::Item { condition, cover, .. } = std::mem::replace(&mut self.next, Next::Nothing)
+        else {
+            return false;
+        };
+        let (before, model) = (self.model.loss, &mut self.model);
+        self.items.push(condition);
+        model.add(cover);
+        let gained = before - model.loss;
+        let weakest = (0..self.items.len() - 1)
+            .min_by(|&left, &right| model.contribution(left).total_cmp(&model.contribution(right)));
+        if let Some(weakest) = weakest.filter(|&it| model.contribution(it) < NEEDLESS * gained) {
+            // The estimate is far too low for an item that is nearly always right, so it is checked.
+            let mut without = model.clone();
+            without.remove(weakest);
+            if without.loss - model.loss < NEEDLESS * gained {
+                self.items.remove(weakest);
+                *model = without;
+            }
+        }
+        if gained * model.precision > NEEDLESS * LEAST_GAIN {
+            self.next = Next::Unknown;
+        }
+        true
+    }
 }
 
-impl Card {
-    /// The examples that it calls positive.
-    pub fn cover(&self, pool: &Pool) -> FixedBitSet {
-        let mut scores = vec![0; pool.positives.len()];
-        for (rule, points) in &self.items {
-            pool.cover(rule).ones().for_each(|example| scores[example] += points);
+/// The regressions with their weights as points, from the most in favour to the most against.
+fn card(training: &Training, scores: &[Score]) -> Sum<Item<Conjunction>> {
+    let (unit, points) = match training.labels {
+        Labels::Classes { .. } => {
+            let models = scores.iter().map(|score| (&score.model.weights, &score.model.covariance));
+            let points = points::round(&Vec::from_iter(models));
+            (
+                rounded(points.unit * tempering(training, scores, &points), points.unit, 3),
+                points.scores,
+            )
         }
-        let mut cover = pool.catalogue.set([]);
-        pool.templates().for_each(|template| cover.union_with(&pool.cover(&template)));
-        pool.catalogue.set(cover.ones().filter(|&example| scores[example] >= self.threshold))
+        Labels::Numbers(numbers) => {
+            let (mean, spread) = mean_and_spread(numbers, training.examples);
+            let error = spread / scores[0].model.precision.sqrt();
+            let weights = scores[0]
+                .model
+                .weights
+                .iter()
+                .zip([mean].into_iter().chain(std::iter::repeat(0.0)));
+            (
+                1.0,
+                vec![
+                    weights
+                        .map(|(weight, start)| rounded(start + weight * spread, error, 3))
+                        .collect(),
+                ],
+            )
+        }
+    };
+    let skipped = usize::from(matches!(training.labels, Labels::Classes { count: 2, .. }));
+    let mut sum = Sum { base: vec![0.0; skipped], terms: Vec::new(), unit };
+    for (score, points) in scores.iter().zip(points) {
+        let items = score.items.iter().cloned().zip(&points[1..]).filter(|(_, it)| **it != 0.0);
+        let mut items =
+            Vec::from_iter(items.map(|(condition, &points)| Item { condition, points }));
+        items.sort_by(|left, right| right.points.total_cmp(&left.points));
+        sum.terms.extend(items.into_iter().map(|item| (sum.base.len(), item)));
+        sum.base.push(points[0]);
     }
+    sum
+}
 
-    /// The literals in its description, with the three that add up and compare.
-    pub fn size(&self, pool: &Pool) -> f32 {
-        3.0 + self.items.iter().map(|(rule, _)| pool.size(rule)).sum::<f32>()
-    }
-
-    /// The scorecard as a program.
-    pub fn learned(&self, pool: &Pool) -> Result<Learned, LearnError> {
-        let name = pool.free_name("points", 2);
-        let points = |example: Term, points: Term| Term::compound(name.as_str(), [example, points]);
-        pool.learned(&self.cover(pool), |style| {
-            let total = |template: Rule| {
-                let head = pool.clause(&template, style).0.head;
-                let [each, score] =
-                    [0, 1].map(|number| Term::var(head.vars().count() as u32 + number));
-                let sum = [
-                    Term::compound("sum", [each.clone()]),
-                    points(head.clone(), each),
-                    score.clone(),
-                ];
-                let body = [
-                    Term::compound("aggregate_all", sum),
-                    Term::compound(">=", [score, Term::Int(self.threshold)]),
-                ];
-                Clause { head, body: if self.items.is_empty() { Vec::new() } else { body.into() } }
-            };
-            let item = |(rule, worth): &(Rule, i64)| {
-                let (Clause { head, body }, may_repeat) = pool.final_clause(rule, style);
-                // An item counts once, however many ways there are to prove it.
-                let body = match may_repeat {
-                    true => vec![Term::compound("once", [Term::conjunction(body)])],
-                    false => body,
-                };
-                Clause { head: points(head, Term::Int(*worth)), body }
-            };
-            let can_pass = !self.items.is_empty() || self.threshold <= 0;
-            pool.templates()
-                .filter(|_| can_pass)
-                .map(total)
-                .chain(self.items.iter().map(item))
-                .collect()
-        })
-    }
+/// Which of the [`TEMPERINGS`] gives the training labels the highest chance.
+fn tempering(training: &Training, scores: &[Score], points: &points::Points) -> f64 {
+    let Labels::Classes { of, count: 3.. } = training.labels else { return 1.0 };
+    let totals = scores.iter().zip(&points.scores).map(|(score, points)| {
+        let mut totals = vec![points[0] as f32; of.len()];
+        for (cover, &points) in score.model.covers.iter().zip(&points[1..]) {
+            cover.ones().for_each(|example| totals[example] += points as f32);
+        }
+        totals
+    });
+    let totals: Vec<Vec<f32>> = totals.collect();
+    let likelihood = |tempering: f64| {
+        let (unit, step) =
+            ((tempering * points.unit) as f32, training.examples.len().div_ceil(2000));
+        let chance = |&example: &usize| {
+            let own = totals[of[example] as usize][example];
+            let odds = totals.iter().map(|it| libm::expf((unit * (it[example] - own)).min(50.0)));
+            -f64::from(libm::logf(odds.sum()))
+        };
+        training.examples.iter().step_by(step.max(1)).map(chance).sum::<f64>()
+    };
+    TEMPERINGS[first_greatest(TEMPERINGS.map(likelihood))]
 }

@@ -47,7 +47,7 @@ fn the_choice_is_the_shortest_within_noise_and_gives_the_same_theory_untuned() {
         let learned = tuned(&task);
         let tuning = learned.tuning.as_ref().unwrap();
         let as_good =
-            |trial: &&ulearn_learner::Trial| tuning.best().score - trial.score < trial.noise - 1e-9;
+            |trial: &&ulearn_learner::Trial| trial.loss - tuning.best().loss < trial.noise - 1e-9;
         assert!(
             tuning
                 .trials

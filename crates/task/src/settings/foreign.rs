@@ -1,7 +1,7 @@
 //! The settings of Aleph, Progol and GILPS that are not ulearn's own, and what becomes of each.
 
 use super::{Setting, Settings};
-use crate::Diagnostic;
+use crate::{Diagnostic, advice};
 
 /// What ulearn does with another system's setting.
 #[derive(Clone, Copy)]
@@ -124,7 +124,7 @@ pub(crate) const FOREIGN: &[(&[&str], Treatment)] = &[
     (&["max_features", "feature_construction"], Unsupported("feature construction", None)),
     (&["pos_fraction"], Unsupported("association rules", None)),
     (&["abduce", "max_abducibles"], Unsupported("abduction", OFF)),
-    (&["gcws"], Unsupported("closed-world specialisation; use `--layered`", OFF)),
+    (&["gcws"], Unsupported(advice!("closed-world specialisation; use `", Layered, "`"), OFF)),
     (&["typeoverlap", "mode_overlap_threshold"], Unsupported("mode learning", None)),
     (&["interactive"], Unsupported("interactive learning", OFF)),
     (

@@ -37,6 +37,8 @@ fn heading(read_by: &[ReadBy]) -> String {
         ReadBy::Shortest => "`shortest`",
         ReadBy::Rules => "rules",
         ReadBy::Scorecard => "scorecards",
+        ReadBy::Tree => "trees",
+        ReadBy::Boosted => "boosting",
     };
     format!("For {}", read_by.iter().map(name).collect::<Vec<_>>().join(", "))
 }
@@ -63,7 +65,10 @@ impl Settings {
                 Treatment::BodyLength => ("honoured", "`clauselength` without the head".to_owned()),
                 Treatment::Loader(purpose) => ("honoured", purpose.to_string()),
                 Treatment::Harmless(reason) => ("harmless", reason.to_string()),
-                Treatment::Unsupported(feature, _) => ("unsupported", format!("needs {feature}")),
+                Treatment::Unsupported(feature, _) => (
+                    "unsupported",
+                    format!("needs {}", crate::spell(feature, |flag, _| format!("--{flag}"))),
+                ),
             };
             page += &format!("| `{}` | {status} | {why} |\n", names.join("`, `"));
         }

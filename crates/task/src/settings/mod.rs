@@ -24,10 +24,15 @@ pub enum ReadBy {
     Rules,
     /// Scorecards.
     Scorecard,
+    /// Decision trees.
+    Tree,
+    /// Boosted trees.
+    Boosted,
 }
 
 impl ReadBy {
-    const ALL: &[ReadBy] = &[Self::Covering, Self::Shortest, Self::Rules, Self::Scorecard];
+    const ALL: &[ReadBy] =
+        &[Self::Covering, Self::Shortest, Self::Rules, Self::Scorecard, Self::Tree, Self::Boosted];
 }
 
 /// What is known of one setting, whatever its type.

@@ -2,7 +2,7 @@
 
 use ulearn_resolver::Bound;
 
-use super::ReadBy::{Covering, Judge, Rules, Scorecard, Shortest};
+use super::ReadBy::{Boosted, Covering, Judge, Rules, Scorecard, Shortest, Tree};
 use super::value::{ANY, FRACTION, FROM_ONE, FROM_ZERO, Kind, Range, SettingValue, choice};
 use super::{ReadBy, Setting, settings};
 
@@ -100,11 +100,11 @@ settings! {
 
     // Bottom clauses.
     /// The layers of literals in a bottom clause.
-    i: usize = 2, FROM_ZERO, &[Covering, Rules, Scorecard];
+    i: usize = 2, FROM_ZERO, &[Covering, Rules, Scorecard, Tree, Boosted];
     /// The most literals in a clause, head included.
     clauselength: usize = 4, FROM_ONE, ReadBy::ALL;
     /// The most candidates tried for one seed.
-    nodes: u64 = 5000, FROM_ONE, &[Covering, Rules, Scorecard];
+    nodes: u64 = 5000, FROM_ONE, &[Covering, Rules, Scorecard, Tree, Boosted];
 
     // Covering.
     /// The most negatives that one clause may cover.
@@ -134,7 +134,7 @@ settings! {
     /// How many random seeds are tried for each clause that is added. With 0, the first uncovered positive is the seed.
     samplesize: usize = 0, FROM_ZERO, &[Covering];
     /// Whether a term that occurs twice in a literal may become two variables.
-    splitvars: bool = false, ANY, &[Covering, Rules, Scorecard];
+    splitvars: bool = false, ANY, &[Covering, Rules, Scorecard, Tree, Boosted];
     /// The most variables in a clause's body that are not in its head.
     newvars: Option<usize> = None, FROM_ZERO, &[Covering];
     /// The most times that one predicate may occur in a clause, head included.
@@ -173,8 +173,8 @@ settings! {
     effort: Option<u64> = None, FROM_ONE, &[Shortest];
 
     // Whole theories.
-    /// What `--form` and `--tune` aim for. With `balanced`, the positives together weigh as much as the negatives.
-    objective: Objective = Objective::Accuracy, ANY, &[Covering, Rules, Scorecard];
+    /// What `--form` and `--tune` aim for. With `balanced`, each class weighs the same however many examples it has.
+    objective: Objective = Objective::Accuracy, ANY, &[Covering, Rules, Scorecard, Tree, Boosted];
     /// The training mistakes that a literal must mend to earn its place.
     literalcost: f64 = 1.0, FROM_ZERO, &[Rules];
     /// The most layers of exceptions.
@@ -185,6 +185,12 @@ settings! {
     items: usize = 12, Range(1.0, 500.0), &[Scorecard];
     /// How strongly points are drawn towards zero: the precision of a normal prior on log-odds.
     shrinkage: f64 = 1.0, Range(0.01, 1000.0), &[Scorecard];
-    /// The folds into which `--tune` divides the training examples.
+    /// The most leaves of a tree. Without it, validation chooses or a tree has 16, and each of many has 4 to 32 by the number of examples.
+    leaves: Option<usize> = None, Range(2.0, 10_000.0), &[Tree, Boosted];
+    /// How many times a tree is added for each score. Without it, validation chooses or there are 100.
+    rounds: Option<usize> = None, Range(1.0, 100_000.0), &[Boosted];
+    /// The most conditions in a model that validation may choose. Without it, a table's model has up to 100, or 10 for each class if that is more.
+    conditions: Option<usize> = None, FROM_ONE, &[Rules, Scorecard, Tree];
+    /// The folds into which validation divides the training examples. Tables have 5 unless this is set.
     innerfolds: usize = 10, Range(2.0, 100.0), ReadBy::ALL;
 }

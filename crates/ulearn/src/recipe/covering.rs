@@ -2,10 +2,9 @@
 
 use indexmap::IndexSet;
 use ulearn_features::Catalogue;
-use ulearn_fit::tune::{NOISE, OUT_OF_TIME, Outcome, TOO_FEW, Validation, untuned};
-use ulearn_fit::{Pooling, Tuned};
+use ulearn_fit::{OUT_OF_TIME, Outcome, Pooling, TOO_FEW, Tuned, Validation, untuned};
 use ulearn_learner::{Choice, Control, Event, Form, LearnError, Learned, Learner, Problem};
-use ulearn_model::score;
+use ulearn_model::{Forecast, Label, score};
 use ulearn_progol::Progol;
 use ulearn_resolver::Outcome::Proved;
 use ulearn_task::Diagnostic;
@@ -26,7 +25,7 @@ impl Pooling for WholeOrCovering {
         training: &[usize],
         control: &Control,
     ) -> Result<Learned, LearnError> {
-        let may_cover = self.form != Some(Form::Scorecard);
+        let may_cover = matches!(self.form, None | Some(Form::Rules));
         let Some(obstacle) = catalogue.obstacle(training).filter(|_| may_cover) else {
             return match self.form {
                 Some(form) if !self.tune => form.learn_from(catalogue, training, control),
@@ -35,7 +34,7 @@ impl Pooling for WholeOrCovering {
         };
         let folds = catalogue.problem.settings.innerfolds;
         if self.tune
-            && let Some(validation) = Validation::new(catalogue, training, folds)
+            && let Some(validation) = Validation::of(catalogue, training, folds)
         {
             return tune(catalogue, training, &validation, obstacle, control);
         }
@@ -62,14 +61,14 @@ fn choices(problem: &Problem, negatives: usize) -> Vec<Choice> {
     noises.iter().flat_map(choices).collect()
 }
 
-/// How covering does on each inner fold under each choice. It is incomplete after cancellation.
+/// How covering does on the inner folds under each choice. It is incomplete after cancellation.
 pub(super) fn outcomes(
     catalogue: &Catalogue,
     training: &[usize],
     validation: &Validation,
     choices: &[Choice],
     control: &Control,
-) -> Result<Vec<Vec<Outcome>>, LearnError> {
+) -> Result<Vec<Outcome>, LearnError> {
     let (examples, cancel) = (catalogue.examples_at(training), &control.cancel);
     let problem = Problem { examples: &examples, ..*catalogue.problem };
     let prior = &problem.bias.prior;
@@ -78,7 +77,7 @@ pub(super) fn outcomes(
     };
     let subsets: Vec<Vec<usize>> =
         validation.training.iter().map(|fold| fold.iter().map(local).collect()).collect();
-    let mut outcomes: Vec<Vec<Outcome>> = subsets.iter().map(|_| Vec::new()).collect();
+    let mut outcomes = Vec::new();
     for (done, choice) in (0..).zip(choices).take_while(|_| !cancel.is_requested()) {
         control.observer.observe(&Event::Progress {
             done,
@@ -91,25 +90,17 @@ pub(super) fn outcomes(
             &subsets,
             &control.unobserved(),
         )?;
-        for ((Learned { theory, .. }, own), outcomes) in
-            theories.iter().zip(&validation.held_out).zip(&mut outcomes)
-        {
-            let own: Vec<usize> = own.ones().collect();
-            let scored = score(
-                &problem.background.with_theory(&theory.clauses)?,
-                theory.bound,
-                &catalogue.examples_at(&own),
-                cancel,
-            );
-            let proved =
-                own.into_iter().zip(scored.outcomes).filter(|(_, outcome)| *outcome == Proved);
-            let proved = catalogue.set(proved.map(|(example, _)| example));
-            outcomes.push(Outcome {
-                choice: *choice,
-                proved,
-                length: theory.clauses.iter().map(|it| prior.clause_cost(it) as f64).sum(),
-            });
+        let (mut forecasts, mut length) = (Vec::new(), 0.0);
+        for (Learned { theory, .. }, own) in theories.iter().zip(&validation.held_out) {
+            let program = theory.over(problem.background)?;
+            let scored = score(&program, theory.bound, &catalogue.examples_at(own), cancel);
+            forecasts.extend(scored.outcomes.into_iter().map(|outcome| Forecast {
+                label: Label::Class(usize::from(outcome == Proved)),
+                probabilities: Default::default(),
+            }));
+            length += theory.clauses.iter().map(|it| prior.clause_cost(it) as f64).sum::<f64>();
         }
+        outcomes.push(validation.outcome(*choice, length / subsets.len() as f64, &forecasts));
     }
     Ok(outcomes)
 }
@@ -127,7 +118,7 @@ fn tune(
     let as_given = Progol.learn(&problem, &control.unobserved())?;
     let outcomes = outcomes(catalogue, training, validation, &choices, control)?;
     if !cancel.is_requested() {
-        let tuning = validation.choose(outcomes, NOISE);
+        let tuning = validation.choose(&Vec::from_iter(&outcomes), 0.0);
         let settings = &tuning.chosen().choice.applied_to(problem.settings);
         let mut learned = match settings == problem.settings {
             true => as_given.clone(),

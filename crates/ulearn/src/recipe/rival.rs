@@ -1,8 +1,7 @@
 //! The theory whose tolerance for mistakes does best on inner folds.
 
 use ulearn_features::Catalogue;
-use ulearn_fit::tune::Validation;
-use ulearn_fit::tune::rival::{MARGIN, Rival, from_pool};
+use ulearn_fit::{FLAT_MARGIN, Rival, Validation, flat_rules};
 use ulearn_learner::{Choice, Control, LearnError, Learner, Problem};
 use ulearn_progol::Progol;
 use ulearn_task::Severity;
@@ -25,12 +24,12 @@ pub(super) fn rival(
     let is_costly = needs_covering || training.len() >= MANY_EXAMPLES;
     let is_stated = catalogue.problem.bias.stated.contains_key("innerfolds");
     let folds = if is_costly && !is_stated { FEW_FOLDS } else { settings.innerfolds };
-    match Validation::new(catalogue, training, folds) {
+    match Validation::of(catalogue, training, folds) {
         None => Ok(None),
         Some(folds) if needs_covering => {
             by_covering(catalogue, training, &folds.first_round(), control)
         }
-        Some(folds) => from_pool(catalogue, training, &folds, control).map(Some),
+        Some(folds) => flat_rules(catalogue, training, &folds, control).map(Some),
     }
 }
 
@@ -41,7 +40,8 @@ fn by_covering(
     validation: &Validation,
     control: &Control,
 ) -> Result<Option<Rival>, LearnError> {
-    let [positives, negatives] = catalogue.labelled(training).map(|set| set.count_ones(..));
+    let counts = catalogue.labels.counts(training.iter().copied());
+    let (negatives, positives) = (counts[0] as usize, counts[1] as usize);
     let choice = |minpos, minacc| Choice::Lenient { noise: negatives, minacc, minpos };
     let least = [(positives / 10).max(4), (positives / 40).max(3)];
     let choices: Vec<Choice> =
@@ -50,7 +50,7 @@ fn by_covering(
     if control.cancel.is_requested() {
         return Ok(None);
     }
-    let choice = validation.choose(outcomes, MARGIN).chosen().choice;
+    let choice = validation.choose(&Vec::from_iter(&outcomes), FLAT_MARGIN).chosen().choice;
     let (settings, examples) =
         (&choice.applied_to(catalogue.problem.settings), &catalogue.examples_at(training));
     let mut learned =

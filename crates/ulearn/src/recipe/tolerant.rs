@@ -10,7 +10,7 @@ use ulearn_task::{Diagnostic, Example};
 
 use super::rival::rival;
 use ulearn_features::Catalogue;
-use ulearn_fit::tune::rival::Rival;
+use ulearn_fit::Rival;
 use ulearn_learner::each_subset;
 use ulearn_learner::unread::{Reader, is_judged, unread};
 use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};

@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use ulearn_coverage::{Arg, Coverage, Literal, Relation};
 use ulearn_syntax::{Term, Var};
 
-use crate::harvest::{Link, Saturated};
+use super::harvest::{Link, Saturated};
 
 /// A conjunction about a head mode's template. The head's place k is `Var(k)`, and the part's own
 /// variables follow in order of first appearance.

@@ -1,16 +1,16 @@
 //! From rules over the pool to a theory that the plain resolver agrees with.
 
-use fixedbitset::FixedBitSet;
 use hashbrown::HashMap;
 use indexmap::IndexSet;
 use ulearn_coverage::Cover;
-use ulearn_model::{Theory, score};
+use ulearn_model::{Body, Form, Label, Structure, Theory, score};
 use ulearn_resolver::Outcome;
 use ulearn_syntax::{Clause, Predicate, Term, Var};
-use ulearn_task::{Diagnostic, Example};
+use ulearn_task::Diagnostic;
 
+use super::Pool;
 use super::parts::{bound_mask, is_functional};
-use super::{Pool, Rule, Test};
+use crate::{Conjunction, Test};
 use ulearn_coverage::margin;
 use ulearn_learner::{LearnError, Learned};
 
@@ -25,6 +25,8 @@ pub enum Style {
     Plain,
     /// With `once/1` round each part that could be retried for nothing.
     Once,
+    /// As the condition of a fork, which leaves the head as it is.
+    Fork,
 }
 
 /// A clause in the making.
@@ -127,8 +129,8 @@ impl Writer<'_> {
 
 impl Pool<'_> {
     /// The rule as a clause, and whether its body can succeed more than once on a ground head.
-    pub fn clause(&self, rule: &Rule, style: Style) -> (Clause, bool) {
-        let head = &self.heads[rule.head];
+    pub fn clause(&self, rule: &Conjunction, style: Style) -> (Clause, bool) {
+        let head = &self.patterns[rule.head];
         let template = self.catalogue.shapes[head.shape];
         let mode = self.catalogue.problem.bias.heads.iter().find(|mode| mode.template == *template);
         let places = mode
@@ -141,8 +143,12 @@ impl Pool<'_> {
             lookups: Vec::new(),
             decided: Vec::new(),
         };
-        let mut tests: Vec<Test> =
-            rule.tests.iter().copied().filter(|&test| !writer.absorb(test)).collect();
+        let mut tests: Vec<Test> = rule
+            .tests
+            .iter()
+            .copied()
+            .filter(|&test| style == Style::Fork || !writer.absorb(test))
+            .collect();
         tests.sort_by_key(|test| test.negated);
         let (mut body, mut may_repeat) = (Vec::new(), false);
         for test in tests {
@@ -171,13 +177,14 @@ impl Pool<'_> {
     }
 
     /// [`Pool::clause`], with its thresholds on floats moved into their gaps.
-    pub fn final_clause(&self, rule: &Rule, style: Style) -> (Clause, bool) {
+    fn final_clause(&self, rule: &Conjunction, style: Style) -> (Clause, bool) {
         let (coverage, modes) = (self.catalogue.coverage, &self.catalogue.problem.bias.bodies);
-        let training = Cover {
-            positives: self.positives.ones().collect(),
-            negatives: self.negatives.ones().collect(),
+        let labelled = |label| {
+            let examples = self.training.iter().copied();
+            examples.filter(move |&at| coverage.examples()[at].positive == label).collect()
         };
-        let plain = self.clause(rule, Style::Plain).0;
+        let training = Cover { positives: labelled(true), negatives: labelled(false) };
+        let plain = self.clause(rule, if style == Style::Fork { style } else { Style::Plain }).0;
         let centred = margin::centred(&mut coverage.session().worker(), modes, &training, &plain);
         let moved: HashMap<&Term, &Term> = plain.body.iter().zip(&centred.body).collect();
         let (clause, may_repeat) = self.clause(rule, style);
@@ -185,30 +192,39 @@ impl Pool<'_> {
         (Clause { body: clause.body.iter().map(rewrite).collect(), ..clause }, may_repeat)
     }
 
-    /// `wanted`, or failing that a variant of it, as the name of a predicate that the task lacks.
-    pub fn free_name(&self, wanted: &str, arity: usize) -> String {
-        let problem = self.catalogue.problem;
-        let is_taken = |it: &Predicate| {
-            problem.background.is_defined(it) || problem.bias.targets().contains(it)
+    /// A model with its conditions as goals about the example's atom. Rules take `style`.
+    pub fn bodies(&self, fit: &Structure<Conjunction>, style: Style) -> Structure<Body> {
+        let (form, mut written) = (fit.form(), HashMap::new());
+        let style = if matches!(form, Form::Tree | Form::Boosted) { Style::Fork } else { style };
+        let body = |conjunction| match self.final_clause(conjunction, style) {
+            // An item counts once, however many ways there are to prove it.
+            (Clause { head, body }, true) if form == Form::Scorecard => {
+                let once = Term::compound("once", [Term::conjunction(body)]);
+                Body { inputs: vec![head], goals: vec![once] }
+            }
+            (Clause { head, body }, _) => Body { inputs: vec![head], goals: body },
         };
-        ulearn_model::helper(wanted, arity, is_taken).name.as_str().to_owned()
+        fit.map(|it| written.entry(it).or_insert_with(|| body(it)).clone())
     }
 
-    /// The theory that `write` gives, in the plainest style that the resolver runs with ease.
-    /// `expected` holds the examples that it should prove.
-    pub fn learned(
-        &self,
-        expected: &FixedBitSet,
-        write: impl Fn(Style) -> Vec<Clause>,
-    ) -> Result<Learned, LearnError> {
+    /// A model of true and false as a theory, in the plainest style that the resolver runs with ease.
+    pub fn learned(&self, fit: &Structure<Conjunction>) -> Result<Learned, LearnError> {
         let (problem, coverage) = (self.catalogue.problem, self.catalogue.coverage);
         let (bound, stop) = (problem.settings.bound, self.cancel.stop());
         let is_running = |_: &usize| !self.cancel.is_requested();
-        let training: Vec<usize> = self.training().ones().take_while(is_running).collect();
-        let examples: Vec<Example> =
-            training.iter().map(|&e| coverage.examples()[e].clone()).collect();
+        let training: Vec<usize> = self.training.iter().copied().take_while(is_running).collect();
+        let examples = self.catalogue.examples_at(&training);
+        let general = Vec::from_iter(self.candidates.bare(|head| head.is_general));
+        let heads = Vec::from_iter(general.iter().map(|it| self.patterns[it.head].term.clone()));
+        let is_taken = |it: &Predicate| {
+            problem.background.is_defined(it) || problem.bias.targets().contains(it)
+        };
+        let is_expected = |example: usize| {
+            let holds = |conjunction: &Conjunction| self.candidates.holds(conjunction, example);
+            general.iter().any(holds) && fit.forecast(holds).label == Label::Class(1)
+        };
         let attempt = |style| -> Result<_, LearnError> {
-            let written = write(style);
+            let written = self.bodies(fit, style).proving(&heads, is_taken);
             let targets: IndexSet<Predicate> = written.iter().map(Clause::predicate).collect();
             let given = targets.iter().flat_map(|target| problem.background.clauses(target));
             let clauses: Vec<Clause> =
@@ -231,19 +247,23 @@ impl Pool<'_> {
             relies_on_bound = scored.relies_on_bound;
             let outcomes = training.iter().zip(&scored.outcomes);
             let lost = outcomes
-                .filter(|&(&e, outcome)| expected[e] && *outcome != Outcome::Proved)
+                .filter(|&(&e, outcome)| *outcome != Outcome::Proved && is_expected(e))
                 .count();
             if lost > 0 {
                 let message = format!(
                     "{lost} examples that the parts cover one by one are not proved by the whole theory within its bound"
                 );
-                notes.push(
-                    Diagnostic::warning(message)
-                        .help("a larger `--bound` may prove them".to_owned()),
-                );
+                notes.push(Diagnostic::warning(message).help(
+                    ulearn_task::advice!("a larger `", Bound, "` may prove them").to_owned(),
+                ));
             }
         }
-        Ok(Learned { notes, ..Learned::new(Theory { clauses, bound, relies_on_bound }, stop) })
+        let fitted = Some((fit.form(), fit.conditions().iter().map(|it| it.tests.len()).sum()));
+        Ok(Learned {
+            notes,
+            fitted,
+            ..Learned::new(Theory { clauses, bound, relies_on_bound }, stop)
+        })
     }
 }
 
@@ -296,24 +316,25 @@ mod tests {
             .unwrap();
         let mut shortened = 0;
         for _ in 0..1500 {
-            let head = random.random_range(0..pool.heads.len());
+            let head = random.random_range(0..pool.patterns.len());
             // Short parts come first, and are the likeliest to have lookups in common.
             let test = |most| Test {
                 part: random.random_range(0..most),
                 negated: random.random_bool(0.4),
             };
-            let rule = Rule {
+            let rule = Conjunction {
                 head,
-                tests: [20, 40, pool.part_count() as u32].into_iter().map(test).collect(),
+                tests: [20, 40, pool.parts.len() as u32].into_iter().map(test).collect(),
             };
             for style in [Style::Plain, Style::Once] {
                 let clause = pool.clause(&rule, style).0.renumbered();
                 let theory = program.with_theory(std::slice::from_ref(&clause)).unwrap();
                 let outcomes = score(&theory, bound, &examples, &control.cancel).outcomes;
                 let proved = (0..examples.len()).filter(|&e| outcomes[e] == Outcome::Proved);
-                assert_eq!(catalogue.set(proved), pool.cover(&rule), "{clause}");
+                assert_eq!(catalogue.set(proved), pool.candidates.cover(&rule), "{clause}");
                 let is_flat = style == Style::Plain && rule.tests.iter().all(|test| !test.negated);
-                shortened += usize::from(is_flat && (clause.length() as f32) < pool.size(&rule));
+                shortened +=
+                    usize::from(is_flat && (clause.length() as f32) < pool.candidates.size(&rule));
             }
         }
         assert!(shortened > 20, "only {shortened} clauses shared a lookup");

@@ -2,9 +2,10 @@
 
 use fixedbitset::FixedBitSet;
 use indexmap::IndexMap;
+use ulearn_features::{Conjunction, Stratum, weigh};
 
+use crate::Training;
 use crate::beam::{Aim, Beam};
-use ulearn_features::{Pool, Rule, Stratum};
 
 /// The search for a rule to add.
 const FRESH: Beam = Beam { width: 4, depth: 5, results: 4, negation: true, floor: 0.0 };
@@ -12,6 +13,9 @@ const FRESH: Beam = Beam { width: 4, depth: 5, results: 4, negation: true, floor
 const REVISION: Beam = Beam { width: 1, depth: 1, results: 1, ..FRESH };
 /// How often every rule is reconsidered, at most.
 const MOST_SWEEPS: usize = 3;
+/// How many of the rules that cover most unwanted examples are split, and into how many at most.
+const MOST_SPLITS: usize = 3;
+const MOST_PIECES: usize = 5;
 /// A change must save this much, so that rounding cannot make the search go in circles.
 const LEAST_SAVING: f32 = 1e-3;
 
@@ -60,11 +64,11 @@ impl Aim for Saving {
 }
 
 /// Every rule that any search has put forward, so that each later choice can draw on them all.
-pub(super) struct Stock<'p> {
-    pub pool: &'p Pool<'p>,
+pub(super) struct Stock<'t> {
+    pub training: &'t Training<'t>,
     negation: bool,
     /// Each rule's cover and size.
-    rules: IndexMap<Rule, (FixedBitSet, f32)>,
+    rules: IndexMap<Conjunction, (FixedBitSet, f32)>,
 }
 
 /// What is left to do when some of a layer's rules are in place.
@@ -100,32 +104,33 @@ impl Opening {
     }
 }
 
-impl<'p> Stock<'p> {
-    pub fn new(pool: &'p Pool<'p>, negation: bool) -> Self {
-        Stock { pool, negation, rules: IndexMap::new() }
+impl<'t> Stock<'t> {
+    pub fn new(training: &'t Training<'t>, negation: bool) -> Self {
+        Stock { training, negation, rules: IndexMap::new() }
     }
 
     /// The examples that some rule of the layer covers.
-    pub fn union<'r>(&self, layer: impl IntoIterator<Item = &'r Rule>) -> FixedBitSet {
-        let mut union = self.pool.catalogue.set([]);
+    pub fn union<'r>(&self, layer: impl IntoIterator<Item = &'r Conjunction>) -> FixedBitSet {
+        let mut union = self.training.none();
         layer.into_iter().for_each(|rule| union.union_with(&self.rules[rule].0));
         union
     }
 
-    pub fn keep(&mut self, rules: impl IntoIterator<Item = Rule>) {
+    pub fn keep(&mut self, rules: impl IntoIterator<Item = Conjunction>) {
+        let candidates = self.training.candidates;
         for rule in rules {
-            self.rules
-                .entry(rule)
-                .or_insert_with_key(|rule| (self.pool.cover(rule), self.pool.size(rule)));
+            let facts = |rule: &Conjunction| (candidates.cover(rule), candidates.size(rule));
+            self.rules.entry(rule).or_insert_with_key(facts);
         }
     }
 
     /// Adds, drops and replaces rules for as long as that shortens the description.
-    pub fn improve(&mut self, layer: &mut Vec<Rule>, job: &Job) {
+    pub fn improve(&mut self, layer: &mut Vec<Conjunction>, job: &Job) {
+        let cancel = self.training.cancel;
         for sweep in 0..MOST_SWEEPS {
             let before = layer.clone();
             // Late rules were chosen to fit round the early ones, so they are the first to give way.
-            for at in (0..layer.len()).rev().take_while(|_| !self.pool.cancel.is_requested()) {
+            for at in (0..layer.len()).rev().take_while(|_| !cancel.is_requested()) {
                 let rule = layer.remove(at);
                 let opening = Opening::new(job, &self.union(layer.iter()));
                 layer.splice(at..at, self.revised(rule, &opening, job));
@@ -143,20 +148,66 @@ impl<'p> Stock<'p> {
         }
     }
 
+    /// Puts a few narrow rules in the place of a broad one, if that shortens the description, and says
+    /// whether it did. No single step leads there, since each of them alone is worse than it.
+    pub fn split(&mut self, layer: &mut Vec<Conjunction>, job: &Job) -> bool {
+        let others =
+            |at: usize| layer.iter().enumerate().filter(move |it| it.0 != at).map(|it| it.1);
+        let own = |at: usize| {
+            let strata = Opening::new(job, &self.union(others(at))).strata;
+            (at, weigh(&self.rules[&layer[at]].0, &strata))
+        };
+        let mut broad = Vec::from_iter((0..layer.len()).map(own));
+        broad
+            .retain(|&(at, [_, unwanted])| unwanted > job.price * (self.rules[&layer[at]].1 + 2.0));
+        broad.sort_by(|left, right| right.1[1].total_cmp(&left.1[1]));
+        for (at, [wanted, unwanted]) in broad.into_iter().take(MOST_SPLITS) {
+            let mut trial = layer.clone();
+            let cover = &self.rules[&trial.remove(at)].0;
+            // At these odds the broad rule itself saves nothing.
+            let strict = Job {
+                wanted: (&job.wanted.0 & cover, job.wanted.1),
+                unwanted: (job.unwanted.0.clone(), job.unwanted.1 * wanted / unwanted),
+                ..*job
+            };
+            for _ in 0..MOST_PIECES {
+                let Some(rule) = self.fresh(&Opening::new(&strict, &self.union(&trial)), &strict)
+                else {
+                    break;
+                };
+                trial.push(rule);
+            }
+            for piece in (layer.len() - 1..trial.len()).rev() {
+                let rule = trial.remove(piece);
+                let opening = Opening::new(job, &self.union(&trial));
+                trial.extend(self.revised(rule, &opening, job));
+            }
+            if self.saving(&trial, job) > self.saving(layer, job) + LEAST_SAVING {
+                *layer = trial;
+                return true;
+            }
+        }
+        false
+    }
+
+    /// What a whole layer saves.
+    fn saving(&self, layer: &[Conjunction], job: &Job) -> f32 {
+        let strata = Opening::new(job, &self.training.none()).strata;
+        let [wanted, unwanted] = weigh(&self.union(layer), &strata);
+        let sizes = layer.iter().map(|rule| self.rules[rule].1 + job.overhead);
+        wanted - unwanted - job.price * sizes.sum::<f32>()
+    }
+
     /// The best rule to add, if any saves anything.
-    fn fresh(&mut self, opening: &Opening, job: &Job) -> Option<Rule> {
-        let beam = Beam { negation: self.negation, ..FRESH };
-        self.keep(beam.search(
-            self.pool,
-            &opening.strata,
-            &opening.aim,
-            self.pool.bare_rules(job.is_first),
-        ));
+    fn fresh(&mut self, opening: &Opening, job: &Job) -> Option<Conjunction> {
+        let (beam, training) = (Beam { negation: self.negation, ..FRESH }, self.training);
+        let starts = training.candidates.bare(|head| head.is_for_target || !job.is_first);
+        self.keep(beam.search(training, &opening.strata, &opening.aim, starts));
         self.best(opening, job, LEAST_SAVING)
     }
 
     /// What should stand in the place of `rule`: itself, a better rule, or nothing.
-    fn revised(&mut self, rule: Rule, opening: &Opening, job: &Job) -> Option<Rule> {
+    fn revised(&mut self, rule: Conjunction, opening: &Opening, job: &Job) -> Option<Conjunction> {
         let saving = opening.saving(&self.rules[&rule], 0.0);
         let floor = saving.unwrap_or(0.0) + LEAST_SAVING;
         let shorter = (0..rule.tests.len()).map(|at| {
@@ -165,21 +216,17 @@ impl<'p> Stock<'p> {
             shorter
         });
         let beam = Beam { negation: self.negation, floor, ..REVISION };
-        self.keep(beam.search(
-            self.pool,
-            &opening.strata,
-            &opening.aim,
-            shorter.chain([rule.clone()]),
-        ));
+        let starts = shorter.chain([rule.clone()]);
+        self.keep(beam.search(self.training, &opening.strata, &opening.aim, starts));
         self.best(opening, job, floor).or(saving.map(|_| rule))
     }
 
     /// The first of the rules in stock that save most, if that is more than `bar`.
-    fn best(&self, opening: &Opening, job: &Job, mut bar: f32) -> Option<Rule> {
-        let mut best = None;
-        for (rule, facts) in
-            self.rules.iter().filter(|(rule, _)| !job.is_first || self.pool.follows_a_mode(rule))
-        {
+    fn best(&self, opening: &Opening, job: &Job, mut bar: f32) -> Option<Conjunction> {
+        let (heads, mut best) = (self.training.candidates.heads(), None);
+        let allowed =
+            self.rules.iter().filter(|(it, _)| !job.is_first || heads[it.head].is_for_target);
+        for (rule, facts) in allowed {
             if let Some(saving) = opening.saving(facts, bar) {
                 (best, bar) = (Some(rule), saving);
             }

@@ -16,9 +16,10 @@ use ulearn_learner::hooks::Caller;
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, EvalFn, Example, Refine, Role};
 
+use super::harvest::Saturated;
 use super::parts::{Graph, Part};
-use crate::harvest::Saturated;
 use ulearn_learner::Problem;
+use ulearn_model::Labels;
 
 /// The most parts that one seed gives, however large `nodes` is.
 const MOST_PARTS_OF_A_SEED: u64 = 5000;
@@ -33,14 +34,14 @@ pub(super) struct Entry {
 
 /// How a part's proofs end, on every example.
 pub(super) struct Verdicts {
-    pub proved: FixedBitSet,
+    pub proved: Arc<FixedBitSet>,
     /// Exhausted, or ended by an error.
     pub undecided: ExampleSet,
 }
 
 impl Entry {
     /// The examples that the part covers, for an entry that a pool has taken in.
-    pub fn cover(&self) -> &FixedBitSet {
+    pub fn cover(&self) -> &Arc<FixedBitSet> {
         &self.verdicts.get().expect("a pool holds only parts that were proved").proved
     }
 }
@@ -62,6 +63,8 @@ pub struct Catalogue<'a> {
     pub coverage: &'a Coverage<'a>,
     /// The bias and the settings.
     pub problem: &'a Problem<'a>,
+    /// What is to be predicted of each example. It starts as whether the example is positive.
+    pub labels: Labels,
     /// The most literals in the body of a rule.
     pub max_body: Option<usize>,
     /// The distinct templates of the head modes.
@@ -89,6 +92,7 @@ impl<'a> Catalogue<'a> {
         Catalogue {
             coverage,
             problem,
+            labels: Labels::from_truths(coverage.examples().iter().map(|it| it.positive)),
             max_body: problem.settings.max_body,
             shapes: problem.bias.heads.iter().map(|mode| &mode.template).collect(),
             everything: Cover {
@@ -112,11 +116,10 @@ impl<'a> Catalogue<'a> {
         set
     }
 
-    /// The positives and the negatives among these examples.
-    pub fn labelled(&self, examples: &[usize]) -> [FixedBitSet; 2] {
-        let has = |label, example: usize| self.coverage.examples()[example].positive == label;
-        [true, false]
-            .map(|label| self.set(examples.iter().copied().filter(|&example| has(label, example))))
+    /// For each of these examples, a number that only its copies share, whatever their labels.
+    pub fn copies(&self, examples: &[usize]) -> Vec<usize> {
+        let mut atoms = IndexSet::new();
+        examples.iter().map(|&at| atoms.insert_full(&self.coverage.examples()[at].atom).0).collect()
     }
 
     /// The examples at these positions.
@@ -250,7 +253,7 @@ impl<'a> Catalogue<'a> {
             let undecided = possible.negatives.difference(&proved.negatives);
             if !is_cancelled() {
                 entry.verdicts.get_or_init(|| Verdicts {
-                    proved: self.set(proved.negatives.iter()),
+                    proved: Arc::new(self.set(proved.negatives.iter())),
                     undecided,
                 });
             }

@@ -1,0 +1,176 @@
+//! Inner folds, and the rule by which their results decide.
+
+use ulearn_features::Catalogue;
+use ulearn_learner::folds::deal;
+use ulearn_learner::{Trial, Tuning};
+use ulearn_model::{Forecast, Label, Labels};
+use ulearn_task::{Objective, Settings};
+
+use crate::training::mean_and_spread;
+use crate::{Choice, class_weights};
+
+/// Where rules are sought among wrong labels, longer ones must be better by this many standard errors.
+pub const FLAT_MARGIN: f64 = 0.6;
+
+/// A small training set is divided several times, until there are this many held-out verdicts, so
+/// that the luck of one division decides less.
+const FEWEST_VERDICTS: usize = 1000;
+const MOST_ROUNDS: usize = 3;
+/// Of a large one, only as many folds are used as give this many.
+const ENOUGH_VERDICTS: usize = 4000;
+
+/// What one choice gave on all the inner folds.
+pub struct Outcome {
+    pub(crate) choice: Choice,
+    length: f64,
+    score: f64,
+    /// The mean of `losses`.
+    pub(crate) loss: f64,
+    /// One for each held-out verdict.
+    losses: Vec<f32>,
+}
+
+/// Stratified divisions of one training set, one round after another.
+pub struct Validation<'a> {
+    /// For each fold, the examples outside it, in rising order.
+    pub training: Vec<Vec<usize>>,
+    /// For each fold, its own examples.
+    pub held_out: Vec<Vec<usize>>,
+    pub(crate) labels: &'a Labels,
+    /// The folds in one round.
+    folds: usize,
+    objective: Objective,
+    /// What a mistake costs in each class, or what a squared error does.
+    weights: Vec<f64>,
+}
+
+impl<'a> Validation<'a> {
+    /// Divides `examples` into `folds`. `groups` has a number for each, and those with the same one
+    /// stay together. There is nothing unless two labels have two groups each.
+    pub fn new(
+        labels: &'a Labels,
+        (examples, groups): (&[usize], &[usize]),
+        folds: usize,
+        settings: &Settings,
+    ) -> Option<Self> {
+        let mut seen = hashbrown::HashSet::with_capacity(groups.len());
+        let leaders = examples.iter().zip(groups).filter(|(_, group)| seen.insert(**group));
+        let counts = labels.counts(leaders.map(|(example, _)| *example));
+        let is_enough = match counts[..] {
+            [numbers] => numbers >= 4,
+            _ => counts.iter().filter(|count| **count >= 2).count() >= 2,
+        };
+        let (folds, different) = (folds.min(seen.len()), seen.len());
+        let stratum = |&example: &usize| match labels.get(example) {
+            Label::Class(class) => class,
+            Label::Number(_) => 0,
+        };
+        let strata: Vec<usize> = examples.iter().map(stratum).collect();
+        let (mut training, mut held_out) = (Vec::new(), Vec::<Vec<usize>>::new());
+        for round in 0..FEWEST_VERDICTS.div_ceil(is_enough.then_some(different)?).min(MOST_ROUNDS) {
+            let fold_of = deal(&strata, groups, folds, settings.seed.wrapping_add(round as u64));
+            for fold in 0..folds.min((ENOUGH_VERDICTS * folds).div_ceil(different)) {
+                let side = |is_in: bool| {
+                    let placed =
+                        examples.iter().zip(&fold_of).filter(|(_, own)| (**own == fold) == is_in);
+                    placed.map(|(example, _)| *example).collect()
+                };
+                training.push(side(false));
+                held_out.push(side(true));
+            }
+        }
+        let weights = match labels {
+            Labels::Classes { .. } => class_weights(settings.objective, labels, &held_out.concat()),
+            Labels::Numbers(numbers) => {
+                vec![mean_and_spread(numbers, &held_out.concat()).1.powi(-2)]
+            }
+        };
+        Some(Validation {
+            training,
+            held_out,
+            labels,
+            folds,
+            objective: settings.objective,
+            weights,
+        })
+    }
+
+    /// The same for a catalogue's examples. The copies of one stay together, whatever their labels.
+    pub fn of(catalogue: &'a Catalogue, examples: &[usize], folds: usize) -> Option<Self> {
+        let copies = catalogue.copies(examples);
+        Validation::new(&catalogue.labels, (examples, &copies), folds, catalogue.problem.settings)
+    }
+
+    /// The same, divided only once.
+    pub fn first_round(mut self) -> Self {
+        self.training.truncate(self.folds);
+        self.held_out.truncate(self.folds);
+        self
+    }
+
+    /// The result of a choice, from what its models said of each fold's own examples in turn.
+    ///
+    /// A number's loss is its squared error. A class's is half for being wrong and half for the
+    /// squared error of its probabilities, which tells close models apart with fewer examples.
+    pub fn outcome(&self, choice: Choice, length: f64, forecasts: &[Forecast]) -> Outcome {
+        let judge = |(&example, forecast): (&usize, &Forecast)| match (
+            self.labels.get(example),
+            forecast.label,
+        ) {
+            (Label::Number(truth), Label::Number(said)) => {
+                [self.weights[0] * (truth - said).powi(2); 2]
+            }
+            (Label::Class(truth), said) => {
+                let mistake = f64::from(said != Label::Class(truth));
+                let chances = forecast.probabilities.iter().enumerate();
+                let errors =
+                    chances.map(|(class, chance)| (chance - f64::from(class == truth)).powi(2));
+                let squared = errors.reduce(|sum, error| sum + error).unwrap_or(2.0 * mistake);
+                [mistake, (mistake + squared) / 2.0].map(|it| self.weights[truth] * it)
+            }
+            (Label::Number(_), Label::Class(_)) => unreachable!("a model has the labels' kind"),
+        };
+        let judged: Vec<[f64; 2]> =
+            self.held_out.iter().flatten().zip(forecasts).map(judge).collect();
+        let mean = |at: usize| judged.iter().map(|it| it[at]).sum::<f64>() / judged.len() as f64;
+        let losses = judged.iter().map(|it| it[1] as f32).collect();
+        Outcome { choice, length, score: 1.0 - mean(0), loss: mean(1), losses }
+    }
+
+    /// Takes the shortest of the choices whose loss is within `margin` standard errors of the least.
+    ///
+    /// Two choices are compared example by example. That is sharper than comparing their scores'
+    /// own errors, most of which they share. More rounds add no examples, and do not count as more.
+    pub fn choose(&self, outcomes: &[&Outcome], margin: f64) -> Tuning {
+        let rounds = self.held_out.len().div_ceil(self.folds);
+        let best = least(0..outcomes.len(), |choice| outcomes[choice].loss);
+        let examples = (outcomes[best].losses.len() / rounds) as f64;
+        let trial = |outcome: &&Outcome| {
+            let mut apart = vec![0.0; self.labels.examples()];
+            let differences = outcome.losses.iter().zip(&outcomes[best].losses).map(|(a, b)| a - b);
+            for (&example, difference) in self.held_out.iter().flatten().zip(differences) {
+                apart[example] += f64::from(difference) / rounds as f64;
+            }
+            let mean_square = apart.iter().map(|it| it * it).sum::<f64>() / examples;
+            let variance = mean_square - (outcome.loss - outcomes[best].loss).powi(2);
+            let Outcome { choice, length, score, loss, .. } = **outcome;
+            Trial {
+                choice,
+                score,
+                loss,
+                noise: margin * (variance.max(0.0) / examples).sqrt(),
+                length,
+            }
+        };
+        let trials: Vec<Trial> = outcomes.iter().map(trial).collect();
+        let is_as_good =
+            |&choice: &usize| trials[choice].loss - trials[best].loss <= trials[choice].noise;
+        let chosen = least((0..trials.len()).filter(is_as_good), |choice| trials[choice].length);
+        Tuning { objective: self.objective, folds: self.folds, rounds, trials, chosen, best }
+    }
+}
+
+/// The first of the choices with the least key.
+fn least(choices: impl Iterator<Item = usize>, key: impl Fn(usize) -> f64) -> usize {
+    choices.min_by(|&left, &right| key(left).total_cmp(&key(right))).expect("there is a choice")
+}

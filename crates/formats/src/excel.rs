@@ -1,0 +1,63 @@
+//! Workbooks. Each visible sheet is a table.
+
+use std::path::Path;
+
+use calamine::{Data, Reader, SheetType, SheetVisible, open_workbook_auto};
+use ulearn_model::ColumnType;
+use ulearn_tables::Sheet;
+use ulearn_task::Diagnostic;
+
+use crate::grid::Grid;
+use crate::unreadable;
+
+/// The visible sheets that have anything in them, or else the first.
+pub(crate) fn sheets(path: &Path) -> Result<Vec<String>, Diagnostic> {
+    let mut workbook = open_workbook_auto(path).map_err(|cause| unreadable(path, cause))?;
+    let is_shown = |it: &&calamine::Sheet| {
+        it.typ == SheetType::WorkSheet && it.visible == SheetVisible::Visible
+    };
+    let shown = workbook.sheets_metadata().iter().filter(is_shown);
+    let mut names: Vec<String> = shown.map(|sheet| sheet.name.clone()).collect();
+    let first =
+        names.first().cloned().ok_or_else(|| unreadable(path, "it has no visible sheet"))?;
+    if names.len() > 1 {
+        names.retain(|name| !workbook.worksheet_range(name).is_ok_and(|cells| cells.is_empty()));
+    }
+    Ok(if names.is_empty() { vec![first] } else { names })
+}
+
+pub(crate) fn read(path: &Path, name: &str) -> Result<Sheet, Diagnostic> {
+    let mut workbook = open_workbook_auto(path).map_err(|cause| unreadable(path, cause))?;
+    let cells = workbook.worksheet_range(name).map_err(|cause| unreadable(path, cause))?;
+    let first = cells.start().map_or(0, |(row, _)| row as usize) + 1;
+    let mut grid = Grid::new(path.display().to_string().into());
+    for (row, line) in cells.rows().zip(first..) {
+        let texts: Vec<String> = row.iter().map(text).collect();
+        grid.push(line, texts.iter().map(String::as_str))?;
+    }
+    grid.finish()
+}
+
+/// A cell as a clean CSV file would have it.
+fn text(cell: &Data) -> String {
+    match cell {
+        // Spreadsheets show fifteen digits, and the rest are left over from their arithmetic.
+        Data::Float(number) => {
+            ColumnType::Number(None).show(format!("{number:.14e}").parse().unwrap_or(*number))
+        }
+        Data::DateTime(moment) if moment.is_duration() => moment.as_f64().to_string(),
+        Data::DateTime(moment) => {
+            let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
+            let (date, time) = (
+                format!("{year:04}-{month:02}-{day:02}"),
+                format!("{hour:02}:{minute:02}:{second:02}"),
+            );
+            match moment.as_f64() {
+                ..1.0 => time,
+                days if days.fract() == 0.0 => date,
+                _ => format!("{date} {time}"),
+            }
+        }
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,114 @@
+//! A column's values, once its cells have been read by a type.
+
+use indexmap::IndexSet;
+use ulearn_model::{ColumnType, DecimalMark, MISSING, canonical, printable};
+use ulearn_task::Diagnostic;
+
+use crate::numbers::is_gap;
+use crate::{Cells, Sheet, Texts, dates, numbers};
+
+/// The code of a missing category.
+pub(crate) const NO_CATEGORY: u32 = u32::MAX;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Values {
+    /// Numbers or moments. A missing one is NaN.
+    Numbers(Vec<f64>),
+    /// The categories in sorted order, and each row's position among them.
+    Categories { names: Vec<String>, codes: Vec<u32> },
+}
+
+impl Values {
+    pub fn categories(cells: &Cells) -> Values {
+        let (texts, mut spellings) =
+            (cells.texts(), IndexSet::<&str, hashbrown::DefaultHashBuilder>::default());
+        let mut codes: Vec<u32> =
+            texts.iter().map(|cell| spellings.insert_full(cell).0 as u32).collect();
+        let meant = Vec::from_iter(
+            spellings.iter().map(|it| (!MISSING.contains(it)).then(|| canonical(it))),
+        );
+        let mut names: Vec<&str> = meant.iter().flatten().map(|name| &**name).collect();
+        names.sort_unstable();
+        names.dedup();
+        let code = |name: Option<&str>| name.and_then(|it| names.binary_search(&it).ok());
+        let recoded = Vec::from_iter(
+            meant.iter().map(|it| code(it.as_deref()).map_or(NO_CATEGORY, |it| it as u32)),
+        );
+        codes.iter_mut().for_each(|code| *code = recoded[*code as usize]);
+        Values::Categories { names: names.into_iter().map(str::to_owned).collect(), codes }
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Values {
+        match self {
+            Values::Numbers(numbers) => {
+                Values::Numbers(rows.iter().map(|&row| numbers[row]).collect())
+            }
+            Values::Categories { names, codes } => Values::Categories {
+                names: names.clone(),
+                codes: rows.iter().map(|&row| codes[row]).collect(),
+            },
+        }
+    }
+
+    /// A word that is the same for two rows just if their values are.
+    pub fn word(&self, row: usize) -> u64 {
+        match self {
+            Values::Numbers(numbers) => numbers[row].to_bits(),
+            Values::Categories { codes, .. } => codes[row].into(),
+        }
+    }
+}
+
+/// Each cell as `parse` reads it, or else the row of the first that it cannot.
+pub(crate) fn parse_all(
+    texts: &Texts,
+    parse: impl Fn(&str) -> Option<f64>,
+) -> Result<Vec<f64>, usize> {
+    let mut numbers = Vec::with_capacity(texts.iter().len());
+    for cell in texts.iter() {
+        numbers.push(if is_gap(cell) { f64::NAN } else { parse(cell).ok_or(numbers.len())? });
+    }
+    Ok(numbers)
+}
+
+/// The line of a schema that gives a column a type.
+pub(crate) fn type_line(sheet: &Sheet, column: usize, kind: &ColumnType) -> String {
+    let quoted = |text: &str| toml_writer::ToTomlKey::to_toml_key(text);
+    printable(&format!(
+        "`tables.{}.types.{} = \"{kind}\"`",
+        quoted(&sheet.name),
+        quoted(&sheet.names[column])
+    ))
+}
+
+/// The error for a cell that is not what its column holds.
+pub(crate) fn stray(sheet: &Sheet, row: usize, column: usize, kind: &ColumnType) -> Diagnostic {
+    let (place, name) = (sheet.place(row, column), printable(&sheet.names[column]));
+    let what = match kind {
+        ColumnType::Date(Some(format)) => format!("a date of the form {format}"),
+        ColumnType::Date(None) => "a date".to_owned(),
+        _ => "a number".to_owned(),
+    };
+    Diagnostic::error(format!("`{}` in the column `{name}` is not {what}", place.excerpt)).at(place)
+}
+
+/// A column's values by a type that leaves nothing open. A decimal mark is a point unless stated.
+pub(crate) fn read(sheet: &Sheet, column: usize, kind: &ColumnType) -> Result<Values, Diagnostic> {
+    let cells = &sheet.columns[column];
+    let numbers = match (kind, cells) {
+        (ColumnType::Category | ColumnType::Text, _) => return Ok(Values::categories(cells)),
+        (ColumnType::Number(_), Cells::Numbers(numbers))
+        | (ColumnType::Date(_), Cells::Moments(numbers)) => {
+            let plain =
+                |it: &f64| if it.is_nan() { f64::NAN } else { it.clamp(f64::MIN, f64::MAX) + 0.0 };
+            Ok(numbers.iter().map(plain).collect())
+        }
+        (ColumnType::Number(mark), _) => parse_all(&cells.texts(), |cell| {
+            numbers::parse(cell, mark.unwrap_or(DecimalMark::Point))
+        }),
+        (ColumnType::Date(format), _) => {
+            parse_all(&cells.texts(), |cell| dates::parse(cell, format.as_deref()))
+        }
+    };
+    numbers.map(Values::Numbers).map_err(|row| stray(sheet, row, column, kind))
+}

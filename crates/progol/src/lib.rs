@@ -27,7 +27,6 @@ pub use account::{Account, Patience};
 pub use inspect::{Inspection, Scoring};
 pub use run::Shared;
 pub use search::Found;
-pub use ulearn_learner::hooks::HOOK_BUDGET;
 use ulearn_learner::unread::{Reader, unread};
 use ulearn_learner::{
     Control, LearnError, Learned, Learner, Problem, each_subset, functional, learn_separately,

@@ -37,7 +37,7 @@ impl Folder {
 
     /// The text with the folder's own path left out.
     pub fn relative(&self, text: impl ToString) -> String {
-        text.to_string().replace(&format!("{}/", self.0.path().display()), "")
+        spelled(text).replace(&format!("{}/", self.0.path().display()), "")
     }
 
     pub fn errors(&self, names: &[&str]) -> String {
@@ -58,8 +58,16 @@ pub fn errors(text: &str) -> String {
         .to_string()
 }
 
+/// The text, with each option that it mentions in angle brackets.
+fn spelled(text: impl ToString) -> String {
+    ulearn_task::spell(&text.to_string(), |name, value| match value {
+        Some(value) => format!("<{name} {value}>"),
+        None => format!("<{name}>"),
+    })
+}
+
 pub fn shown(diagnostics: &[Diagnostic]) -> String {
-    Diagnostics(diagnostics.to_vec()).to_string()
+    spelled(Diagnostics(diagnostics.to_vec()))
 }
 
 pub fn outcome(task: &Task, goal: &str) -> Outcome {

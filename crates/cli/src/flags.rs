@@ -14,7 +14,6 @@ use crate::context::Context;
 pub fn spell(option: &str, value: Option<&str>) -> String {
     let flag = match option {
         "learn" | "test" => return format!("ulearn {option}"),
-        "cross_validate" => return "ulearn cv".to_owned(),
         "algorithm" => "learner",
         "goals" => "goal",
         "positives_file" => "pos",

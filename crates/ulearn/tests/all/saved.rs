@@ -68,9 +68,9 @@ fn any_line_endings_will_do() {
 
 #[test]
 fn a_later_format_is_refused() {
-    let text = "% ulearn theory: format 2, cost table 1, bound 9*n\np(1).";
+    let text = "% ulearn theory: format 3, cost table 1, bound 9*n\np(1).";
     let error = Task::parse("").unwrap().parse_theory(text).unwrap_err();
-    assert!(error.to_string().contains("it has format 2"), "{error}");
+    assert!(error.to_string().contains("it has format 3"), "{error}");
 }
 
 #[test]

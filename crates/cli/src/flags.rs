@@ -49,7 +49,8 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 /// The flags that say what the task is.
 #[derive(Args)]
 pub struct TaskFlags {
-    /// Prolog files, a folder that holds a task, or an Aleph stem (x for x.b, x.f and x.n)
+    /// Prolog files, a folder that holds a task, an Aleph stem (x for x.b, x.f and x.n), or a table
+    /// in a CSV, TSV, Excel, Parquet or SQLite file
     #[arg(value_name = "PATH", required = true)]
     pub paths: Vec<PathBuf>,
     /// Take positive examples from this file of atoms, in place of the task's own (repeatable)
@@ -85,9 +86,14 @@ impl TaskFlags {
         task = self.pos.iter().fold(task, TaskBuilder::positives_file);
         task = self.neg.iter().fold(task, TaskBuilder::negatives_file);
         task = self.encoding.iter().fold(task, |task, name| task.encoding(name));
-        task = self.set.iter().fold(task, |task, (key, value)| task.set(key, value));
-        task = self.bound.iter().fold(task, |task, bound| task.set("bound", bound));
-        self.seed.iter().fold(task, |task, seed| task.set("seed", seed))
+        self.settings().fold(task, |task, (key, value)| task.set(key, value))
+    }
+
+    /// The name and value of each setting that the flags give.
+    pub fn settings(&self) -> impl Iterator<Item = (&str, String)> {
+        let set = self.set.iter().map(|(key, value)| (key.as_str(), value.clone()));
+        let bound = self.bound.map(|bound| ("bound", bound.to_string()));
+        set.chain(bound).chain(self.seed.map(|seed| ("seed", seed.to_string())))
     }
 
     /// Loads the task and shows its warnings.
@@ -104,7 +110,7 @@ impl TaskFlags {
                 path.display()
             )));
         }
-        let overrides = self.bound.is_some() || self.set.iter().any(|(key, _)| key == "bound");
+        let overrides = self.settings().any(|(key, _)| key == "bound");
         Ok(if overrides { theory.with_bound(task.bound()) } else { theory })
     }
 }

@@ -1,12 +1,13 @@
 //! The choice of learner from flags, which `learn` and `cv` share.
 
 use clap::{Args, ValueEnum};
-use ulearn::{Algorithm, Form, Learning, Result, Task};
+use ulearn::{Algorithm, Fitting, Form, Learning, Result, Table, Task};
 use ulearn_task::Diagnostic;
 
 use crate::context::Context;
 use crate::flags::{self, Maybe, TaskFlags};
 use crate::layer_flags::LayerFlags;
+use crate::table_flags::{PROLOG_TASKS, refuse};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum LearnerFlag {
@@ -40,7 +41,7 @@ pub struct LearnerFlags {
     /// Generalise, merge or drop the background's clauses for the target, keeping what they proved
     #[arg(long)]
     revise: bool,
-    /// Choose a whole theory of this form from the parts of many bottom clauses
+    /// Choose a whole model of this form [default for a table: the best of rules, scorecard and tree]
     #[arg(long)]
     form: Option<FormFlag>,
     /// Choose the form and settings by cross-validation within the training examples
@@ -56,6 +57,31 @@ impl LearnerFlags {
         flags::load(task.builder(context).when(self.noisy, |it| it.set("noisy", true)), context)
     }
 
+    fn form(&self) -> Option<Form> {
+        self.form.map(|form| match form {
+            FormFlag::Rules => Form::Rules,
+            FormFlag::Scorecard => Form::Scorecard,
+            FormFlag::Tree => Form::Tree,
+            FormFlag::Boosted => Form::Boosted,
+        })
+    }
+
+    pub fn has_form(&self) -> bool {
+        self.form.is_some()
+    }
+
+    /// The same as [`LearnerFlags::learning`] for a table, where `--tune` is what happens anyway.
+    pub fn fitting<'a>(&self, table: &'a Table, context: &'a Context) -> Result<Fitting<'a>> {
+        let flags = [
+            (self.learner.is_some(), "--learner"),
+            (self.noisy, "--noisy"),
+            (self.revise, "--revise"),
+            (self.layers.layers().is_some(), "--layered"),
+        ];
+        refuse(flags, PROLOG_TASKS)?;
+        Ok(table.learning().maybe(self.form(), Fitting::form).on_progress(context.watcher()))
+    }
+
     /// The learning that the flags ask for, with its progress shown.
     pub fn learning<'a>(&self, task: &'a Task, context: &'a Context) -> Result<Learning<'a>> {
         let algorithm = match self.learner {
@@ -68,16 +94,10 @@ impl LearnerFlags {
             Some(LearnerFlag::Shortest) => Some(Algorithm::Shortest),
             None => self.noisy.then_some(Algorithm::Shortest),
         };
-        let form = self.form.map(|form| match form {
-            FormFlag::Rules => Form::Rules,
-            FormFlag::Scorecard => Form::Scorecard,
-            FormFlag::Tree => Form::Tree,
-            FormFlag::Boosted => Form::Boosted,
-        });
         Ok(task
             .learning()
             .maybe(algorithm, Learning::algorithm)
-            .maybe(form, Learning::form)
+            .maybe(self.form(), Learning::form)
             .when(self.tune, Learning::tune)
             .when(self.revise, Learning::revise)
             .maybe(self.layers.layers(), Learning::layered)

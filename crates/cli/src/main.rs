@@ -12,6 +12,7 @@ mod output;
 mod papers;
 mod report;
 mod signals;
+mod table_flags;
 mod text;
 
 use std::process::ExitCode;

@@ -4,9 +4,11 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
-use ulearn::{Error, Result};
+use ulearn::{Error, Frame, Result};
 use ulearn_task::OutputError;
 pub use ulearn_task::OutputFile;
+
+use crate::context::Context;
 
 /// Writes a line to standard error. If that fails, there is nowhere left to say so.
 pub fn to_stderr(line: impl Display) {
@@ -38,5 +40,38 @@ pub fn two_files(
             Err(Error::input(format!("{} is named for two outputs", other.path().display())))
         }
         files => Ok(files),
+    }
+}
+
+/// Where a table of results goes: to a file if one is named, and otherwise to standard output.
+pub struct FrameFile(Option<OutputFile>);
+
+impl FrameFile {
+    pub fn new<'a>(
+        path: &Option<PathBuf>,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Self> {
+        path.iter().try_for_each(|path| Frame::check_path(path))?;
+        file(path, inputs).map(FrameFile)
+    }
+
+    /// Writes the table. `result` is printed whenever JSON was asked for.
+    pub fn deliver(
+        &self,
+        frame: &Frame,
+        result: impl serde::Serialize,
+        context: &Context,
+    ) -> Result<()> {
+        context.stake.raise();
+        if let Some(file) = &self.0 {
+            frame.save(file.path())?;
+            let rows = crate::text::counted(frame.rows() as u64, "row");
+            context.inform(format_args!("Wrote {rows} to {}.", file.path().display()));
+        }
+        match &self.0 {
+            _ if context.json => context.print_json(result),
+            Some(_) => Ok(()),
+            None => to_stdout(|out| frame.write_csv(out)),
+        }
     }
 }

@@ -11,6 +11,8 @@ pub(crate) const STRATA: usize = 12;
 /// Each test after the first must raise the gain by this share. Otherwise a strong condition gathers
 /// riders that gain a little and make it hard to read.
 const TOLL: f32 = 0.7;
+/// A test that costs more literals than this pays the toll as several would.
+const LITERALS_OF_A_TEST: f32 = 4.0;
 
 /// A quick estimate of the nats that a condition would gain, less what it takes to state it. An
 /// example's weights are how it curves the loss, and how it pulls its score.
@@ -35,7 +37,8 @@ impl Gain {
     #[inline]
     pub fn net(&self, gain: f32, size: f32, tests: f32) -> f32 {
         let further = (tests - 1.0).max(0.0);
-        gain * (1.0 + TOLL * further).recip() - self.literal_cost * size - self.test_cost * further
+        let tolled = further.max((size - 1.0) / LITERALS_OF_A_TEST - 1.0);
+        gain * (1.0 + TOLL * tolled).recip() - self.literal_cost * size - self.test_cost * further
     }
 }
 

@@ -44,6 +44,13 @@ pub struct Reading<'a> {
     pub cancel: &'a Cancel,
 }
 
+impl<'a> Reading<'a> {
+    /// The usual way.
+    pub fn utf_8(cancel: &'a Cancel) -> Self {
+        Reading { encoding: encoding_rs::UTF_8, cancel }
+    }
+}
+
 fn unreadable(path: &Path, cause: impl Display) -> Diagnostic {
     Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))
 }

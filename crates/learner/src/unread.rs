@@ -1,6 +1,6 @@
 //! Naming the settings that a task states and the running learner does not read.
 
-use ulearn_task::{Diagnostic, EvalFn, ReadBy, Setting, advice};
+use ulearn_task::{Diagnostic, EvalFn, Location, ReadBy, Setting, advice};
 
 use crate::{Form, Problem};
 
@@ -11,6 +11,8 @@ pub enum Reader {
     Covering,
     /// One form, or any readable one.
     Pool(Option<Form>),
+    /// The same for a table, which has no bottom clauses.
+    Table(Option<Form>),
     /// The search for a shortest program.
     Shortest,
 }
@@ -33,10 +35,15 @@ impl Reader {
             Reader::Pool(Some(Form::Boosted)) => {
                 (&[ReadBy::Boosted], advice!("`", Form = "boosted", "`"))
             }
+            Reader::Table(form) => (Reader::Pool(form).parts().0, "learning from a table"),
             Reader::Shortest => (&[ReadBy::Shortest], "the shortest learner"),
         }
     }
 }
+
+/// What the forms read only in making their conditions from bottom clauses.
+const SATURATION: &[&str] =
+    &["i", "nodes", "splitvars", "clauselength", "max_body", "favour", "functional"];
 
 fn is_read_by(name: &str, readers: &[ReadBy]) -> bool {
     Setting::named(name).is_some_and(|it| readers.iter().any(|one| it.read_by.contains(one)))
@@ -46,16 +53,26 @@ fn judges(name: &str) -> bool {
     is_read_by(name, &[ReadBy::Judge])
 }
 
-/// A warning that lists them, if there are any.
+/// A warning that lists the settings which a task states and `reader` does not read, if there are any.
 pub fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
-    let (readers, learner) = reader.parts();
     let reads_score = reader == Reader::Shortest && problem.settings.evalfn == EvalFn::PosOnly;
+    let stated =
+        problem.bias.stated.iter().filter(|(name, _)| !(reads_score && **name == "evalfn"));
+    unread_among(stated.map(|(name, place)| (*name, place.as_ref())), reader)
+}
+
+/// The same for these settings, each with its place.
+pub fn unread_among<'a>(
+    stated: impl Iterator<Item = (&'a str, Option<&'a Location>)>,
+    reader: Reader,
+) -> Option<Diagnostic> {
+    let (readers, learner) = reader.parts();
     // Other systems' settings are reported when they are read.
     let is_unread = |name: &str| {
-        Setting::named(name).is_some()
-            && !(is_read_by(name, readers) || reads_score && name == "evalfn")
+        Setting::named(name).is_some() && !is_read_by(name, readers)
+            || matches!(reader, Reader::Table(_)) && SATURATION.contains(&name)
     };
-    let unread: Vec<_> = problem.bias.stated.iter().filter(|(name, _)| is_unread(name)).collect();
+    let unread: Vec<_> = stated.filter(|(name, _)| is_unread(name)).collect();
     let names: Vec<String> = unread.iter().map(|(name, _)| format!("`{name}`")).collect();
     let message = match names.split_last()? {
         (only, []) => format!("{learner} does not read the setting {only}"),
@@ -63,7 +80,9 @@ pub fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
             format!("{learner} does not read the settings {} and {last}", rest.join(", "))
         }
     };
-    let help = unread.iter().any(|(name, _)| judges(name)).then_some(match reader {
+    let is_judging =
+        !matches!(reader, Reader::Table(_)) && unread.iter().any(|(name, _)| judges(name));
+    let help = is_judging.then_some(match reader {
         Reader::Shortest => advice!(
             "`",
             Algorithm = "progol",
@@ -79,7 +98,7 @@ pub fn unread(problem: &Problem, reader: Reader) -> Option<Diagnostic> {
             "`, such settings judge each clause"
         ),
     });
-    let place = unread.iter().find_map(|(_, place)| (*place).clone());
+    let place = unread.iter().find_map(|(_, place)| place.cloned());
     Some(Diagnostic::warning(message).at(place).help(help.map(str::to_owned)))
 }
 

@@ -1,15 +1,12 @@
 //! How well forecasts match labels.
 
-use serde::Serialize;
-
 use crate::{Forecast, Label, Labels};
 
 /// A class that was given no chance counts as having had this one.
 const LEAST_CHANCE: f64 = f64::EPSILON;
 
 /// The measures of a model of classes or of numbers.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Scores {
     /// For classes.
     Classes(ClassScores),
@@ -18,7 +15,7 @@ pub enum Scores {
 }
 
 /// Shares are from 0 to 1.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ClassScores {
     /// The share of examples that get their class.
     pub accuracy: f64,
@@ -36,8 +33,10 @@ pub struct ClassScores {
 }
 
 /// Errors are in the units of the target.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NumberScores {
+    /// The number of examples.
+    pub examples: u64,
     /// The root of the mean squared error.
     pub rmse: f64,
     /// The mean absolute error.
@@ -104,6 +103,7 @@ impl NumberScores {
         let spread: f64 = truths.iter().map(|truth| (truth - mean).powi(2)).sum();
         let squared: f64 = errors.clone().map(|error| error * error).sum();
         NumberScores {
+            examples: truths.len() as u64,
             rmse: (squared / total).sqrt(),
             mae: errors.map(f64::abs).sum::<f64>() / total,
             r2: (spread > 0.0).then(|| 1.0 - squared / spread),
@@ -155,6 +155,9 @@ mod tests {
         let says =
             |number| Forecast { label: Label::Number(number), probabilities: Default::default() };
         let scores = Scores::new(&Labels::Numbers(vec![0.0, 4.0]), &[says(1.0), says(3.0)]);
-        assert_eq!(scores, Scores::Numbers(NumberScores { rmse: 1.0, mae: 1.0, r2: Some(0.75) }));
+        assert_eq!(
+            scores,
+            Scores::Numbers(NumberScores { examples: 2, rmse: 1.0, mae: 1.0, r2: Some(0.75) })
+        );
     }
 }

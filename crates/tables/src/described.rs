@@ -25,6 +25,8 @@ pub struct Described {
     pub labelling: Option<Labelling>,
     /// The table's section of the schema in force, with every column's type but an ignored one's.
     pub section: Section,
+    /// The same section as it was given.
+    pub stated: Section,
     /// The columns that the schema rules out.
     pub ignored: Vec<String>,
     /// What the user should know.
@@ -109,12 +111,12 @@ impl Described {
     /// Reads a sheet by a schema. `target` names its column to predict, and `others` are the names of
     /// any other tables that came with it.
     pub fn new(
-        sheet: Sheet,
+        sheet: &Sheet,
         schema: &Schema,
         target: Option<&str>,
         others: &[String],
     ) -> Result<Described, Diagnostics> {
-        check(&sheet)?;
+        check(sheet)?;
         if sheet.rows() == 0 {
             return Err(Diagnostic::error(format!(
                 "the table in `{}` is empty: it has no rows below its header",
@@ -122,13 +124,10 @@ impl Described {
             ))
             .into());
         }
-        let given = schema.section(&sheet, others)?.cloned().unwrap_or_default();
-        let target = target.map(|name| schema.column(&sheet, &[], name)).transpose()?.flatten();
-        let barred = schema
-            .ignore
-            .iter()
-            .chain(&schema.outcomes)
-            .map(|it| schema.column(&sheet, others, it));
+        let given = schema.section(sheet, others)?.cloned().unwrap_or_default();
+        let target = target.map(|name| schema.column(sheet, &[], name)).transpose()?.flatten();
+        let barred =
+            schema.ignore.iter().chain(&schema.outcomes).map(|it| schema.column(sheet, others, it));
         let ignored: Vec<usize> =
             all(barred.collect())?.into_iter().flatten().filter(|it| Some(*it) != target).collect();
         let types = given.types.iter().map(|(name, kind)| Ok((sheet.column(name)?, kind)));
@@ -145,9 +144,9 @@ impl Described {
             .filter(|time| !time.contains('.'))
             .try_for_each(|time| sheet.column(time).map(drop))?;
 
-        let typist = Typist::new(&sheet);
+        let typist = Typist::new(sheet);
         let labelled = target.map(|it| {
-            Labelling::for_training(&sheet, &typist, it, (schema, types.get(&it).copied()))
+            Labelling::for_training(sheet, &typist, it, (schema, types.get(&it).copied()))
         });
         let labelled = labelled.transpose()?;
         let is_open = |column: &usize| Some(*column) != target && !ignored.contains(column);
@@ -159,7 +158,7 @@ impl Described {
                 (Some(ColumnType::Text), _) => Ok((as_category()?, Use::Text)),
                 (Some(kind), _) => Ok((typist.read(column, Prior::Stated(kind))?, Use::Feature)),
                 _ if referring.contains(&column) => Ok((as_category()?, Use::Feature)),
-                _ => inferred(&sheet, &typist, column),
+                _ => inferred(sheet, &typist, column),
             }
         };
         let typed = all(open.par_iter().with_max_len(1).map(read).collect())?;
@@ -173,8 +172,8 @@ impl Described {
         let key = declared
             .clone()
             .unwrap_or_else(|| Vec::from_iter(named.or(unique.clone().find(|it| *it == 0))));
-        let keys = key_cells(&sheet, &key);
-        if let Some(error) = declared.as_ref().and_then(|key| repeated_key(&sheet, key, &keys)) {
+        let keys = key_cells(sheet, &key);
+        if let Some(error) = declared.as_ref().and_then(|key| repeated_key(sheet, key, &keys)) {
             return Err(error.into());
         }
 
@@ -204,7 +203,7 @@ impl Described {
                 printable(name)
             ));
             let help =
-                format!("to learn from it, put {} in the schema", type_line(&sheet, column, &kind));
+                format!("to learn from it, put {} in the schema", type_line(sheet, column, &kind));
             notes.push(
                 note.help(Some(help).filter(|_| role != Use::Empty && !key.contains(&column))),
             );
@@ -235,7 +234,8 @@ impl Described {
             TableSchema { name: sheet.name.clone(), key: names(&key), target, columns };
         crate::facts::name_predicates(&mut schema);
         Ok(Described {
-            section: Section { key: Some(names(&key)), types, ..given },
+            section: Section { key: Some(names(&key)), types, ..given.clone() },
+            stated: given.clone(),
             table: Table { schema, keys, rows: sheet.rows(), columns: values },
             labelling,
             ignored: names(&ignored),

@@ -67,6 +67,22 @@ impl<'t> Engine<'t> {
         model.map(|conditions| self.probes(conditions)).forecasts(rows, all_hold)
     }
 
+    /// The columns of categories that have none of the values that a model tests for, as when
+    /// they are spelt otherwise than in its training table.
+    pub fn strangers(self, model: &Structure<Conditions>) -> Vec<usize> {
+        const TELLING_ROWS: usize = 100;
+        let mut found = std::collections::BTreeMap::new();
+        for Condition { column, check, .. } in model.conditions().into_iter().flat_map(|it| &it.0) {
+            if let (Some(Values::Categories { names, .. }), Check::Is(name)) =
+                (&self.0.columns[*column], check)
+            {
+                *found.entry(*column).or_insert(false) |= names.binary_search(name).is_ok();
+            }
+        }
+        found.retain(|_, is_found| !*is_found && self.0.rows >= TELLING_ROWS);
+        found.into_keys().collect()
+    }
+
     /// The model after [`Structure::recount`] on these rows.
     pub fn recounted(
         self,
@@ -75,6 +91,9 @@ impl<'t> Engine<'t> {
         rows: &[usize],
         weights: &[f64],
     ) -> Structure<Conditions> {
+        if matches!(model, Structure::Scorecard(_) | Structure::Boosted(_)) {
+            return model.clone();
+        }
         let mut bound = model.map(|conditions| (conditions, self.probes(conditions)));
         bound.recount(labels, rows, weights, |(_, probes), row| all_hold(probes, row));
         bound.map(|(conditions, _)| (*conditions).clone())

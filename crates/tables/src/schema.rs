@@ -63,24 +63,15 @@ impl Schema {
         })
     }
 
-    /// The position among `tables` of the one that has the target, and the target's column name.
+    /// The position among `tables` of the one that the target names, if it does, and its column.
     pub fn target_in<'n>(
         &self,
-        tables: impl ExactSizeIterator<Item = &'n str> + Clone,
-    ) -> Result<Option<(usize, &str)>, Diagnostic> {
-        let Some(target) = &self.target else { return Ok(None) };
-        if tables.len() == 1 {
-            return Ok(Some((0, target)));
-        }
-        let splits = target.match_indices('.').map(|(at, _)| (&target[..at], &target[at + 1..]));
-        let mut found =
-            splits.filter_map(|(table, column)| Some((position(tables.clone(), table)?, column)));
-        found.next().map(Some).ok_or_else(|| {
-            let message = format!(
-                "there are several tables, so the target `{target}` must be given as TABLE.COLUMN"
-            );
-            unknown(message, target.split('.').next().unwrap_or(target), tables)
-        })
+        tables: impl Iterator<Item = &'n str> + Clone,
+    ) -> Option<(usize, &str)> {
+        let target = self.target.as_ref()?;
+        let mut splits =
+            target.match_indices('.').map(|(at, _)| (&target[..at], &target[at + 1..]));
+        splits.find_map(|(table, column)| Some((position(tables.clone(), table)?, column)))
     }
 
     /// What is said of this table. If it is the only one, a sole section is about it whatever its name.

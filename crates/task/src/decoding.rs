@@ -8,7 +8,7 @@ use ulearn_syntax::first_outside_comments;
 use crate::{Diagnostic, advice};
 
 /// The encoding that `--encoding` names. The default is UTF-8.
-pub(crate) fn encoding(label: Option<&str>) -> Result<&'static Encoding, Diagnostic> {
+pub fn encoding(label: Option<&str>) -> Result<&'static Encoding, Diagnostic> {
     let Some(label) = label else { return Ok(UTF_8) };
     Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
         let help = "some that exist are utf-8, utf-16le, latin1, windows-1250 and shift_jis";

@@ -29,12 +29,12 @@ mod window;
 
 pub use background::Background;
 pub use bias::{Bias, Determination, Hooks};
-pub use decoding::Decoding;
+pub use decoding::{Decoding, encoding};
 pub use diagnostic::{Diagnostic, Diagnostics, Location, Severity};
 pub use example::{Dataset, Example};
 pub use example_files::ExampleFiles;
 pub use goals::{leaves, map_leaves};
-pub use load::Loader;
+pub use load::{Loader, holds_prolog};
 pub use mention::{METHODS, Mention, Spelling, spell};
 pub use mode::{Mode, Place, Recall, Role};
 pub use output_file::{OutputError, OutputFile};

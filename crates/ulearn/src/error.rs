@@ -49,7 +49,7 @@ pub enum ErrorKind {
     Cancelled,
     /// A [`Learner`](crate::Learner) gave [`Error::other`].
     Other,
-    /// The system refused something that is needed, such as a thread.
+    /// The system refused something that is needed, such as a thread, or a check of ulearn's own failed.
     System,
 }
 
@@ -89,6 +89,11 @@ impl Error {
     #[doc(hidden)]
     pub fn input(message: impl Into<String>) -> Error {
         Error::new(ErrorKind::Input, message, None)
+    }
+
+    /// A fault of ulearn's own, which has been caught before it could give a wrong result.
+    pub(crate) fn fault(what: String) -> Error {
+        Error::new(ErrorKind::System, format!("an internal fault in ulearn: {what}"), None)
     }
 
     pub(crate) fn system(cause: rayon::ThreadPoolBuildError) -> Error {

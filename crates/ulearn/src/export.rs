@@ -28,3 +28,10 @@ impl Task {
         })
     }
 }
+
+/// Text that needs no warnings, such as a [`Model`](crate::Model)'s SQL.
+impl From<String> for Exported {
+    fn from(program: String) -> Exported {
+        Exported { program, warnings: Vec::new() }
+    }
+}

@@ -38,6 +38,12 @@ pub enum Form {
     Boosted,
 }
 
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.inner().fmt(f)
+    }
+}
+
 impl Form {
     pub(crate) fn new(form: learn::Form) -> Form {
         match form {

@@ -6,7 +6,7 @@ use rayon::ThreadPool;
 use ulearn_task::METHODS;
 
 use crate::control::{Limits, Timer, limit_options};
-use crate::{Result, Spelling, TaskBuilder};
+use crate::{Result, Spelling, TableBuilder, TaskBuilder};
 
 /// One pool of threads, one clock and one [`Cancel`](crate::Cancel) for a job of several calls.
 ///
@@ -39,6 +39,11 @@ impl Session {
     /// A builder for a task in this session.
     pub fn task(&self) -> TaskBuilder {
         TaskBuilder::within(self)
+    }
+
+    /// A builder for a table in this session.
+    pub fn table(&self) -> TableBuilder {
+        TableBuilder::within(self)
     }
 }
 

@@ -1,11 +1,12 @@
 //! `ulearn check`.
 
 use clap::Args;
-use ulearn::{Checked, Result};
+use ulearn::{Checked, Result, Severity};
 
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::flags::TaskFlags;
+use crate::table_flags::TableFlags;
 use crate::text::counted;
 
 /// Find the likely mistakes in a task
@@ -16,10 +17,21 @@ use crate::text::counted;
 pub struct Check {
     #[command(flatten)]
     task: TaskFlags,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 impl Check {
     pub fn run(self, context: &Context) -> Result<Exit> {
+        if let Some(table) = self.table.load(&self.task, context)? {
+            let schema = table.schema()?;
+            context.warn_of(&schema.warnings);
+            let mistakes =
+                schema.warnings.iter().filter(|it| it.severity() != Severity::Note).count();
+            let rows = counted(table.rows() as u64, "row");
+            context.show(&schema, |_| format!("{} in {rows}.\n", verdict(mistakes)))?;
+            return Ok(if mistakes == 0 { Exit::Done } else { Exit::No });
+        }
         let task = self.task.load(context)?;
         let checked = task.check()?;
         context.warn_of(&checked.diagnostics[task.warnings().len()..]);
@@ -28,11 +40,15 @@ impl Check {
     }
 }
 
-fn sentence(checked: &Checked) -> String {
-    let verdict = match checked.mistakes {
+fn verdict(mistakes: usize) -> String {
+    match mistakes {
         0 => "No mistakes found".to_owned(),
         mistakes => counted(mistakes as u64, "warning"),
-    };
+    }
+}
+
+fn sentence(checked: &Checked) -> String {
+    let verdict = verdict(checked.mistakes);
     format!(
         "{verdict} in {}, {}, {} and {}.\n",
         counted(checked.clauses as u64, "background clause"),

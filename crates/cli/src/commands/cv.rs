@@ -9,6 +9,7 @@ use crate::flags::{Maybe, TaskFlags};
 use crate::learner_flags::LearnerFlags;
 use crate::output;
 use crate::report::{self, ReportFlag, cv_page};
+use crate::table_flags::TableFlags;
 use crate::text::counted;
 use crate::text::scores::{confusion, measures_table, percent, roc_line, shortfall};
 use crate::text::tuning::choices_table;
@@ -21,8 +22,9 @@ use crate::text::tuning::choices_table;
   ulearn cv task --folds folds/ --fold 3 --json")]
 pub struct Cv {
     /// A number of stratified random folds, `loo` to leave one out, or a folder of NAME1.f and
-    /// NAME1.n (or NAME1.pl) and so on [default: the examples' own fold labels, or else 10]
-    #[arg(long, value_name = "K|loo|DIR")]
+    /// NAME1.n (or NAME1.pl) and so on. For a table, a CSV file of `row` and `fold` instead of
+    /// a folder [default: the examples' own fold labels, or else 10]
+    #[arg(long, value_name = "K|loo|PATH")]
     folds: Option<String>,
     /// Run this fold alone
     #[arg(long, value_name = "I")]
@@ -32,12 +34,13 @@ pub struct Cv {
     #[command(flatten)]
     task: TaskFlags,
     #[command(flatten)]
+    table: TableFlags,
+    #[command(flatten)]
     learner: LearnerFlags,
 }
 
 impl Cv {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let task = self.learner.load(&self.task, context)?;
         let folding = Folding::new().maybe(self.fold, Folding::only);
         let (folding, is_folder) = match self.folds.as_deref() {
             None => (folding, false),
@@ -45,6 +48,15 @@ impl Cv {
             Some(text) if let Ok(count) = text.parse() => (folding.stratified(count), false),
             Some(folder) => (folding.folder(folder), true),
         };
+        if let Some(table) = self.table.load(&self.task, context)? {
+            let _report =
+                output::file(&self.report.report, table.files().iter().chain(&folding.files()))?;
+            let validated = self.learner.fitting(table, context)?.cross_validate(&folding)?;
+            context.warn_of(&validated.warnings);
+            context.show(&validated, crate::text::models::folds)?;
+            return Ok(Exit::after_search(validated.stop, true));
+        }
+        let task = self.learner.load(&self.task, context)?;
         let report =
             output::file(&self.report.report, task.files().iter().chain(&folding.files()))?;
         // A folder of folds may hold all the examples, and then their absence is no mistake.

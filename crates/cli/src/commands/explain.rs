@@ -9,6 +9,7 @@ use ulearn::{Explainer, Result, Saturated, Term, Verdict};
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::flags::{Maybe, TaskFlags};
+use crate::table_flags::{PROLOG_TASKS, TABLES, TableFlags, refuse};
 use crate::text::{counted, proof_tree};
 
 /// How many of the negatives that a clause covers are named in the text.
@@ -16,17 +17,22 @@ const NEGATIVES_SHOWN: usize = 10;
 
 /// Show why an example is or is not proved, or why a clause was not learned
 #[derive(Args)]
-#[command(group = ArgGroup::new("question").args(["example", "clause", "bottom"]).multiple(true).required(true))]
+#[command(group = ArgGroup::new("question").args(["example", "row", "clause", "bottom"]).multiple(true).required(true))]
 #[command(after_help = "Examples:
+  ulearn explain examples/churn/new.csv --theory model.pl --row 3
   ulearn explain examples/family --theory theory.pl --example 'grandparent(ada, gil)'
   ulearn explain examples/family --bottom
   ulearn explain examples/family --clause 'grandparent(A, B) :- parent(A, C), female(A)'")]
 pub struct Explain {
-    /// The atom to prove. With --bottom or --clause, the seed [default: the first positive]
+    /// The atom to prove. With --bottom or --clause, the seed [default: the first positive].
+    /// For a table, a row's key
     #[arg(long, value_name = "ATOM")]
     example: Option<String>,
-    /// Add this theory to the background, and use its bound
-    #[arg(long, value_name = "FILE")]
+    /// Explain the prediction for this row of a table, counted from 1
+    #[arg(long, value_name = "N", conflicts_with = "example")]
+    row: Option<usize>,
+    /// Add this theory to the background, and use its bound. For a table, the model
+    #[arg(long, visible_alias = "model", value_name = "FILE")]
     theory: Option<PathBuf>,
     /// Show the example's bottom clause
     #[arg(long, conflicts_with_all = ["clause", "theory"])]
@@ -36,10 +42,28 @@ pub struct Explain {
     clause: Option<String>,
     #[command(flatten)]
     task: TaskFlags,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 impl Explain {
     pub fn run(self, context: &Context) -> Result<Exit> {
+        if let Some(path) = &self.theory
+            && let Some((model, table)) = self.table.with_model(path, &self.task, context)?
+        {
+            refuse([(self.clause.is_some(), "--clause")], PROLOG_TASKS)?;
+            let row = self
+                .row
+                .map_or_else(|| table.row_of(&model, &self.example.unwrap_or_default()), Ok)?;
+            let explained = table.explain(&model, row)?;
+            context.show(&explained, |it| crate::text::models::explanation(model.target(), it))?;
+            return Ok(Exit::Done);
+        } else if self.table.load(&self.task, context)?.is_some() {
+            return Err(ulearn::Error::input(
+                "to explain a table's row, give its model with `--theory FILE`",
+            ));
+        }
+        refuse([(self.row.is_some(), "--row")], TABLES)?;
         let task = self.task.load(context)?;
         let theory = self.theory.map(|path| self.task.theory(task, &path, context)).transpose()?;
         let explainer =

@@ -1,9 +1,10 @@
 //! `ulearn learn`.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn::{Learned, Result, Stop};
+use ulearn::{Learned, Result, Stop, Table};
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -11,12 +12,14 @@ use crate::flags::TaskFlags;
 use crate::learner_flags::LearnerFlags;
 use crate::output::{OutputFile, two_files};
 use crate::report::{self, ReportFlag, learn_page};
+use crate::table_flags::TableFlags;
 use crate::text::learned::{comments, size, totals};
 
-/// Learn a theory from examples and background knowledge
+/// Learn a theory from examples and background knowledge, or a model from a table
 #[derive(Args)]
 #[command(after_help = "Examples:
   ulearn learn examples/family
+  ulearn learn examples/churn/customers.csv --target churned -o model.pl
   ulearn learn examples/trains/trains --set clauselength=5 -o theory.pl
   ulearn learn background.pl --pos yes.pl --neg no.pl --timeout 60 --json")]
 pub struct Learn {
@@ -28,11 +31,32 @@ pub struct Learn {
     #[command(flatten)]
     task: TaskFlags,
     #[command(flatten)]
+    table: TableFlags,
+    #[command(flatten)]
     learner: LearnerFlags,
 }
 
 impl Learn {
+    fn fit(&self, table: &Table, context: &Context) -> Result<Exit> {
+        let [file, _report] = two_files([&self.output, &self.report.report], table.files())?;
+        let fitted = self.learner.fitting(table, context)?.run()?;
+        context.warn_of(&fitted.warnings);
+        let words = format!("{}\n{}", fitted.model.to_text()?, fitted.summary());
+        let is_read = file.is_none() && std::io::stdout().is_terminal();
+        let text = if is_read { format!("{words}\n") } else { fitted.to_file() };
+        context.deliver(&fitted, &text, file.as_ref())?;
+        match &file {
+            Some(file) => context.inform(format_args!("{words}\nWrote {}.", file.path().display())),
+            None if is_read && !context.json => context.inform("`-o FILE` saves the model."),
+            None => {}
+        }
+        Ok(Exit::after_search(fitted.stop, true))
+    }
+
     pub fn run(self, context: &Context) -> Result<Exit> {
+        if let Some(table) = self.table.load(&self.task, context)? {
+            return self.fit(table, context);
+        }
         let task = self.learner.load(&self.task, context)?;
         let [file, report] = two_files([&self.output, &self.report.report], task.files())?;
         context.warn_of(&task.check_quickly()?);

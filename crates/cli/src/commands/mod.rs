@@ -5,10 +5,12 @@ mod completions;
 mod cv;
 mod explain;
 mod export;
+mod features;
 mod learn;
 mod plan;
 mod predict;
 mod query;
+mod schema;
 mod speedup;
 mod test;
 
@@ -28,6 +30,8 @@ pub enum Command {
     Check(check::Check),
     Explain(explain::Explain),
     Export(export::Export),
+    Features(features::Features),
+    Schema(schema::Schema),
     Query(query::Query),
     Speedup(speedup::Speedup),
     Enumerate(enumerate::Enumerate),
@@ -47,6 +51,8 @@ impl Command {
             Command::Check(command) => command.run(context),
             Command::Explain(command) => command.run(context),
             Command::Export(command) => command.run(context),
+            Command::Features(command) => command.run(context),
+            Command::Schema(command) => command.run(context),
             Command::Query(command) => command.run(context),
             Command::Speedup(command) => command.run(context),
             Command::Enumerate(command) => command.run(context),

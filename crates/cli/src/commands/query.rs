@@ -5,12 +5,13 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn::{Outcome, Result, Solved, Stop};
+use ulearn::{Outcome, Result, Solved, Stop, Task};
 
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::flags::{Maybe, TaskFlags};
 use crate::output::to_stdout;
+use crate::table_flags::TableFlags;
 use crate::text::counted;
 
 /// Prove a goal, and count its steps
@@ -31,11 +32,23 @@ pub struct Query {
     theory: Option<PathBuf>,
     #[command(flatten)]
     task: TaskFlags,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 impl Query {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let task = self.task.load(context)?;
+        let modelled = self
+            .theory
+            .iter()
+            .find_map(|it| self.table.with_model(it, &self.task, context).transpose());
+        let task: &Task = match modelled.transpose()? {
+            Some((model, table)) => &table.to_task(Some(&model))?,
+            None => match self.table.load(&self.task, context)? {
+                Some(table) => &table.to_task(None)?,
+                None => self.task.load(context)?,
+            },
+        };
         let theory = self.theory.map(|path| self.task.theory(task, &path, context)).transpose()?;
         let query = task.query(&self.goal).theory(&theory).output(io::stderr());
         let (query, mut written) = (query.when(self.all, ulearn::Query::all_answers), Ok(()));

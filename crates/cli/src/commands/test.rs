@@ -8,6 +8,7 @@ use ulearn::{Predictor, Result, Tested};
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::flags::{Maybe, TaskFlags};
+use crate::table_flags::{PROLOG_TASKS, TableFlags, refuse};
 use crate::text::scores::{confusion, measures_table, roc_line};
 
 /// Score a theory on labelled examples
@@ -23,10 +24,19 @@ pub struct Test {
     held_out: bool,
     #[command(flatten)]
     task: TaskFlags,
+    #[command(flatten)]
+    table: TableFlags,
 }
 
 impl Test {
     pub fn run(self, context: &Context) -> Result<Exit> {
+        if let Some((model, table)) = self.table.with_model(&self.theory, &self.task, context)? {
+            refuse([(self.held_out, "--held-out")], PROLOG_TASKS)?;
+            let tested = table.test(&model)?;
+            context.warn_of(&tested.warnings);
+            context.show(&tested, |tested| crate::text::models::measures(&tested.measured))?;
+            return Ok(Exit::Done);
+        }
         let task = self.task.load(context)?;
         let theory = self.task.theory(task, &self.theory, context)?;
         let tested =

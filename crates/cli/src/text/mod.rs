@@ -2,6 +2,7 @@
 
 pub mod layers;
 pub mod learned;
+pub mod models;
 pub mod proof_tree;
 pub mod scores;
 pub mod speedup;

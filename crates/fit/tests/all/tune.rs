@@ -131,17 +131,19 @@ fn too_few_examples_are_learned_from_untuned() {
     assert!(learned.tuning.is_none() && notes(&learned, "two examples of each label"));
 }
 
-struct StopAtOnce(Cancel);
+struct StopEarly(Cancel);
 
-impl Observer for StopAtOnce {
-    fn observe(&self, _: &Event) {
-        self.0.request(Stop::Timeout);
+impl Observer for StopEarly {
+    fn observe(&self, event: &Event) {
+        if let Event::Progress { done: 10.., .. } = event {
+            self.0.request(Stop::Timeout);
+        }
     }
 }
 
 #[test]
 fn a_timeout_during_the_inner_folds_still_gives_a_theory() {
-    let (task, observer) = (task(&text(200, 0.0, heavy)), StopAtOnce(Cancel::default()));
+    let (task, observer) = (task(&text(200, 0.0, heavy)), StopEarly(Cancel::default()));
     let control = Control { cancel: observer.0.clone(), observer: &observer };
     let learned = Pooled(Tuned::default()).learn(&problem(&task), &control).unwrap();
     assert!(learned.stop == Stop::Timeout && learned.tuning.is_none());

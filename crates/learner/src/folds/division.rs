@@ -63,13 +63,18 @@ pub struct Folds {
 impl Folds {
     /// Folds as someone else chose them: each example's number, in order.
     pub fn given(of_example: Vec<u32>, groups: &Groups) -> Result<Folds, FoldsError> {
+        Folds::numbered(of_example, groups.of_example.clone())
+    }
+
+    /// The same, given each example's group as a number below that of the examples.
+    pub fn numbered(of_example: Vec<u32>, groups: Vec<usize>) -> Result<Folds, FoldsError> {
         let mut numbers = of_example.clone();
         numbers.sort_unstable();
         numbers.dedup();
         if numbers.len() < 2 {
             return Err(FoldsError::TooFew);
         }
-        Ok(Folds { of_example, groups: groups.of_example.clone(), numbers })
+        Ok(Folds { of_example, groups, numbers })
     }
 
     /// A fold for each group, numbered from 1.

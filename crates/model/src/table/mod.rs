@@ -15,7 +15,7 @@ use ulearn_syntax::{Clause, Term};
 
 pub use category::{MISSING, MISSING_NUMBER, canonical, category_term, category_text};
 pub use condition::{Check, Comparison, Condition, Conditions};
-pub use reasons::Reason;
+pub use reasons::Step;
 pub use sql::{SqlDialect, result_names};
 pub use words::{Line, printable};
 

@@ -8,7 +8,8 @@ use crate::{Structure, Sum, Verdict, rounded};
 
 /// One step in why a row got its prediction.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Reason {
+#[non_exhaustive]
+pub struct Step {
     /// The step, in words.
     pub text: String,
     /// The points that it gave.
@@ -20,8 +21,8 @@ pub struct Reason {
 
 impl TableModel {
     /// Why the row for which `holds` answers gets the label that it does.
-    pub fn reasons(&self, holds: impl Fn(&Conditions) -> bool) -> Vec<Reason> {
-        let reason = |text: String, points, read: &Conditions| Reason {
+    pub fn reasons(&self, holds: impl Fn(&Conditions) -> bool) -> Vec<Step> {
+        let reason = |text: String, points, read: &Conditions| Step {
             text,
             points,
             columns: read.0.iter().map(|condition| condition.column).collect(),
@@ -117,7 +118,7 @@ impl TableModel {
                 columns.sort_by(|&left, &right| {
                     f64::total_cmp(&shares[right].abs(), &shares[left].abs())
                 });
-                reasons.extend(columns.into_iter().take(MOST_COLUMNS).map(|column| Reason {
+                reasons.extend(columns.into_iter().take(MOST_COLUMNS).map(|column| Step {
                     text: format!(
                         "the trees' tests of {}",
                         printable(&self.schema.columns[column].name)

@@ -12,6 +12,7 @@ pub(super) const MOST_COLUMNS: usize = 10;
 
 /// One line of a model in words: a rule, an item of a scorecard, or a branch of a tree.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Line {
     /// How far it is indented.
     pub depth: usize,

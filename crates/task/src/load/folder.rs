@@ -80,6 +80,20 @@ fn purpose(path: &Path, files: &[PathBuf]) -> Purpose {
     }
 }
 
+/// The extensions of the files that a folder's task may have, besides Aleph's `.b`.
+const PROLOG: &[&str] = &["pl", "pro", "prolog", "f", "n"];
+
+/// Whether a folder has a Prolog file that ulearn did not write.
+pub fn holds_prolog(folder: &Path) -> bool {
+    let is_ours = |path: &Path| {
+        let source = crate::source::Source::file(path, encoding_rs::UTF_8);
+        source.and_then(|it| crate::saved::is_our_output(&it)).unwrap_or(false)
+    };
+    let mut paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths
+        .any(|path| has_extension(&path, &["b"]) || has_extension(&path, PROLOG) && !is_ours(&path))
+}
+
 impl Reading {
     pub(super) fn folder(&mut self, folder: &Path) -> Result<(), Diagnostic> {
         let name = folder.display().to_string();
@@ -105,7 +119,7 @@ impl Reading {
                 return Err(error.help("name the one that you want".to_owned()));
             }
         }
-        files.retain(|path| has_extension(path, &["pl", "pro", "prolog", "f", "n"]));
+        files.retain(|path| has_extension(path, PROLOG));
         if files.is_empty() {
             let folders = listing(folders.iter().map(|path| path.display()));
             let help =

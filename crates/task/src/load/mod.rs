@@ -20,6 +20,7 @@ mod questions;
 mod reading;
 mod set;
 
+pub use folder::holds_prolog;
 use std::path::{Path, PathBuf};
 
 use ulearn_syntax::Cancel;

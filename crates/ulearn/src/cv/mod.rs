@@ -7,6 +7,7 @@ mod run;
 use std::fmt;
 use std::path::PathBuf;
 
+pub(crate) use clock::until;
 pub use recurrence::Recurring;
 use serde::Serialize;
 use ulearn_learner::folds::{Folds, Groups, fold_files, read_folds};
@@ -18,7 +19,7 @@ use crate::control::Call;
 use crate::learned::Record;
 use crate::{Diagnostic, Error, Layering, Leak, Result, Score, Stop, Task, Theory, Tuning};
 
-const DEFAULT_FOLDS: usize = 10;
+pub(crate) const DEFAULT_FOLDS: usize = 10;
 
 /// The options of [`Learning::cross_validate`](crate::Learning::cross_validate). The copies of an
 /// example, and the classes of a row, are always held out together.
@@ -35,12 +36,12 @@ const DEFAULT_FOLDS: usize = 10;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Folding {
-    division: Option<Division>,
+    pub(crate) division: Option<Division>,
     only: Option<u32>,
 }
 
 #[derive(Clone, Debug)]
-enum Division {
+pub(crate) enum Division {
     Stratified(u32),
     LeaveOneOut,
     Folder(PathBuf),
@@ -63,7 +64,7 @@ impl Folding {
     }
 
     /// The folds in a folder of `NAME1.f` and `NAME1.n` (or `NAME1.pl`) and so on, whose examples
-    /// replace the task's.
+    /// replace the task's. For a table, those in a CSV file with the columns `row` and `fold`.
     pub fn folder(self, path: impl Into<PathBuf>) -> Folding {
         Folding { division: Some(Division::Folder(path.into())), ..self }
     }
@@ -76,7 +77,7 @@ impl Folding {
     /// The files that will be read, as far as they can be listed.
     pub fn files(&self) -> Vec<PathBuf> {
         let Some(Division::Folder(folder)) = &self.division else { return Vec::new() };
-        fold_files(folder).unwrap_or_default()
+        fold_files(folder).unwrap_or_else(|_| vec![folder.clone()])
     }
 
     pub(crate) fn run(
@@ -87,18 +88,21 @@ impl Folding {
         call: &Call,
     ) -> Result<Validation> {
         let (examples, folds) = self.divide(problem, task)?;
-        let chosen = match (self.only, folds.numbers()) {
-            (Some(fold), all @ [first, .., last]) if !all.contains(&fold) => {
-                return Err(Error::input(format!(
-                    "there is no fold {fold}; they run from {first} to {last}"
-                )));
-            }
-            (Some(_), _) => self.only.as_slice(),
-            (None, all) => all,
-        };
+        let chosen = self.chosen(&folds)?;
         let problem = Problem { examples: &examples, ..*problem };
         run::Run { learner, problem, examples: &examples, folds: &folds }
             .validate(chosen, task, call)
+    }
+
+    /// The numbers of the folds that are to be run.
+    pub(crate) fn chosen<'f>(&'f self, folds: &'f Folds) -> Result<&'f [u32]> {
+        match (self.only, folds.numbers()) {
+            (Some(fold), all @ [first, .., last]) if !all.contains(&fold) => Err(Error::input(
+                format!("there is no fold {fold}; they run from {first} to {last}"),
+            )),
+            (Some(_), _) => Ok(self.only.as_slice()),
+            (None, all) => Ok(all),
+        }
     }
 
     fn divide(&self, problem: &Problem, task: &Task) -> Result<(Vec<Example>, Folds)> {

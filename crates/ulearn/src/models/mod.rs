@@ -1,0 +1,53 @@
+//! Models that give each example one class or number: fitting, testing and cross-validating them,
+//! whatever the examples come from.
+
+mod cv;
+mod fitted;
+mod forecasts;
+mod measured;
+mod model;
+
+pub(crate) use cv::cross_validate;
+pub use cv::{CrossValidated, FittedFold};
+pub use fitted::Fitted;
+pub(crate) use forecasts::plain;
+pub use forecasts::{Forecast, Forecasts, Frame, Value};
+pub use measured::{ClassMeasures, Measured, NumberMeasures};
+pub use model::{Dialect, Model};
+use ulearn_learner::{Control, Tuning};
+use ulearn_model::{self as inner, Scores};
+use ulearn_syntax::Cancel;
+use ulearn_tables::Labelling;
+use ulearn_task::{Diagnostic, Settings};
+
+use crate::Result;
+
+/// Numbered examples with their labels, and the way in which models of them are fitted and run.
+pub(crate) trait Labelled: Sync {
+    fn labelling(&self) -> &Labelling;
+
+    fn settings(&self) -> &Settings;
+
+    /// For each of `examples`, the position among them of its first copy.
+    fn copies(&self, examples: &[usize]) -> Vec<usize>;
+
+    /// A model of `examples`, which are in rising order.
+    fn fit(&self, examples: &[usize], control: &Control) -> Result<Found>;
+
+    /// What a model that [`Labelled::fit`] gave says of `examples`.
+    fn forecasts(
+        &self,
+        model: &Model,
+        examples: &[usize],
+        cancel: &Cancel,
+    ) -> Result<Vec<inner::Forecast>>;
+}
+
+/// A model that has yet to be scored.
+pub(crate) struct Found {
+    pub model: Model,
+    pub tuning: Option<Tuning>,
+    /// How its form and size did on the held-out examples of the inner folds.
+    pub estimate: Option<Scores>,
+    pub notes: Vec<Diagnostic>,
+}

@@ -1,0 +1,354 @@
+//! Learning from a table.
+
+use std::fmt;
+
+use ulearn_features::FeatureSource;
+use ulearn_fit::{
+    Entry, Fitted as Chosen, Training, Tuner, Validation, as_set, class_weights, flattened,
+};
+use ulearn_learner::folds::deal;
+use ulearn_learner::unread::{Reader, unread_among};
+use ulearn_learner::{Choice, Control};
+use ulearn_model::{
+    self as inner, Conditions, Forecast, Label, Scores, Structure, TableModel, printable,
+};
+use ulearn_syntax::Cancel;
+use ulearn_tables::{self as tables, Engine, Labelling, TableOffer};
+use ulearn_task::{Diagnostic, Mention, Settings, listing};
+
+use crate::control::{Call, Limits, Listener, limit_options};
+use crate::models::{Found, Labelled, cross_validate};
+use crate::{Bound, CrossValidated, Error, Fitted, Folding, Form, Model, Progress, Result, Table};
+
+/// The form and size are chosen, and a readable model's conditions found, on about this many rows,
+const SEARCHED: usize = 50_000;
+/// or on more if that is needed to have this many of each class.
+const SEARCHED_OF_A_CLASS: usize = 500;
+/// The most conditions in a model that validation may choose, and that for each class if it is more.
+const CONDITIONS: (usize, usize) = (100, 10);
+/// A longer model must be better by this many standard errors.
+const MARGIN: f64 = 0.25;
+/// The plain resolver proves every row of a table up to the first size, and the second of a larger.
+const CERTIFIED: (usize, usize) = (10_000, 500);
+/// The bound leaves this many times the steps of the longest proof.
+const HEADROOM: u64 = 20;
+/// A held-out score from one column that is at least this is suspect.
+const GIVEAWAY: f64 = 0.99;
+
+/// Gathers the options of one run of learning from a table. [`Table::learning`] gives one.
+#[must_use = "nothing is learned until `run` is called"]
+pub struct Fitting<'a> {
+    table: &'a Table,
+    form: Option<inner::Form>,
+    limits: Limits,
+    listener: Listener<'a>,
+}
+
+impl<'a> Fitting<'a> {
+    pub(super) fn new(table: &'a Table) -> Self {
+        Fitting { table, form: None, limits: table.limits(), listener: Listener::default() }
+    }
+
+    /// Keeps to one form. Otherwise validation chooses among rules, a scorecard and a tree. It also
+    /// chooses the size, unless the form's setting (`literalcost`, `items`, `leaves` or `rounds`) does.
+    pub fn form(self, form: Form) -> Self {
+        Fitting { form: Some(form.inner()), ..self }
+    }
+
+    /// Calls `callback` with each report of progress, on the thread that calls [`run`](Self::run).
+    pub fn on_progress(self, callback: impl FnMut(Progress) + Send + 'a) -> Self {
+        Fitting { listener: Listener(Some(Box::new(callback))), ..self }
+    }
+
+    limit_options!("The best model so far is then given.");
+
+    /// Learns, and holds the result to the plain resolver.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no target, or if a column cannot be read or is ambiguous.
+    pub fn run(self) -> Result<Fitted> {
+        let Fitting { table, form, limits, listener } = self;
+        limits.watch(listener, |call| {
+            let (rows, mut notes) = Rows::new(table, form, call)?;
+            let examples = &rows.labelling.examples;
+            let mut found = rows.fit(examples, &call.control())?;
+            call.report(Progress::Checking);
+            let forecasts = rows.forecasts(&found.model, examples, call.grace)?;
+            let certified = rows.certify(&mut found.model, &forecasts, call.grace)?;
+            notes.append(&mut found.notes);
+            Ok(Fitted::new(&rows, Found { notes, ..found }, &forecasts, certified, call))
+        })
+    }
+
+    /// Estimates the score on unseen rows: learns without each fold, and tests on it.
+    /// [`Folding::folder`] takes a CSV file with the columns `row`, from 1, and `fold`.
+    ///
+    /// # Errors
+    ///
+    /// Fails as [`run`](Self::run) does, or if the rows cannot be divided as asked.
+    pub fn cross_validate(self, folding: &Folding) -> Result<CrossValidated> {
+        let Fitting { table, form, limits, listener } = self;
+        limits.watch(listener, |call| {
+            let (rows, notes) = Rows::new(table, form, call)?;
+            call.report(Progress::Work { done: 0, total: 1, unit: "folds" });
+            cross_validate(&rows, folding, notes, call)
+        })
+    }
+}
+
+impl fmt::Debug for Fitting<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fitting").field("table", self.table).finish_non_exhaustive()
+    }
+}
+
+/// A table's labelled rows, and what is to be tried on them.
+struct Rows<'a> {
+    owner: &'a Table,
+    table: &'a tables::Table,
+    labelling: &'a Labelling,
+    entries: Vec<Entry>,
+}
+
+/// About `wanted` of the examples, with each class's share.
+fn sample(labelling: &Labelling, examples: &[usize], wanted: usize, seed: u64) -> Vec<usize> {
+    const SHARES: usize = 1000;
+    let strata = Vec::from_iter(examples.iter().map(|&it| match labelling.labels.get(it) {
+        Label::Class(class) => class,
+        Label::Number(_) => 0,
+    }));
+    let (lots, kept) =
+        (deal(&strata, examples, SHARES, seed), (wanted * SHARES).div_ceil(examples.len()));
+    examples.iter().zip(lots).filter(|(_, lot)| *lot < kept).map(|(example, _)| *example).collect()
+}
+
+fn conditions(offer: &TableOffer, fit: ulearn_fit::Fit) -> Structure<Conditions> {
+    let fit =
+        if let Structure::Rules(rules) = fit { Structure::Rules(flattened(rules)) } else { fit };
+    fit.map(|conjunction| offer.conditions(conjunction))
+}
+
+impl<'a> Rows<'a> {
+    fn new(
+        owner: &'a Table,
+        form: Option<inner::Form>,
+        call: &Call,
+    ) -> Result<(Self, Vec<Diagnostic>)> {
+        Error::if_stopped(call.cancel)?;
+        let (loaded, described) = (&*owner.0, owner.described()?);
+        let Some(labelling) = &described.labelling else {
+            let columns = listing(loaded.sheet.names.iter().rev().map(|name| printable(name)));
+            let help = format!(
+                "name it with `{}`; the last columns are {columns}",
+                Mention::Target.with("COLUMN")
+            );
+            return Err(Diagnostic::error("there is no target: which column is to be predicted?")
+                .help(help)
+                .into());
+        };
+        let mut notes = described.notes.clone();
+        if described.table.schema.columns.is_empty() {
+            let message =
+                format!("`{}` has no column to learn from besides its target", loaded.sheet.file);
+            notes.insert(0, Diagnostic::error(message));
+            return Err(ulearn_task::Diagnostics(notes).into());
+        }
+        if !loaded.others.is_empty() {
+            let (name, others) =
+                (printable(owner.name()), listing(loaded.others.iter().map(|it| printable(it))));
+            notes.push(Diagnostic::warning(format!(
+                "a model is learned from one table, so only `{name}` is used and not {others}"
+            )));
+        }
+        notes.extend(unread_among(
+            loaded.stated.iter().map(|name| (*name, None)),
+            Reader::Table(form),
+        ));
+        let entry = |form: inner::Form| {
+            let choice = as_set(form, &loaded.settings);
+            match loaded.stated.contains(&choice.settings()[0].0) {
+                true => Entry::Fixed(choice),
+                false => Entry::Open(form),
+            }
+        };
+        let entries =
+            form.map_or(inner::Form::READABLE.map(entry).into(), |form| vec![entry(form)]);
+        Ok((Rows { owner, table: &described.table, labelling, entries }, notes))
+    }
+
+    /// The choice that does best on held-out rows, and its model of all these examples.
+    fn choose(
+        &self,
+        table: &tables::Table,
+        labelling: &Labelling,
+        examples: &[usize],
+        control: &Control,
+    ) -> Result<(Structure<Conditions>, Chosen<()>)> {
+        let (settings, labels) = (self.settings(), &labelling.labels);
+        let (copies, offer) = (table.copies(examples), table.offer(examples, control)?);
+        let Some(validation) =
+            Validation::new(labels, (examples, &copies), settings.innerfolds, settings)
+        else {
+            let choice = match self.entries[..] {
+                [Entry::Fixed(choice)] => choice,
+                [Entry::Open(form)] => as_set(form, settings),
+                _ => Choice::Tree { leaves: labelling.classes.len().max(2) },
+            };
+            let fit = Training::new(&offer, labels, examples, settings.objective, &control.cancel)
+                .fit(choice, settings);
+            return Ok((
+                conditions(&offer, fit.clone()),
+                Chosen { offer: (), fit, choice, tuning: None, estimate: None },
+            ));
+        };
+        let most_conditions =
+            settings.conditions.unwrap_or(CONDITIONS.0.max(CONDITIONS.1 * labelling.classes.len()));
+        let tuner = Tuner {
+            source: table,
+            validation: &validation,
+            settings,
+            most_conditions,
+            margin: MARGIN,
+            control,
+        };
+        let Chosen { offer, fit, choice, tuning, estimate } =
+            tuner.learn(offer, examples, &self.entries)?;
+        Ok((conditions(&offer, fit.clone()), Chosen { offer: (), fit, choice, tuning, estimate }))
+    }
+
+    /// Has the plain resolver prove the labels that the column engine gave, which are `forecasts`, and
+    /// widens the model's bound if it needs that. Gives the number of rows that were proved in time.
+    fn certify(&self, model: &mut Model, forecasts: &[Forecast], grace: &Cancel) -> Result<usize> {
+        let (examples, settings) = (&self.labelling.examples, self.settings());
+        let rows = match examples.len() {
+            count if count <= CERTIFIED.0 => examples.clone(),
+            _ => sample(self.labelling, examples, CERTIFIED.1, settings.seed),
+        };
+        let background = self.table.background(&model.structure()?.used_columns(), &rows);
+        let inputs = Vec::from_iter(rows.iter().map(|&row| vec![tables::Table::row_term(row)]));
+        let mut unbounded = model.inner().clone();
+        unbounded.theory.bound = Bound { coefficient: u64::MAX, degree: 0 };
+        let proofs = unbounded.prove(&background, &inputs, false, grace)?;
+        if grace.is_requested() {
+            return Ok(0);
+        }
+        for (row, proof) in rows.iter().zip(&proofs) {
+            let expected = forecasts[examples.partition_point(|it| it < row)].label;
+            if proof.forecast.as_ref().map(|it| it.label) != Ok(expected) {
+                let (row, proved) = (row + 1, &proof.forecast);
+                return Err(Error::fault(format!(
+                    "row {row} is {expected:?} by its columns, but {proved:?} by proof"
+                )));
+            }
+        }
+        let (steps, budget) =
+            (proofs.iter().map(|it| it.steps).max().unwrap_or(0), settings.bound.budget(3));
+        if self.owner.0.stated.contains(&"bound") && steps > budget {
+            return Err(Error::input(format!(
+                "the model takes up to {steps} steps, and the bound {} allows {budget}",
+                settings.bound
+            )));
+        } else if !self.owner.0.stated.contains(&"bound") && steps * HEADROOM > budget {
+            *model = model.with_bound(Bound {
+                coefficient: (steps * HEADROOM).next_power_of_two(),
+                degree: 1,
+            });
+        }
+        Ok(rows.len())
+    }
+}
+
+/// The warning for a model in which one column all but gives the target.
+fn giveaway(model: &TableModel, estimate: Option<&Scores>) -> Option<Diagnostic> {
+    let [column] = model.used_columns()[..] else { return None };
+    let score = match estimate? {
+        Scores::Classes(scores) => scores.balanced_accuracy,
+        Scores::Numbers(scores) => scores.r2?,
+    };
+    let name = printable(&model.schema.columns[column].name);
+    let message = format!(
+        "the column `{name}` alone all but gives `{}`",
+        printable(&model.schema.target.name)
+    );
+    let help = format!(
+        "if it is known only once the target is, leave it out with `{}`",
+        Mention::Ignore.with(name)
+    );
+    (score >= GIVEAWAY).then(|| Diagnostic::warning(message).help(help))
+}
+
+impl Labelled for Rows<'_> {
+    fn labelling(&self) -> &Labelling {
+        self.labelling
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.owner.0.settings
+    }
+
+    fn copies(&self, examples: &[usize]) -> Vec<usize> {
+        self.table.copies(examples)
+    }
+
+    fn fit(&self, examples: &[usize], control: &Control) -> Result<Found> {
+        let (table, labels, settings) = (self.table, &self.labelling.labels, self.settings());
+        let rarest = labels.counts(examples.iter().copied()).into_iter().filter(|it| *it > 0).min();
+        let wanted =
+            SEARCHED.max(SEARCHED_OF_A_CLASS * examples.len() / rarest.unwrap_or(1) as usize);
+        let (mut structure, Chosen { choice, tuning, estimate, .. }) = if examples.len() <= wanted {
+            self.choose(table, self.labelling, examples, control)?
+        } else {
+            let rows = sample(self.labelling, examples, wanted, settings.seed);
+            let labelling = self.labelling.select(&rows);
+            self.choose(&table.select(&rows), &labelling, &labelling.examples, control)?
+        };
+        if examples.len() > wanted
+            && matches!(choice, Choice::Boosted { .. })
+            && !control.cancel.is_requested()
+        {
+            let offer = table.offer(examples, control)?;
+            let fit = Training::new(&offer, labels, examples, settings.objective, &control.cancel)
+                .fit(choice, settings);
+            if !control.cancel.is_requested() {
+                structure = conditions(&offer, fit);
+            }
+        }
+
+        let weights = class_weights(settings.objective, labels, examples);
+        let structure = Engine(table).recounted(&structure, labels, examples, &weights);
+        let model = TableModel {
+            schema: table.schema.clone(),
+            classes: self.labelling.classes.clone(),
+            structure,
+        };
+        let mut notes = Vec::from_iter(giveaway(&model, estimate.as_ref()));
+        if tuning.is_none() && !control.cancel.is_requested() {
+            notes.push(Diagnostic::warning(
+                "there are too few rows to hold any out, so nothing shows that the model is right",
+            ));
+        }
+        if let Some(Scores::Classes(scores)) = &estimate
+            && scores.accuracy <= scores.majority
+            && scores.balanced_accuracy < 1.2 / self.labelling.classes.len() as f64
+        {
+            let help = (scores.majority > 0.7 && scores.roc_area > Some(0.6)).then(|| {
+                format!(
+                    "its probabilities do rank the rows; to pick out a rare class, use `{}`",
+                    Mention::set("objective", "balanced")
+                )
+            });
+            notes.push(Diagnostic::warning("on held-out rows the model is no more accurate than guessing the commonest class").help(help));
+        }
+        Ok(Found {
+            model: Model::of_table(model, settings.bound, self.owner.0.files.clone()),
+            tuning,
+            estimate,
+            notes,
+        })
+    }
+
+    fn forecasts(&self, model: &Model, examples: &[usize], _: &Cancel) -> Result<Vec<Forecast>> {
+        Ok(Engine(self.table).forecasts(&model.structure()?.structure, examples))
+    }
+}

@@ -1,0 +1,114 @@
+//! Tables: reading one, learning from it, and running a model on it.
+
+mod builder;
+mod fitting;
+mod running;
+mod schema;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use builder::TableBuilder;
+pub use fitting::Fitting;
+pub use running::{Explained, TestedRows};
+pub use schema::SchemaInForce;
+use ulearn_tables::{Described, Schema, Sheet};
+use ulearn_task::{Diagnostics, Settings};
+
+use crate::control::Limits;
+use crate::{Fitted, Result, Session};
+
+/// Rows and columns from a CSV, TSV, Excel, Parquet or SQLite file, and what is said of them.
+///
+/// Its cells get their types when they are used: by inference and its schema for learning, and by
+/// the model's schema for predicting. It never changes, and its clones share its memory.
+///
+/// ```
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let path = folder.path().join("fruit.csv");
+/// # let rows = (0..40).map(|n| format!("{},{}\n", n % 10, if n % 10 < 4 { "yes" } else { "no" }));
+/// # std::fs::write(&path, format!("days,fresh\n{}", String::from_iter(rows))).unwrap();
+/// let table = ulearn::Table::builder().path(&path).target("fresh").build()?;
+/// let model = table.learn()?.model;
+/// assert_eq!(table.test(&model)?.measured.score(), Some(1.0));
+/// assert!(model.to_text()?.contains("days < 4"));
+/// # Ok::<(), ulearn::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Table(Arc<Loaded>);
+
+struct Loaded {
+    sheet: Sheet,
+    /// The names of the tables that came with it.
+    others: Vec<String>,
+    schema: Schema,
+    /// The name of the column to predict.
+    target: Option<String>,
+    settings: Settings,
+    stated: Vec<&'static str>,
+    /// Absolute, so that they are still known if the working directory changes.
+    files: Arc<[PathBuf]>,
+    session: Option<Session>,
+    described: OnceLock<Result<Described, Diagnostics>>,
+}
+
+impl Table {
+    /// A builder, for a table with a target, a schema or settings.
+    pub fn builder() -> TableBuilder {
+        TableBuilder::default()
+    }
+
+    /// Reads the table at one [path](TableBuilder::path).
+    pub fn load(path: impl AsRef<Path>) -> Result<Table> {
+        Table::builder().path(path).build()
+    }
+
+    /// Its name: that of its file, its sheet, or its table in a database.
+    pub fn name(&self) -> &str {
+        &self.0.sheet.name
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.0.sheet.rows()
+    }
+
+    /// The files that it was read from, with any that lay beside them as other tables.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    /// Learns the readable model that does best on held-out rows, as `ulearn learn` does with no flags.
+    pub fn learn(&self) -> Result<Fitted> {
+        self.learning().run()
+    }
+
+    /// Starts a run of learning that has options.
+    pub fn learning(&self) -> Fitting<'_> {
+        Fitting::new(self)
+    }
+
+    fn limits(&self) -> Limits {
+        Limits { session: self.0.session.clone(), ..Limits::default() }
+    }
+
+    /// The table as it is read for learning.
+    fn described(&self) -> Result<&Described> {
+        let Loaded { sheet, others, schema, target, described, .. } = &*self.0;
+        // A thread that waits for others may take up their work, so it must hold no lock meanwhile.
+        if described.get().is_none() {
+            let _ = described.set(Described::new(sheet, schema, target.as_deref(), others));
+        }
+        Ok(described.get().expect("it has just been set").as_ref().map_err(Diagnostics::clone)?)
+    }
+}
+
+impl fmt::Debug for Table {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Table")
+            .field("name", &self.name())
+            .field("rows", &self.rows())
+            .finish_non_exhaustive()
+    }
+}

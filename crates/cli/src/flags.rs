@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clap::Args;
 use ulearn::internal::MOST_THREADS;
-use ulearn::{Bound, Result, Task, TaskBuilder, Theory};
+use ulearn::{Bound, Model, Result, Task, TaskBuilder, Theory};
 use ulearn_task::Diagnostic;
 
 use crate::context::Context;
@@ -110,8 +110,17 @@ impl TaskFlags {
                 path.display()
             )));
         }
-        let overrides = self.settings().any(|(key, _)| key == "bound");
-        Ok(if overrides { theory.with_bound(task.bound()) } else { theory })
+        Ok(if self.has_bound() { theory.with_bound(task.bound()) } else { theory })
+    }
+
+    /// The same for a file that holds a model of classes or numbers. Any other gives nothing.
+    pub fn model(&self, task: &Task, path: &Path) -> Result<Option<Model>> {
+        let bounded = |it: Model| if self.has_bound() { it.with_bound(task.bound()) } else { it };
+        Ok(Model::try_load(path)?.map(bounded))
+    }
+
+    fn has_bound(&self) -> bool {
+        self.settings().any(|(key, _)| key == "bound")
     }
 }
 

@@ -7,7 +7,7 @@ use ulearn_task::Diagnostic;
 use crate::context::Context;
 use crate::flags::{self, Maybe, TaskFlags};
 use crate::layer_flags::LayerFlags;
-use crate::table_flags::{PROLOG_TASKS, refuse};
+use crate::table_flags::{PROLOG_TASKS, THEORIES, refuse};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum LearnerFlag {
@@ -72,14 +72,34 @@ impl LearnerFlags {
 
     /// The same as [`LearnerFlags::learning`] for a table, where `--tune` is what happens anyway.
     pub fn fitting<'a>(&self, table: &'a Table, context: &'a Context) -> Result<Fitting<'a>> {
+        self.applied(table.learning(), PROLOG_TASKS, context)
+    }
+
+    /// The same for a task, if it has a `dependent` argument.
+    pub fn dependent<'a>(
+        &self,
+        task: &'a Task,
+        context: &'a Context,
+    ) -> Result<Option<Fitting<'a>>> {
+        task.setting("dependent")
+            .map(|_| self.applied(task.fitting(), THEORIES, context))
+            .transpose()
+    }
+
+    fn applied<'a>(
+        &self,
+        fitting: Fitting<'a>,
+        purpose: &str,
+        context: &'a Context,
+    ) -> Result<Fitting<'a>> {
         let flags = [
             (self.learner.is_some(), "--learner"),
             (self.noisy, "--noisy"),
             (self.revise, "--revise"),
             (self.layers.layers().is_some(), "--layered"),
         ];
-        refuse(flags, PROLOG_TASKS)?;
-        Ok(table.learning().maybe(self.form(), Fitting::form).on_progress(context.watcher()))
+        refuse(flags, purpose)?;
+        Ok(fitting.maybe(self.form(), Fitting::form).on_progress(context.watcher()))
     }
 
     /// The learning that the flags ask for, with its progress shown.

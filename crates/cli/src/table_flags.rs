@@ -32,7 +32,9 @@ pub fn refuse<const N: usize>(flags: [(bool, &str); N], purpose: &str) -> Result
 
 /// What [`refuse`] says of a flag that tables cannot honour.
 pub const PROLOG_TASKS: &str = "Prolog tasks, and not for tables";
-/// The reverse.
+/// The same for a `dependent` argument.
+pub const THEORIES: &str = "theories of true and false, and not for a `dependent` class or number";
+/// The reverse of the first.
 pub const TABLES: &str = "tables, and not for Prolog tasks";
 
 impl TableFlags {

@@ -194,7 +194,7 @@ fn tuner<'a>(
     catalogue: &'a Catalogue,
     validation: &'a Validation,
     control: &'a Control,
-) -> Tuner<'a, Catalogue<'a>> {
+) -> Tuner<'a, 'a, Catalogue<'a>> {
     let settings = catalogue.problem.settings;
     let most_conditions = settings.conditions.unwrap_or(usize::MAX);
     Tuner { source: catalogue, validation, settings, most_conditions, margin: 0.0, control }

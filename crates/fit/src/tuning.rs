@@ -39,9 +39,9 @@ struct Tried {
 const LEAST_PROGRESS: f64 = 1e-4;
 
 /// The search for the choice that does best on held-out examples.
-pub struct Tuner<'a, S> {
+pub struct Tuner<'a, 's, S> {
     /// Where tests come from. Every inner fold is offered its own.
-    pub source: &'a S,
+    pub source: &'s S,
     /// The inner folds.
     pub validation: &'a Validation<'a>,
     /// The settings that are not tuned.
@@ -54,7 +54,7 @@ pub struct Tuner<'a, S> {
     pub control: &'a Control<'a>,
 }
 
-impl<'a, S: FeatureSource> Tuner<'a, S> {
+impl<'a, S: FeatureSource> Tuner<'_, 'a, S> {
     /// Tries the entries, and fits the best choice to all the `examples`, whose tests are `offer`.
     /// If time runs out, the best model that was found on the first inner fold serves instead.
     pub fn learn(

@@ -13,6 +13,8 @@ pub enum Reader {
     Pool(Option<Form>),
     /// The same for a table, which has no bottom clauses.
     Table(Option<Form>),
+    /// The same for the `dependent` argument of a Prolog task.
+    Dependent(Option<Form>),
     /// The search for a shortest program.
     Shortest,
 }
@@ -36,14 +38,27 @@ impl Reader {
                 (&[ReadBy::Boosted], advice!("`", Form = "boosted", "`"))
             }
             Reader::Table(form) => (Reader::Pool(form).parts().0, "learning from a table"),
+            Reader::Dependent(form) => {
+                (Reader::Pool(form).parts().0, "learning a class or a number")
+            }
             Reader::Shortest => (&[ReadBy::Shortest], "the shortest learner"),
         }
     }
 }
 
-/// What the forms read only in making their conditions from bottom clauses.
-const SATURATION: &[&str] =
-    &["i", "nodes", "splitvars", "clauselength", "max_body", "favour", "functional"];
+/// What the forms read only in a Prolog task.
+const OF_CLAUSES: &[&str] = &[
+    "i",
+    "nodes",
+    "splitvars",
+    "clauselength",
+    "max_body",
+    "favour",
+    "functional",
+    "dependent",
+    "classes",
+    "tree_type",
+];
 
 fn is_read_by(name: &str, readers: &[ReadBy]) -> bool {
     Setting::named(name).is_some_and(|it| readers.iter().any(|one| it.read_by.contains(one)))
@@ -70,7 +85,7 @@ pub fn unread_among<'a>(
     // Other systems' settings are reported when they are read.
     let is_unread = |name: &str| {
         Setting::named(name).is_some() && !is_read_by(name, readers)
-            || matches!(reader, Reader::Table(_)) && SATURATION.contains(&name)
+            || matches!(reader, Reader::Table(_)) && OF_CLAUSES.contains(&name)
     };
     let unread: Vec<_> = stated.filter(|(name, _)| is_unread(name)).collect();
     let names: Vec<String> = unread.iter().map(|(name, _)| format!("`{name}`")).collect();
@@ -80,8 +95,8 @@ pub fn unread_among<'a>(
             format!("{learner} does not read the settings {} and {last}", rest.join(", "))
         }
     };
-    let is_judging =
-        !matches!(reader, Reader::Table(_)) && unread.iter().any(|(name, _)| judges(name));
+    let is_judging = !matches!(reader, Reader::Table(_) | Reader::Dependent(_))
+        && unread.iter().any(|(name, _)| judges(name));
     let help = is_judging.then_some(match reader {
         Reader::Shortest => advice!(
             "`",

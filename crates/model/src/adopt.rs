@@ -4,11 +4,47 @@ use indexmap::{IndexMap, IndexSet};
 use ulearn_syntax::{Atom, Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Task, leaves, listing, map_leaves};
 
-use crate::{Theory, helper};
+use crate::{Model, Subject, Target, Theory, helper};
 
 /// The predicates that a clause's body calls.
 fn calls(clause: &Clause) -> impl Iterator<Item = Predicate> {
     clause.body.iter().flat_map(leaves).filter_map(Term::predicate)
+}
+
+impl Target {
+    /// The same with the first suffix under which no helper has a name that the task uses.
+    pub fn apart_from(&self, task: &Task) -> Target {
+        let used = task.background.predicates().chain(task.named.iter().cloned());
+        let used = Vec::from_iter(used.chain([self.predicate()]));
+        let is_free = |suffix: &String| {
+            let mut stems = used.iter().filter_map(|it| it.name.as_str().strip_suffix(suffix));
+            !stems.any(Target::is_helper)
+        };
+        let mut suffixes =
+            [String::new()].into_iter().chain((2..).map(|it: u32| format!("_v{it}")));
+        Target { suffix: suffixes.find(is_free).expect("there is no last suffix"), ..self.clone() }
+    }
+}
+
+impl Model {
+    /// The model as it is to be run over a task: if the background has the name of one of its
+    /// helpers, they all take another suffix.
+    pub fn apart_from(&self, task: &Task) -> Model {
+        let Subject::Target(old) = &self.subject else { return self.clone() };
+        let stem = |it: &Predicate| {
+            let stem = it.name.as_str().strip_suffix(&old.suffix)?;
+            (Target::is_helper(stem) && *it != old.predicate()).then(|| stem.to_owned())
+        };
+        let helpers = self.theory.predicates().into_iter().filter_map(|it| Some((stem(&it)?, it)));
+        let stems: IndexMap<Predicate, String> = helpers.map(|(stem, it)| (it, stem)).collect();
+        if !stems.keys().any(|it| task.background.is_defined(it)) {
+            return self.clone();
+        }
+        let new = old.apart_from(task);
+        let renamed = |(it, stem): (Predicate, String)| (it, Atom::new(&(stem + &new.suffix)));
+        let theory = self.theory.renamed(&stems.into_iter().map(renamed).collect());
+        Model { theory, form: self.form, subject: Subject::Target(new) }
+    }
 }
 
 impl Theory {
@@ -26,11 +62,15 @@ impl Theory {
             )));
             names.insert(old, name);
         }
+        (self.renamed(&names), notes)
+    }
+
+    fn renamed(&self, names: &IndexMap<Predicate, Atom>) -> Theory {
         let rename = |goal: &Term| {
             Some(Term::compound(names.get(&goal.predicate()?)?.clone(), goal.args().to_vec()))
         };
         let renamed = |clause: &Clause| clause.map_literals(|literal| map_leaves(literal, rename));
-        (Theory { clauses: self.clauses.iter().map(renamed).collect(), ..*self }, notes)
+        Theory { clauses: self.clauses.iter().map(renamed).collect(), ..*self }
     }
 
     /// A theory's file does not say which predicates are helpers. They are those that the theory

@@ -21,7 +21,7 @@ mod search;
 mod separate;
 mod vetting;
 
-pub use language::{DEFAULT_MAX_BODY, DEFAULT_MAX_VARS};
+pub use language::{DEFAULT_MAX_BODY, DEFAULT_MAX_VARS, inferred_modes};
 pub use pruning::{Pruning, Rule};
 use ulearn_learner::hooks::Caller;
 use ulearn_learner::{Control, LearnError, Learned, Learner, Problem, cycles, functional};

@@ -23,4 +23,4 @@ pub use schema::{Kind, Schema, Section};
 pub use sheet::{Cells, Sheet, Texts};
 pub use source::TableOffer;
 pub use table::Table;
-pub use target::Labelling;
+pub use target::{Labelling, MOST_CLASSES, are_classes};

@@ -10,7 +10,8 @@ use crate::{Cells, Kind, Schema, Sheet};
 
 /// Whole numbers with so few different values are taken for classes.
 const FEW_VALUES: usize = 10;
-const MOST_CLASSES: usize = 1000;
+/// The most classes of any model.
+pub const MOST_CLASSES: usize = 1000;
 /// Larger numbers than this would overflow when they are squared and summed.
 const LARGEST: f64 = 1e100;
 
@@ -183,7 +184,7 @@ impl Labelling {
 }
 
 /// Whether the numbers are two values, or a few whole ones that each come up more than once on the whole.
-fn are_classes(numbers: &[f64]) -> bool {
+pub fn are_classes(numbers: &[f64]) -> bool {
     let (mut values, mut present) = (Vec::new(), 0);
     for &number in numbers.iter().filter(|number| !number.is_nan()) {
         present += 1;

@@ -37,6 +37,8 @@ pub struct Hooks {
     pub commutative: IndexSet<Predicate>,
     /// Predicates named by `symmetric/1`.
     pub symmetric: IndexSet<Predicate>,
+    /// Predicates named by `model/1`, which Aleph fits in the leaves of a tree.
+    pub models: IndexSet<Predicate>,
 }
 
 impl Hooks {

@@ -16,6 +16,8 @@ use crate::{
 pub struct Learned {
     #[serde(flatten)]
     theory: Theory,
+    #[serde(flatten)]
+    shape: Shape,
     relies_on_bound: bool,
     train: Option<Score>,
     test: Option<Score>,
@@ -30,6 +32,23 @@ pub struct Learned {
     layering: Option<Layering>,
     #[serde(skip)]
     warnings: Vec<Diagnostic>,
+}
+
+/// A theory's form and its number of conditions.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Shape {
+    form: Form,
+    conditions: usize,
+}
+
+impl Shape {
+    /// A theory that was not chosen as a whole is rules, whose body literals are its conditions.
+    pub fn of(learner::Learned { fitted, theory, .. }: &learner::Learned) -> Shape {
+        match *fitted {
+            Some((form, conditions)) => Shape { form: Form::new(form), conditions },
+            None => Shape { form: Form::Rules, conditions: theory.length() - theory.clauses.len() },
+        }
+    }
 }
 
 /// What a run was given, and what it took.
@@ -58,6 +77,7 @@ pub(crate) fn as_map<S: Serializer>(
 impl Learned {
     /// Proves the task's examples with the plain resolver, as far as a stop leaves time for that.
     pub(crate) fn certified(found: learner::Learned, task: &Task, call: &Call) -> Result<Learned> {
+        let shape = Shape::of(&found);
         let learner::Learned { mut theory, mut notes, mut stop, optimal, .. } = found;
         let (inner, Call { cancel, grace, .. }) = (task.inner(), call);
         let mut check = |examples: &dyn Dataset, is_test| -> Result<Option<(Certificate, _)>> {
@@ -88,6 +108,7 @@ impl Learned {
         }
         Ok(Learned {
             relies_on_bound: theory.relies_on_bound,
+            shape,
             train,
             test: test.map(|(_, score)| score),
             clauses: certificate.as_ref().map(|it| Cover::all(&theory, it)),

@@ -9,6 +9,7 @@ use ulearn_task::Dataset;
 
 use crate::control::{Call, Interruptible, Limits, Listener, limit_options};
 use crate::learner::Adapter;
+use crate::modes::with_modes;
 use crate::recipe::Recipe;
 use crate::{Error, Folding, Layers, Learned, Learner, Progress, Result, Task, Validation};
 
@@ -119,14 +120,14 @@ impl<'a> Learning<'a> {
         self
     }
 
-    /// Chooses a whole theory of this form. It needs mode declarations.
+    /// Chooses a whole theory of this form, under the [modes in force](Task::modes).
     pub fn form(mut self, form: Form) -> Self {
         self.plan.recipe.form = Some(form.inner());
         self
     }
 
-    /// Chooses the form and the settings by cross-validation within the training examples. It
-    /// needs mode declarations.
+    /// Chooses the form and the settings by cross-validation within the training examples, under
+    /// the [modes in force](Task::modes).
     pub fn tune(mut self) -> Self {
         self.plan.recipe.tune = true;
         self
@@ -199,6 +200,10 @@ impl Plan<'_> {
         let streamed = Interruptible(own, call.cancel);
         let examples: &dyn Dataset = if own.is_streamed() { &streamed } else { own };
         let problem = Problem { examples, ..Problem::new(task.inner()) };
+        crate::dependent::refuse(&problem)?;
+        let needs_modes = self.recipe.tune || self.recipe.form.is_some();
+        let bias = needs_modes.then(|| with_modes(&problem, call.cancel)).transpose()?;
+        let problem = Problem { bias: bias.as_deref().unwrap_or(problem.bias), ..problem };
         let layers = self.layers.as_ref().map(Layers::options).transpose()?;
         let recipe = Recipe { layers, ..self.recipe.clone() };
         let learner = match self.own {

@@ -5,11 +5,13 @@
 mod check;
 mod control;
 mod cv;
+mod dependent;
 mod diagnostic;
 mod error;
 mod examine;
 mod explain;
 mod export;
+mod features;
 mod figures;
 #[doc(hidden)]
 pub mod internal;
@@ -19,6 +21,7 @@ mod learned;
 mod learner;
 mod learning;
 mod models;
+mod modes;
 mod plan;
 mod predict;
 mod prediction;
@@ -37,6 +40,7 @@ mod tuning;
 pub use check::Checked;
 pub use control::{Cancel, Stop};
 pub use cv::{Fold, Folding, Recurring, Validation};
+pub use dependent::{Completion, Completions, Forecaster};
 pub use diagnostic::{Diagnostic, Place, Severity};
 pub use error::{Error, ErrorKind, Result};
 pub use examine::{Examination, Judgement};
@@ -48,9 +52,10 @@ pub use learned::Learned;
 pub use learner::{Learner, Problem};
 pub use learning::{Algorithm, Form, Learning};
 pub use models::{
-    ClassMeasures, CrossValidated, Dialect, Fitted, FittedFold, Forecast, Forecasts, Frame,
-    Measured, Model, NumberMeasures, Value,
+    ClassMeasures, CrossValidated, Dialect, Fitted, FittedFold, Fitting, Forecast, Forecasts,
+    Frame, Measured, Model, NumberMeasures, Value,
 };
+pub use modes::{Modes, Provenance};
 pub use plan::{AverageCase, LayerPlan, PlannedLayer, SamplePlan, Samples};
 pub use predict::{Predictor, Tested};
 pub use prediction::{Outcome, Prediction, Predictions};
@@ -59,7 +64,7 @@ pub use query::{Answer, Query, Solved};
 pub use score::{Cover, Leak, RowCounts, Score};
 pub use session::{Session, SessionBuilder};
 pub use speedup::{Change, Cost, CostAtSize, FreshGoals, SpedUp, SpeedingUp};
-pub use tables::{Explained, Fitting, SchemaInForce, Table, TableBuilder, TestedRows};
+pub use tables::{Explained, SchemaInForce, Table, TableBuilder, TestedRows};
 pub use task::{Task, TaskBuilder};
 pub use term::{Clause, Term};
 pub use theory::Theory;

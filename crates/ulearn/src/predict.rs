@@ -99,24 +99,7 @@ impl<'a> Predictor<'a> {
     /// Labels the atoms in these files, one clause each, and then those given. With neither, it
     /// labels the task's examples.
     pub fn label(&self, files: &[PathBuf], atoms: &[String]) -> Result<Predictions> {
-        let task = self.task.inner();
-        self.limits.run(|call| {
-            let examples = match (files, atoms) {
-                ([], []) if task.examples.is_empty() => {
-                    let option = Mention::Examples;
-                    return Err(Error::input(format!(
-                        "there is nothing to label; {option} names a file of atoms"
-                    )));
-                }
-                ([], []) => task.examples.to_vec()?,
-                _ => task.read_examples(files)?,
-            };
-            let given = atoms
-                .iter()
-                .map(|it| Ok(task.background.read_term(&Mention::Example.to_string(), it)?.term));
-            let atoms = examples.into_iter().map(|example| Ok(example.atom)).chain(given);
-            self.labelled(atoms.collect::<Result<_>>()?, call)
-        })
+        self.limits.run(|call| self.labelled(self.task.atoms(files, atoms)?, call))
     }
 
     /// Scores the theory on the task's examples. It is an error if there are none.
@@ -209,6 +192,27 @@ impl<'a> Predictor<'a> {
             Ok(self.task.inner().background.read_term(&format!("<{noun} {number}>"), text)?.term)
         };
         (1..).zip(texts).map(read).collect()
+    }
+}
+
+impl Task {
+    /// The atoms in these files and then those given, or with neither, the task's examples.
+    pub(crate) fn atoms(&self, files: &[PathBuf], atoms: &[String]) -> Result<Vec<Term>> {
+        let task = self.inner();
+        let examples = match (files, atoms) {
+            ([], []) if task.examples.is_empty() => {
+                let option = Mention::Examples;
+                return Err(Error::input(format!(
+                    "there is nothing to label; {option} names a file of atoms"
+                )));
+            }
+            ([], []) => task.examples.to_vec()?,
+            _ => task.read_examples(files)?,
+        };
+        let given = atoms
+            .iter()
+            .map(|it| Ok(task.background.read_term(&Mention::Example.to_string(), it)?.term));
+        examples.into_iter().map(|example| Ok(example.atom)).chain(given).collect()
     }
 }
 

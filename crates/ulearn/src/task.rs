@@ -130,7 +130,10 @@ impl Task {
 
     /// A file's theory, if it can be run.
     fn theory(&self, file: &ClauseFile) -> Result<Theory> {
-        let theory = model::Theory::read(file, self.inner())?;
+        let theory = match model::Model::read(file)? {
+            Some(model) => model.apart_from(self.inner()).theory,
+            None => model::Theory::read(file, self.inner())?,
+        };
         theory.over(&self.inner().background)?;
         Ok(Theory::new(theory, self))
     }

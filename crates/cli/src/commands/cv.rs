@@ -9,7 +9,7 @@ use crate::flags::{Maybe, TaskFlags};
 use crate::learner_flags::LearnerFlags;
 use crate::output;
 use crate::report::{self, ReportFlag, cv_page};
-use crate::table_flags::TableFlags;
+use crate::table_flags::{THEORIES, TableFlags, refuse};
 use crate::text::counted;
 use crate::text::scores::{confusion, measures_table, percent, roc_line, shortfall};
 use crate::text::tuning::choices_table;
@@ -62,6 +62,13 @@ impl Cv {
         // A folder of folds may hold all the examples, and then their absence is no mistake.
         if task.has_examples() || !is_folder {
             context.warn_of(&task.check_quickly()?);
+        }
+        if let Some(fitting) = self.learner.dependent(task, context)? {
+            refuse([(report.is_some(), "--report")], THEORIES)?;
+            let validated = fitting.cross_validate(&folding)?;
+            context.warn_of(&validated.warnings);
+            context.show(&validated, crate::text::models::folds)?;
+            return Ok(Exit::after_search(validated.stop, true));
         }
         let validation = self.learner.learning(task, context)?.cross_validate(&folding)?;
         context.warn_of(&validation.warnings);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn::{Error, Result, Stop};
+use ulearn::{Error, Fitting, Frame, Model, Result, Stop, Task};
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -16,7 +16,8 @@ use crate::table_flags::{TableFlags, refuse};
 #[derive(Args)]
 #[command(after_help = "Examples:
   ulearn features examples/churn/customers.csv --target churned -o features.csv
-  ulearn features examples/churn/new.csv --model model.pl -o features.parquet")]
+  ulearn features examples/churn/new.csv --model model.pl -o features.parquet
+  ulearn features examples/trains --form scorecard")]
 pub struct Features {
     /// Write to this CSV or Parquet file rather than to standard output
     #[arg(long, short, value_name = "FILE")]
@@ -32,34 +33,60 @@ pub struct Features {
     learner: LearnerFlags,
 }
 
+/// Fails unless learning ran to its end.
+fn finished(stop: Stop) -> Result<()> {
+    let stopped = || Error::input("learning was stopped, so no features are written");
+    (stop == Stop::Complete).then_some(()).ok_or_else(stopped)
+}
+
+fn fit(fitting: Fitting, context: &Context) -> Result<Model> {
+    let fitted = fitting.run()?;
+    context.warn_of(&fitted.warnings);
+    finished(fitted.stop).map(|()| fitted.model)
+}
+
 impl Features {
+    fn of_task(&self, task: &Task, context: &Context) -> Result<Frame> {
+        match &self.model {
+            Some(path) => match self.task.model(task, path)? {
+                Some(model) => task.model_features(&model),
+                None => task.features(&self.task.theory(task, path, context)?),
+            },
+            None if let Some(fitting) = self.learner.dependent(task, context)? => {
+                task.model_features(&fit(fitting, context)?)
+            }
+            None => {
+                let learned = self.learner.learning(task, context)?.run()?;
+                context.warn_of(learned.warnings());
+                finished(learned.stop()).and_then(|()| task.features(learned.theory()))
+            }
+        }
+    }
+
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let no_table = || Error::input("`features` needs a table");
         let (model, table) = match &self.model {
             Some(path) => {
                 refuse(
                     [(self.learner.has_form(), "--form")],
                     "learning, and `--model` has its own",
                 )?;
-                let (model, table) =
-                    self.table.with_model(path, &self.task, context)?.ok_or_else(no_table)?;
-                (Some(model), table)
+                self.table.with_model(path, &self.task, context)?.unzip()
             }
-            None => (None, self.table.load(&self.task, context)?.ok_or_else(no_table)?),
+            None => (None, self.table.load(&self.task, context)?),
         };
-        let file = FrameFile::new(&self.output, table.files().iter().chain(&self.model))?;
-        let model = match model {
-            Some(model) => model,
+        let file =
+            |inputs: &[PathBuf]| FrameFile::new(&self.output, inputs.iter().chain(&self.model));
+        let (file, frame) = match table {
+            Some(table) => {
+                let file = file(table.files())?;
+                let learn = || fit(self.learner.fitting(table, context)?, context);
+                (file, table.features(&model.map_or_else(learn, Ok)?)?)
+            }
             None => {
-                let fitted = self.learner.fitting(table, context)?.run()?;
-                context.warn_of(&fitted.warnings);
-                if fitted.stop != Stop::Complete {
-                    return Err(Error::input("learning was stopped, so no features are written"));
-                }
-                fitted.model
+                let task = self.learner.load(&self.task, context)?;
+                (file(task.files())?, self.of_task(task, context)?)
             }
         };
-        let frame = table.features(&model)?;
         file.deliver(&frame, &frame, context)?;
         Ok(Exit::Done)
     }

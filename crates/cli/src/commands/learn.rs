@@ -12,7 +12,7 @@ use crate::flags::TaskFlags;
 use crate::learner_flags::LearnerFlags;
 use crate::output::{OutputFile, two_files};
 use crate::report::{self, ReportFlag, learn_page};
-use crate::table_flags::TableFlags;
+use crate::table_flags::{THEORIES, TableFlags, refuse};
 use crate::text::learned::{comments, size, totals};
 
 /// Learn a theory from examples and background knowledge, or a model from a table
@@ -60,6 +60,20 @@ impl Learn {
         let task = self.learner.load(&self.task, context)?;
         let [file, report] = two_files([&self.output, &self.report.report], task.files())?;
         context.warn_of(&task.check_quickly()?);
+        if let Some(fitting) = self.learner.dependent(task, context)? {
+            refuse([(report.is_some(), "--report")], THEORIES)?;
+            let fitted = fitting.run()?;
+            context.warn_of(&fitted.warnings);
+            context.deliver(&fitted, &fitted.to_file(), file.as_ref())?;
+            if let Some(file) = file {
+                context.inform(format_args!(
+                    "Wrote {}. {}",
+                    file.path().display(),
+                    fitted.summary()
+                ));
+            }
+            return Ok(Exit::after_search(fitted.stop, true));
+        }
         let learned = self.learner.learning(task, context)?.run()?;
         context.warn_of(learned.warnings());
         // Whatever becomes of the report, the theory is delivered.

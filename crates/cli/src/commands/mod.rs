@@ -7,6 +7,7 @@ mod explain;
 mod export;
 mod features;
 mod learn;
+mod modes;
 mod plan;
 mod predict;
 mod query;
@@ -32,6 +33,7 @@ pub enum Command {
     Export(export::Export),
     Features(features::Features),
     Schema(schema::Schema),
+    Modes(modes::Modes),
     Query(query::Query),
     Speedup(speedup::Speedup),
     Enumerate(enumerate::Enumerate),
@@ -53,6 +55,7 @@ impl Command {
             Command::Export(command) => command.run(context),
             Command::Features(command) => command.run(context),
             Command::Schema(command) => command.run(context),
+            Command::Modes(command) => command.run(context),
             Command::Query(command) => command.run(context),
             Command::Speedup(command) => command.run(context),
             Command::Enumerate(command) => command.run(context),

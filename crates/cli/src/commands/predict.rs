@@ -55,6 +55,13 @@ impl Predict {
         }
         refuse([(self.output.is_some(), "--output")], TABLES)?;
         let task = self.task.load(context)?;
+        if let Some(model) = self.task.model(task, &self.theory)? {
+            let completed = task.forecaster(&model).complete(&self.examples, &self.example)?;
+            context.warn_of(&completed.warnings);
+            context.show(&completed, |_| &completed)?;
+            let is_whole = completed.predictions.iter().all(|it| it.fault.is_none());
+            return Ok(if is_whole { Exit::Done } else { Exit::Undecided });
+        }
         let theory = self.task.theory(task, &self.theory, context)?;
         let predictor = task.predictor(&theory).when(self.all, Predictor::all_answers);
         let labelled = predictor.label(&self.examples, &self.example)?;

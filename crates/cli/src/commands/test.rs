@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use ulearn::{Predictor, Result, Tested};
+use ulearn::{Forecaster, Predictor, Result, Tested, TestedRows};
 
 use crate::context::Context;
 use crate::exit::Exit;
@@ -30,14 +30,19 @@ pub struct Test {
 
 impl Test {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        if let Some((model, table)) = self.table.with_model(&self.theory, &self.task, context)? {
-            refuse([(self.held_out, "--held-out")], PROLOG_TASKS)?;
-            let tested = table.test(&model)?;
+        let show = |tested: TestedRows| {
             context.warn_of(&tested.warnings);
             context.show(&tested, |tested| crate::text::models::measures(&tested.measured))?;
-            return Ok(Exit::Done);
+            Ok(Exit::Done)
+        };
+        if let Some((model, table)) = self.table.with_model(&self.theory, &self.task, context)? {
+            refuse([(self.held_out, "--held-out")], PROLOG_TASKS)?;
+            return show(table.test(&model)?);
         }
         let task = self.task.load(context)?;
+        if let Some(model) = self.task.model(task, &self.theory)? {
+            return show(task.forecaster(&model).when(self.held_out, Forecaster::held_out).test()?);
+        }
         let theory = self.task.theory(task, &self.theory, context)?;
         let tested =
             task.predictor(&theory).when(self.held_out, Predictor::held_out).test_fully()?;

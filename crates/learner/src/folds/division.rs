@@ -108,6 +108,11 @@ impl Folds {
         &self.numbers
     }
 
+    /// Each example's fold.
+    pub fn into_numbers(self) -> Vec<u32> {
+        self.of_example
+    }
+
     /// The indices of the examples in this fold.
     pub fn held_out(&self, fold: u32) -> Vec<usize> {
         (0..self.of_example.len()).filter(|&index| self.of_example[index] == fold).collect()

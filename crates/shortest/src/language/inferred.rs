@@ -101,7 +101,12 @@ impl Types {
     }
 }
 
-pub(super) fn from_task(problem: &Problem, examples: &[Example], cancel: &Cancel) -> Declared {
+/// The language, and some terms of each of its types.
+pub(super) fn from_task(
+    problem: &Problem,
+    examples: &[Example],
+    cancel: &Cancel,
+) -> (Declared, IndexMap<Kind, Vec<Term>>) {
     let program = problem.background;
     let positives = examples.iter().filter(|example| example.positive);
     let targets: IndexSet<Predicate> = positives.filter_map(|e| e.atom.predicate()).collect();
@@ -132,7 +137,7 @@ pub(super) fn from_task(problem: &Problem, examples: &[Example], cancel: &Cancel
             declared.heads.push(Scheme::plain(target, prober.types.of_places(target), None));
         }
     }
-    declared
+    (declared, prober.samples)
 }
 
 struct Prober<'a> {

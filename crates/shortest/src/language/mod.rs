@@ -3,6 +3,7 @@
 mod constants;
 mod declared;
 mod inferred;
+mod modes;
 mod shapes;
 
 use indexmap::IndexSet;
@@ -11,6 +12,7 @@ use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate, Term};
 use ulearn_task::{Diagnostic, Example};
 
+pub use self::modes::inferred_modes;
 use super::{Pruning, Rule};
 use crate::bodies::{Head, Kind, Limits, Literal, MAX_ARITY, VarSet, Vocabulary};
 
@@ -103,7 +105,7 @@ impl Language {
             None if bias.has_modes() => {
                 (Source::Modes, declared::from_modes(problem, examples, max_vars, cancel))
             }
-            None => (Source::Task, inferred::from_task(problem, examples, cancel)),
+            None => (Source::Task, inferred::from_task(problem, examples, cancel).0),
         };
         let predicates: IndexSet<Predicate> =
             declared.heads.iter().map(Scheme::predicate).collect();

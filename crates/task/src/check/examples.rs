@@ -136,7 +136,10 @@ impl Checker<'_> {
             };
             self.found
                 .push(Diagnostic::warning("there are no positive examples").at(place).help(help));
-        } else if census.negatives == 0 && self.task.settings.evalfn != EvalFn::PosOnly {
+        } else if census.negatives == 0
+            && self.task.settings.evalfn != EvalFn::PosOnly
+            && self.task.settings.dependent.is_none()
+        {
             let message =
                 "there are no negative examples, so nothing counts against the most general clause";
             let help = advice!(

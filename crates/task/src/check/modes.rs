@@ -240,6 +240,7 @@ impl Checker<'_> {
         let promised = bias
             .heads
             .iter()
+            .filter(|_| self.task.settings.dependent.is_none())
             .flat_map(|mode| mode.kinds(Role::Output).map(move |kind| (kind, mode, true)));
         let mut lacking: Vec<_> =
             wanted.chain(promised).filter(|(kind, ..)| !reached.contains(kind)).collect();

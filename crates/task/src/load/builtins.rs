@@ -25,6 +25,7 @@ pub(super) enum Action {
     Hook,
     Set,
     Strategy,
+    Tree,
     Operator,
     Flag,
     Encoding,
@@ -64,6 +65,7 @@ const ACTIONS: &[(&str, usize, usize, Action)] = {
         ("commutative", 1, 1, Hook),
         ("commutatives", 1, 1, Hook),
         ("symmetric", 1, 1, Hook),
+        ("model", 1, 1, Hook),
         ("set", 1, 2, Set),
         ("aleph_set", 2, 2, Set),
         ("noset", 1, 1, Set),
@@ -73,6 +75,7 @@ const ACTIONS: &[(&str, usize, usize, Action)] = {
         ("induce", 0, 1, Strategy),
         ("induce_cover", 0, 1, Strategy),
         ("induce_max", 0, 1, Strategy),
+        ("induce_tree", 0, 1, Tree),
         ("op", 3, 3, Operator),
         ("set_prolog_flag", 2, 2, Flag),
         ("create_prolog_flag", 3, 3, Flag),
@@ -119,8 +122,6 @@ const ACTIONS: &[(&str, usize, usize, Action)] = {
         ("write_rules", 0, 1, Ignore),
         // It counts only with the setting `abduce`, which is refused.
         ("abducible", 1, 1, Ignore),
-        ("model", 1, 1, Refuse("tree learning")),
-        ("induce_tree", 0, 1, Refuse("tree learning")),
         ("induce_theory", 0, 1, Refuse("search over whole theories")),
         ("induce_features", 0, 1, Refuse("feature construction")),
         ("induce_constraints", 0, 1, Refuse("constraint learning")),
@@ -241,6 +242,8 @@ impl Reading {
             Action::Hook => self.declared.hook(name, &args[0])?,
             Action::Set => self.set_goal(name, args, place)?,
             Action::Strategy => self.state("strategy", Term::atom(name), place),
+            Action::Tree if self.stated("tree_type").is_some() => {}
+            Action::Tree => self.state("tree_type", Term::atom("classification"), place),
             Action::Operator => self.define_operator(args)?,
             Action::Flag => self.set_flag(&args[0], &args[1])?,
             Action::Encoding => {

@@ -88,6 +88,7 @@ impl Declared {
         let named = match name {
             "lazy_evaluate" => &mut hooks.lazy,
             "positive_only" => &mut hooks.positive_only,
+            "model" => &mut hooks.models,
             "symmetric" => &mut hooks.symmetric,
             _ => &mut hooks.commutative,
         };

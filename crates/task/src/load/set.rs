@@ -171,6 +171,10 @@ impl Reading {
             // The task's own refinements need no bottom clause.
             declared.lacking.retain(|_, lack| !lack.names.contains("construct_bottom"));
         }
+        if declared.settings.dependent.is_some() {
+            // A condition may have as many literals as a body, so it always looks ahead.
+            declared.lacking.retain(|_, lack| !lack.names.contains("lookahead"));
+        }
         if declared.limits_a_share && !declared.bias.stated.contains_key("noise") {
             declared.settings.noise = usize::MAX;
         }

@@ -21,6 +21,8 @@ pub(crate) enum Treatment {
 use Treatment::{Alias, BodyLength, Harmless, Loader, Unsupported};
 
 const OFF: Option<&str> = Some("false");
+const ALEPH_TREES: &str =
+    "Aleph's way to grow a tree; here validation chooses its size, unless `leaves` does";
 
 /// Names that share a treatment.
 pub(crate) const FOREIGN: &[(&[&str], Treatment)] = &[
@@ -116,10 +118,7 @@ pub(crate) const FOREIGN: &[(&[&str], Treatment)] = &[
         Unsupported("randomised search", None),
     ),
     (&["clauses"], Unsupported("search over whole theories", None)),
-    (
-        &["tree_type", "classes", "dependent", "mingain", "prune_tree", "confidence"],
-        Unsupported("tree learning", None),
-    ),
+    (&["mingain", "prune_tree", "confidence"], Unsupported(ALEPH_TREES, OFF)),
     (&["good", "goodfile", "check_good"], Unsupported("a store of good clauses", OFF)),
     (&["max_features", "feature_construction"], Unsupported("feature construction", None)),
     (&["pos_fraction"], Unsupported("association rules", None)),
@@ -149,7 +148,7 @@ pub(crate) const FOREIGN_VALUES: &[(&str, &[&str], &str)] = &[
     ("search", &["ic"], "constraint learning"),
     ("search", &["false"], "bottom clauses as answers"),
     ("evalfn", &["pbayes"], "the pseudo-Bayes score"),
-    ("evalfn", &["entropy", "gini", "sd", "mse"], "tree learning"),
+    ("evalfn", &["entropy", "gini", "sd", "mse"], ALEPH_TREES),
     ("refine", &["auto", "scs"], "refinement without a bottom clause"),
 ];
 

@@ -1,6 +1,7 @@
 //! The one definition of each setting. `docs/reference/settings.md` is generated from it.
 
 use ulearn_resolver::Bound;
+use ulearn_syntax::Term;
 
 use super::ReadBy::{Boosted, Covering, Judge, Rules, Scorecard, Shortest, Tree};
 use super::value::{ANY, FRACTION, FROM_ONE, FROM_ZERO, Kind, Range, SettingValue, choice};
@@ -85,6 +86,20 @@ choice! {
         Cheap = "cheap",
         /// Both kinds.
         Both = "both",
+    }
+}
+
+choice! {
+    /// What Aleph's `induce_tree` is to predict.
+    TreeType {
+        /// A class.
+        Classification = "classification",
+        /// The same, since every model of classes has probabilities.
+        ClassProbability = "class_probability",
+        /// A number.
+        Regression = "regression",
+        /// A number too, though Aleph fits a model in each leaf.
+        Model = "model",
     }
 }
 
@@ -189,8 +204,16 @@ settings! {
     leaves: Option<usize> = None, Range(2.0, 10_000.0), &[Tree, Boosted];
     /// How many times a tree is added for each score. Without it, validation chooses or there are 100.
     rounds: Option<usize> = None, Range(1.0, 100_000.0), &[Boosted];
-    /// The most conditions in a model that validation may choose. Without it, a table's model has up to 100, or 10 for each class if that is more.
+    /// The most conditions in a model that validation may choose. Without it, a model of a table or of a `dependent` argument has up to 100, or 10 for each class if that is more.
     conditions: Option<usize> = None, FROM_ONE, &[Rules, Scorecard, Tree];
     /// The folds into which validation divides the training examples. Tables have 5 unless this is set.
     innerfolds: usize = 10, Range(2.0, 100.0), ReadBy::ALL;
+
+    // Classes and numbers.
+    /// The argument of the head, from 1, that holds the [class or number](../guides/tuning.md#classes-and-numbers) to predict.
+    dependent: Option<usize> = None, FROM_ONE, &[Rules, Scorecard, Tree, Boosted];
+    /// The values of the `dependent` argument. Of two, the second counts as positive.
+    classes: Option<Vec<Term>> = None, ANY, &[Rules, Scorecard, Tree, Boosted];
+    /// Whether that argument holds classes or, under `regression` and `model`, numbers. It also makes the form a tree, unless another is asked for.
+    tree_type: Option<TreeType> = None, ANY, &[Rules, Scorecard, Tree, Boosted];
 }

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use ulearn_resolver::Bound;
+use ulearn_syntax::{Operators, Term, read_term};
 
 /// A setting's value, whatever its type.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
@@ -16,7 +17,7 @@ pub enum SettingValue {
     Count(u64),
     /// A finite number.
     Number(f64),
-    /// One of a few names, or a bound.
+    /// One of a few names, a bound or a list.
     Text(String),
 }
 
@@ -124,6 +125,22 @@ impl Kind for Bound {
 
     fn value(&self) -> SettingValue {
         SettingValue::Text(self.to_string())
+    }
+}
+
+impl Kind for Vec<Term> {
+    fn parse(text: &str, _: Range) -> Option<Self> {
+        let list = read_term(text, Operators::standard()).ok()?.term;
+        let items = indexmap::IndexSet::<&Term>::from_iter(list.list_items()?);
+        (items.len() > 1 && list.is_ground()).then(|| items.into_iter().cloned().collect())
+    }
+
+    fn expected(_: Range) -> String {
+        "a list of two or more constants".to_owned()
+    }
+
+    fn value(&self) -> SettingValue {
+        SettingValue::Text(Term::list(self.iter().cloned()).to_string())
     }
 }
 

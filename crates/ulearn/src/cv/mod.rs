@@ -16,7 +16,7 @@ use ulearn_resolver::Program;
 use ulearn_task::{Example, Mention};
 
 use crate::control::Call;
-use crate::learned::Record;
+use crate::learned::{Record, Shape};
 use crate::{Diagnostic, Error, Layering, Leak, Result, Score, Stop, Task, Theory, Tuning};
 
 pub(crate) const DEFAULT_FOLDS: usize = 10;
@@ -105,6 +105,16 @@ impl Folding {
         }
     }
 
+    /// The examples and the fold of each, if a folder or the examples' own labels give that.
+    pub(crate) fn given(&self, task: &Task) -> Result<Option<(Vec<Example>, Vec<u32>)>> {
+        let is_given = match self.division {
+            Some(ref division) => matches!(division, Division::Folder(_)),
+            None => task.inner().examples.fold_labels()?.is_some(),
+        };
+        let divided = is_given.then(|| self.divide(&Problem::new(task.inner()), task));
+        Ok(divided.transpose()?.map(|(examples, folds)| (examples, folds.into_numbers())))
+    }
+
     fn divide(&self, problem: &Problem, task: &Task) -> Result<(Vec<Example>, Folds)> {
         if let Some(Division::Folder(folder)) = &self.division {
             if task.has_example_files() {
@@ -167,6 +177,8 @@ pub struct Fold {
     /// Exactly what the learner gives on the other folds' examples.
     #[serde(flatten)]
     pub theory: Theory,
+    #[serde(flatten)]
+    shape: Shape,
     /// Why that learning ended.
     pub stop: Stop,
     /// The ROC area, if the theory is a scorecard and the fold has both labels.

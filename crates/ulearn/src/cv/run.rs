@@ -13,7 +13,7 @@ use super::clock::share;
 use super::{Fold, Folds, HeldOut, Validation};
 use crate::control::Call;
 use crate::figures::{Figures, given};
-use crate::learned::Record;
+use crate::learned::{Record, Shape};
 use crate::{Error, Layering, Progress, Result, Score, Task, Tuning};
 
 /// The most positions of training examples held at once. Leave-one-out would need their square.
@@ -150,6 +150,7 @@ impl Run<'_> {
                 number,
                 test: Score::new(&figures, Vec::new()),
                 roc_area: roc_area(&background, theory, &examples, grace)?,
+                shape: Shape::of(&learned),
                 theory: crate::Theory::new(learned.theory, task),
                 stop: learned.stop.into(),
                 tuning: learned.tuning.map(|tuning| Tuning::new(&tuning, call)),

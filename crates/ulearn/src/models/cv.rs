@@ -17,7 +17,7 @@ use super::{Found, Labelled};
 use crate::control::Call;
 use crate::cv::{DEFAULT_FOLDS, Division, until};
 use crate::learned::Record;
-use crate::{Diagnostic, Error, Folding, Measured, Model, Result, Stop, Tuning};
+use crate::{Diagnostic, Error, Folding, Measured, Model, Progress, Result, Stop, Tuning};
 
 /// The result of cross-validating a model of classes or numbers.
 #[derive(Clone, Debug, Serialize)]
@@ -87,6 +87,7 @@ fn listed(source: &dyn Labelled, path: &Path, call: &Call) -> Result<(Vec<usize>
 fn divide(source: &dyn Labelled, folding: &Folding, call: &Call) -> Result<(Vec<usize>, Folds)> {
     let labelling = source.labelling();
     let (examples, given) = match &folding.division {
+        _ if let Some(folds) = source.folds() => (labelling.examples.clone(), Some(folds.to_vec())),
         Some(Division::Folder(path)) => listed(source, path, call).map(|it| (it.0, Some(it.1)))?,
         _ => (labelling.examples.clone(), None),
     };
@@ -120,6 +121,7 @@ pub(crate) fn cross_validate(
     mut notes: Vec<task::Diagnostic>,
     call: &Call,
 ) -> Result<CrossValidated> {
+    call.report(Progress::Work { done: 0, total: 1, unit: "folds" });
     let (examples, folds) = divide(source, folding, call)?;
     let (chosen, labelling, done) =
         (folding.chosen(&folds)?, source.labelling(), AtomicU64::new(0));

@@ -21,6 +21,9 @@ pub struct Fitted {
     /// How its form and size did on examples that were held out while they were chosen. Being the
     /// best of many, that is a little optimistic.
     pub estimate: Option<Measured>,
+    /// How it does on the examples that a task's setting `test_pos` names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<Measured>,
     /// For how many training examples the plain resolver has proved the same label.
     pub certified: usize,
     /// Why learning ended. If it was stopped, the model is the best so far.
@@ -52,6 +55,7 @@ impl Fitted {
                 &labelling.classes,
             ),
             estimate: found.estimate.map(|scores| Measured::new(scores, &labelling.classes)),
+            test: None,
             model: found.model,
             certified,
             stop: call.cancel.stop().into(),
@@ -72,6 +76,7 @@ impl Fitted {
         let mut lines = vec![format!("{conditions}, from {}.", counted(examples, "example"))];
         lines.extend(self.estimate.iter().map(|estimate| format!("Held out: {estimate}.")));
         lines.push(format!("Training: {}.", self.train));
+        lines.extend(self.test.iter().map(|test| format!("Test: {test}.")));
         let chosen = self.tuning.iter().filter(|tuning| tuning.trials.len() > 1);
         lines.extend(chosen.map(|tuning| format!("Validation chose {}", tuning.chosen.options)));
         lines.extend(match self.stop {

@@ -1,18 +1,24 @@
 //! Models that give each example one class or number: fitting, testing and cross-validating them,
 //! whatever the examples come from.
 
+mod choosing;
 mod cv;
 mod fitted;
+mod fitting;
 mod forecasts;
 mod measured;
 mod model;
 
+pub(crate) use choosing::{choose, doubt, entries};
 pub(crate) use cv::cross_validate;
 pub use cv::{CrossValidated, FittedFold};
 pub use fitted::Fitted;
+pub use fitting::Fitting;
+pub(crate) use fitting::Source;
 pub(crate) use forecasts::plain;
 pub use forecasts::{Forecast, Forecasts, Frame, Value};
 pub use measured::{ClassMeasures, Measured, NumberMeasures};
+pub(crate) use model::class_name;
 pub use model::{Dialect, Model};
 use ulearn_learner::{Control, Tuning};
 use ulearn_model::{self as inner, Scores};
@@ -30,6 +36,11 @@ pub(crate) trait Labelled: Sync {
 
     /// For each of `examples`, the position among them of its first copy.
     fn copies(&self, examples: &[usize]) -> Vec<usize>;
+
+    /// The fold of each example, if the examples came in folds.
+    fn folds(&self) -> Option<&[u32]> {
+        None
+    }
 
     /// A model of `examples`, which are in rising order.
     fn fit(&self, examples: &[usize], control: &Control) -> Result<Found>;

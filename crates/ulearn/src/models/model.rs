@@ -65,8 +65,7 @@ impl Model {
             Subject::Table(schema) => TableModel::read(inner.form, schema, &inner.theory.clauses),
             Subject::Target(_) => None,
         };
-        let text = |class| inner::category_text(class).unwrap_or_else(|| class.to_string());
-        let classes = inner.classes().iter().map(text).collect();
+        let classes = inner.classes().iter().map(class_name).collect();
         let conditions = structure.as_ref().map(TableModel::size).or(conditions);
         Model(Arc::new(Parts { inner, structure, classes, conditions, inputs }))
     }
@@ -209,6 +208,11 @@ impl Model {
             Diagnostic::error(message).help(help.to_owned()).into()
         })
     }
+}
+
+/// A class as users see it: an atom has no quotes.
+pub(crate) fn class_name(class: &ulearn_syntax::Term) -> String {
+    inner::category_text(class).unwrap_or_else(|| class.to_string())
 }
 
 fn no_model(name: &str) -> Error {

@@ -1,11 +1,7 @@
 //! Learning from a table.
 
-use std::fmt;
-
 use ulearn_features::FeatureSource;
-use ulearn_fit::{
-    Entry, Fitted as Chosen, Training, Tuner, Validation, as_set, class_weights, flattened,
-};
+use ulearn_fit::{Entry, Fitted as Chosen, Training, class_weights, flattened};
 use ulearn_learner::folds::deal;
 use ulearn_learner::unread::{Reader, unread_among};
 use ulearn_learner::{Choice, Control};
@@ -16,18 +12,14 @@ use ulearn_syntax::Cancel;
 use ulearn_tables::{self as tables, Engine, Labelling, TableOffer};
 use ulearn_task::{Diagnostic, Mention, Settings, listing};
 
-use crate::control::{Call, Limits, Listener, limit_options};
-use crate::models::{Found, Labelled, cross_validate};
-use crate::{Bound, CrossValidated, Error, Fitted, Folding, Form, Model, Progress, Result, Table};
+use crate::control::Call;
+use crate::models::{Found, Labelled, choose, cross_validate, doubt, entries};
+use crate::{Bound, CrossValidated, Error, Fitted, Folding, Model, Progress, Result, Table};
 
 /// The form and size are chosen, and a readable model's conditions found, on about this many rows,
 const SEARCHED: usize = 50_000;
 /// or on more if that is needed to have this many of each class.
 const SEARCHED_OF_A_CLASS: usize = 500;
-/// The most conditions in a model that validation may choose, and that for each class if it is more.
-const CONDITIONS: (usize, usize) = (100, 10);
-/// A longer model must be better by this many standard errors.
-const MARGIN: f64 = 0.25;
 /// The plain resolver proves every row of a table up to the first size, and the second of a larger.
 const CERTIFIED: (usize, usize) = (10_000, 500);
 /// The bound leaves this many times the steps of the longest proof.
@@ -35,71 +27,27 @@ const HEADROOM: u64 = 20;
 /// A held-out score from one column that is at least this is suspect.
 const GIVEAWAY: f64 = 0.99;
 
-/// Gathers the options of one run of learning from a table. [`Table::learning`] gives one.
-#[must_use = "nothing is learned until `run` is called"]
-pub struct Fitting<'a> {
-    table: &'a Table,
-    form: Option<inner::Form>,
-    limits: Limits,
-    listener: Listener<'a>,
-}
-
-impl<'a> Fitting<'a> {
-    pub(super) fn new(table: &'a Table) -> Self {
-        Fitting { table, form: None, limits: table.limits(), listener: Listener::default() }
-    }
-
-    /// Keeps to one form. Otherwise validation chooses among rules, a scorecard and a tree. It also
-    /// chooses the size, unless the form's setting (`literalcost`, `items`, `leaves` or `rounds`) does.
-    pub fn form(self, form: Form) -> Self {
-        Fitting { form: Some(form.inner()), ..self }
-    }
-
-    /// Calls `callback` with each report of progress, on the thread that calls [`run`](Self::run).
-    pub fn on_progress(self, callback: impl FnMut(Progress) + Send + 'a) -> Self {
-        Fitting { listener: Listener(Some(Box::new(callback))), ..self }
-    }
-
-    limit_options!("The best model so far is then given.");
-
+impl Table {
     /// Learns, and holds the result to the plain resolver.
-    ///
-    /// # Errors
-    ///
-    /// Fails if there is no target, or if a column cannot be read or is ambiguous.
-    pub fn run(self) -> Result<Fitted> {
-        let Fitting { table, form, limits, listener } = self;
-        limits.watch(listener, |call| {
-            let (rows, mut notes) = Rows::new(table, form, call)?;
-            let examples = &rows.labelling.examples;
-            let mut found = rows.fit(examples, &call.control())?;
-            call.report(Progress::Checking);
-            let forecasts = rows.forecasts(&found.model, examples, call.grace)?;
-            let certified = rows.certify(&mut found.model, &forecasts, call.grace)?;
-            notes.append(&mut found.notes);
-            Ok(Fitted::new(&rows, Found { notes, ..found }, &forecasts, certified, call))
-        })
+    pub(crate) fn fit(&self, form: Option<inner::Form>, call: &Call) -> Result<Fitted> {
+        let (rows, mut notes) = Rows::new(self, form, call)?;
+        let examples = &rows.labelling.examples;
+        let mut found = rows.fit(examples, &call.control())?;
+        call.report(Progress::Checking);
+        let forecasts = rows.forecasts(&found.model, examples, call.grace)?;
+        let certified = rows.certify(&mut found.model, &forecasts, call.grace)?;
+        notes.append(&mut found.notes);
+        Ok(Fitted::new(&rows, Found { notes, ..found }, &forecasts, certified, call))
     }
 
-    /// Estimates the score on unseen rows: learns without each fold, and tests on it.
-    /// [`Folding::folder`] takes a CSV file with the columns `row`, from 1, and `fold`.
-    ///
-    /// # Errors
-    ///
-    /// Fails as [`run`](Self::run) does, or if the rows cannot be divided as asked.
-    pub fn cross_validate(self, folding: &Folding) -> Result<CrossValidated> {
-        let Fitting { table, form, limits, listener } = self;
-        limits.watch(listener, |call| {
-            let (rows, notes) = Rows::new(table, form, call)?;
-            call.report(Progress::Work { done: 0, total: 1, unit: "folds" });
-            cross_validate(&rows, folding, notes, call)
-        })
-    }
-}
-
-impl fmt::Debug for Fitting<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Fitting").field("table", self.table).finish_non_exhaustive()
+    pub(crate) fn validate(
+        &self,
+        form: Option<inner::Form>,
+        folding: &Folding,
+        call: &Call,
+    ) -> Result<CrossValidated> {
+        let (rows, notes) = Rows::new(self, form, call)?;
+        cross_validate(&rows, folding, notes, call)
     }
 }
 
@@ -165,15 +113,7 @@ impl<'a> Rows<'a> {
             loaded.stated.iter().map(|name| (*name, None)),
             Reader::Table(form),
         ));
-        let entry = |form: inner::Form| {
-            let choice = as_set(form, &loaded.settings);
-            match loaded.stated.contains(&choice.settings()[0].0) {
-                true => Entry::Fixed(choice),
-                false => Entry::Open(form),
-            }
-        };
-        let entries =
-            form.map_or(inner::Form::READABLE.map(entry).into(), |form| vec![entry(form)]);
+        let entries = entries(form, &loaded.settings, |name| loaded.stated.contains(&name));
         Ok((Rows { owner, table: &described.table, labelling, entries }, notes))
     }
 
@@ -185,35 +125,9 @@ impl<'a> Rows<'a> {
         examples: &[usize],
         control: &Control,
     ) -> Result<(Structure<Conditions>, Chosen<()>)> {
-        let (settings, labels) = (self.settings(), &labelling.labels);
-        let (copies, offer) = (table.copies(examples), table.offer(examples, control)?);
-        let Some(validation) =
-            Validation::new(labels, (examples, &copies), settings.innerfolds, settings)
-        else {
-            let choice = match self.entries[..] {
-                [Entry::Fixed(choice)] => choice,
-                [Entry::Open(form)] => as_set(form, settings),
-                _ => Choice::Tree { leaves: labelling.classes.len().max(2) },
-            };
-            let fit = Training::new(&offer, labels, examples, settings.objective, &control.cancel)
-                .fit(choice, settings);
-            return Ok((
-                conditions(&offer, fit.clone()),
-                Chosen { offer: (), fit, choice, tuning: None, estimate: None },
-            ));
-        };
-        let most_conditions =
-            settings.conditions.unwrap_or(CONDITIONS.0.max(CONDITIONS.1 * labelling.classes.len()));
-        let tuner = Tuner {
-            source: table,
-            validation: &validation,
-            settings,
-            most_conditions,
-            margin: MARGIN,
-            control,
-        };
+        let examples = (examples, &table.copies(examples)[..]);
         let Chosen { offer, fit, choice, tuning, estimate } =
-            tuner.learn(offer, examples, &self.entries)?;
+            choose(table, labelling, examples, &self.entries, self.settings(), control)?;
         Ok((conditions(&offer, fit.clone()), Chosen { offer: (), fit, choice, tuning, estimate }))
     }
 
@@ -323,23 +237,7 @@ impl Labelled for Rows<'_> {
             structure,
         };
         let mut notes = Vec::from_iter(giveaway(&model, estimate.as_ref()));
-        if tuning.is_none() && !control.cancel.is_requested() {
-            notes.push(Diagnostic::warning(
-                "there are too few rows to hold any out, so nothing shows that the model is right",
-            ));
-        }
-        if let Some(Scores::Classes(scores)) = &estimate
-            && scores.accuracy <= scores.majority
-            && scores.balanced_accuracy < 1.2 / self.labelling.classes.len() as f64
-        {
-            let help = (scores.majority > 0.7 && scores.roc_area > Some(0.6)).then(|| {
-                format!(
-                    "its probabilities do rank the rows; to pick out a rare class, use `{}`",
-                    Mention::set("objective", "balanced")
-                )
-            });
-            notes.push(Diagnostic::warning("on held-out rows the model is no more accurate than guessing the commonest class").help(help));
-        }
+        notes.extend(doubt(estimate.as_ref(), "rows").filter(|_| !control.cancel.is_requested()));
         Ok(Found {
             model: Model::of_table(model, settings.bound, self.owner.0.files.clone()),
             tuning,

@@ -10,14 +10,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use builder::TableBuilder;
-pub use fitting::Fitting;
 pub use running::{Explained, TestedRows};
 pub use schema::SchemaInForce;
 use ulearn_tables::{Described, Schema, Sheet};
 use ulearn_task::{Diagnostics, Settings};
 
 use crate::control::Limits;
-use crate::{Fitted, Result, Session};
+use crate::models::Source;
+use crate::{Fitted, Fitting, Result, Session};
 
 /// Rows and columns from a CSV, TSV, Excel, Parquet or SQLite file, and what is said of them.
 ///
@@ -86,7 +86,7 @@ impl Table {
 
     /// Starts a run of learning that has options.
     pub fn learning(&self) -> Fitting<'_> {
-        Fitting::new(self)
+        Fitting::new(Source::Table(self), self.limits())
     }
 
     fn limits(&self) -> Limits {

@@ -8,7 +8,7 @@ use crate::exit::Exit;
 use crate::flags::{Maybe, TaskFlags};
 use crate::learner_flags::LearnerFlags;
 use crate::output;
-use crate::report::{self, ReportFlag, cv_page};
+use crate::report::{self, ReportFlag, cv_page, folds_page};
 use crate::table_flags::{THEORIES, TableFlags, refuse};
 use crate::text::counted;
 use crate::text::scores::{confusion, measures_table, percent, roc_line, shortfall};
@@ -49,12 +49,14 @@ impl Cv {
             Some(folder) => (folding.folder(folder), true),
         };
         if let Some(table) = self.table.load(&self.task, context)? {
-            let _report =
+            let report =
                 output::file(&self.report.report, table.files().iter().chain(&folding.files()))?;
             let validated = self.learner.fitting(table, context)?.cross_validate(&folding)?;
             context.warn_of(&validated.warnings);
+            let reported = report
+                .map(|file| report::save(&file, folds_page(table, &validated, context)?, context));
             context.show(&validated, crate::text::models::folds)?;
-            return Ok(Exit::after_search(validated.stop, true));
+            return reported.unwrap_or(Ok(())).map(|()| Exit::after_search(validated.stop, true));
         }
         let task = self.learner.load(&self.task, context)?;
         let report =

@@ -11,7 +11,7 @@ use crate::exit::Exit;
 use crate::flags::TaskFlags;
 use crate::learner_flags::LearnerFlags;
 use crate::output::{OutputFile, two_files};
-use crate::report::{self, ReportFlag, learn_page};
+use crate::report::{self, ReportFlag, learn_page, model_page};
 use crate::table_flags::{THEORIES, TableFlags, refuse};
 use crate::text::learned::{comments, size, totals};
 
@@ -38,9 +38,11 @@ pub struct Learn {
 
 impl Learn {
     fn fit(&self, table: &Table, context: &Context) -> Result<Exit> {
-        let [file, _report] = two_files([&self.output, &self.report.report], table.files())?;
+        let [file, report] = two_files([&self.output, &self.report.report], table.files())?;
         let fitted = self.learner.fitting(table, context)?.run()?;
         context.warn_of(&fitted.warnings);
+        let reported =
+            report.map(|file| report::save(&file, model_page(table, &fitted, context)?, context));
         let words = format!("{}\n{}", fitted.model.to_text()?, fitted.summary());
         let is_read = file.is_none() && std::io::stdout().is_terminal();
         let text = if is_read { format!("{words}\n") } else { fitted.to_file() };
@@ -50,7 +52,7 @@ impl Learn {
             None if is_read && !context.json => context.inform("`-o FILE` saves the model."),
             None => {}
         }
-        Ok(Exit::after_search(fitted.stop, true))
+        reported.unwrap_or(Ok(())).map(|()| Exit::after_search(fitted.stop, true))
     }
 
     pub fn run(self, context: &Context) -> Result<Exit> {

@@ -6,12 +6,10 @@ use ulearn::{Fold, Recurring, Result, Task, Validation};
 use super::parts::{bar, code, mistakes, scores};
 use super::steps::steps;
 use super::tuning::tuning;
+use super::{About, MOST_SHOWN};
 use crate::context::Context;
 use crate::text::counted;
 use crate::text::scores::{confusion, percent, shortfall};
-
-/// The most folds whose theories are shown, and the most clauses whose recurrence is.
-const MOST_SHOWN: usize = 50;
 
 pub fn cv_page(task: &Task, validation: &Validation, context: &Context) -> Result<Markup> {
     let by_fold = validation.folds.iter().map(|fold| task.examine_fold(fold));
@@ -59,7 +57,7 @@ pub fn cv_page(task: &Task, validation: &Validation, context: &Context) -> Resul
         }
         (steps(&all, task.bound()))
     };
-    Ok(super::page("Cross-validation", task, context, sections))
+    Ok(super::page("Cross-validation", &About::task(task), context, sections))
 }
 
 fn fold_table(validation: &Validation) -> Markup {

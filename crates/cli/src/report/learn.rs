@@ -49,7 +49,7 @@ pub fn learn_page(task: &Task, learned: &Learned, context: &Context) -> Result<M
         @if let Some(layering) = learned.layering() { (layers(layering)) }
         (steps(&judgements, theory.bound()))
     };
-    Ok(super::page("Theory", task, context, sections))
+    Ok(super::page("Theory", &super::About::task(task), context, sections))
 }
 
 fn cover(

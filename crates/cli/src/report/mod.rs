@@ -4,6 +4,7 @@
 mod cv;
 mod layers;
 mod learn;
+mod models;
 mod parts;
 mod steps;
 mod tuning;
@@ -12,17 +13,21 @@ use std::path::PathBuf;
 
 use clap::Args;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use ulearn::{Result, Task};
+use ulearn::{Model, Result, Table, Task};
 
 pub use cv::cv_page;
 pub use learn::learn_page;
+pub use models::{folds_page, model_page};
 
 use crate::context::Context;
 use crate::output::OutputFile;
 
+/// The most folds whose theories or models are shown, and the most clauses whose recurrence is.
+const MOST_SHOWN: usize = 50;
+
 #[derive(Args)]
 pub struct ReportFlag {
-    /// Also write a web page that shows the clauses, their examples and their mistakes
+    /// Also write a web page that shows what was learned, and its mistakes
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
 }
@@ -34,9 +39,27 @@ pub fn save(file: &OutputFile, page: Markup, context: &Context) -> Result<()> {
     Ok(())
 }
 
+/// What was learned from.
+struct About<'a> {
+    targets: Vec<String>,
+    files: &'a [PathBuf],
+    settings: Vec<(&'static str, String)>,
+}
+
+impl<'a> About<'a> {
+    fn task(task: &'a Task) -> Self {
+        About { targets: task.targets(), files: task.files(), settings: task.settings().collect() }
+    }
+
+    fn table(table: &'a Table, model: &Model) -> Self {
+        let targets = vec![model.target().to_owned()];
+        About { targets, files: table.files(), settings: Vec::new() }
+    }
+}
+
 /// What every page has around its own sections.
-fn page(kind: &str, task: &Task, context: &Context, sections: Markup) -> Markup {
-    let targets = task.targets();
+fn page(kind: &str, about: &About, context: &Context, sections: Markup) -> Markup {
+    let About { targets, files, settings } = about;
     let title = if targets.is_empty() {
         kind.to_owned()
     } else {
@@ -59,8 +82,8 @@ fn page(kind: &str, task: &Task, context: &Context, sections: Markup) -> Markup 
                 }
                 (sections)
                 h2 { "Task" }
-                ul.files { @for file in task.files() { li { code { (file.display()) } } } }
-                ul.atoms { @for (name, value) in task.settings() { li { (name) " = " (value) } } }
+                ul.files { @for file in *files { li { code { (file.display()) } } } }
+                ul.atoms { @for (name, value) in settings { li { (name) " = " (value) } } }
                 footer { "Made by ulearn " (env!("CARGO_PKG_VERSION")) "." }
             }
         }

@@ -1,4 +1,4 @@
-//! Pieces that both pages use.
+//! Pieces that several pages use.
 
 use maud::{Markup, PreEscaped, html};
 use ulearn::{Clause, Judgement, Outcome, Score};

@@ -6,7 +6,7 @@ use ulearn_model::{printable, rounded};
 use super::scores::percent;
 
 /// With more classes than this, the confusion matrix is left to the JSON.
-const MOST_CLASSES_SHOWN: usize = 12;
+pub const MOST_CLASSES_SHOWN: usize = 12;
 
 /// Rows of cells, with the first column to the left and the others to the right.
 fn aligned(rows: &[Vec<String>]) -> String {

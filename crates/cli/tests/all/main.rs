@@ -16,4 +16,5 @@ mod report;
 mod speedup;
 mod suite;
 mod support;
+mod tables;
 mod tuning;

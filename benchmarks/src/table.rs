@@ -13,6 +13,8 @@ pub enum Column {
     Accuracy,
     BalancedAccuracy,
     Mistakes,
+    /// Accuracy over any classes, or R² for numbers.
+    Score,
     /// A figure as it was reported, with a heading for it.
     Count(&'static str, &'static str),
     /// Millions of this figure for each second.
@@ -25,6 +27,7 @@ impl Column {
             Column::Accuracy => "accuracy %",
             Column::BalancedAccuracy => "balanced %",
             Column::Mistakes => "errors",
+            Column::Score => "score",
             Column::Count(_, heading) => heading,
             Column::Rate(_) => "million/s",
         }
@@ -45,6 +48,7 @@ impl Column {
                 counts().map(|(tp, fn_, tn, fp)| percent((tp / (tp + fn_) + tn / (tn + fp)) / 2.0))
             }
             Column::Mistakes => counts().map(|(_, fn_, _, fp)| (fn_ + fp).to_string()),
+            Column::Score => figures.get("accuracy").or(figures.get("r2")).copied().map(percent),
             Column::Count(name, _) => figures.get(name).map(f64::to_string),
             Column::Rate(name) => figures.get(name).map(|it| rounded(it / measured.seconds / 1e6)),
         }

@@ -3,6 +3,7 @@
 mod generated;
 mod learning;
 mod proving;
+mod tables;
 
 use anyhow::Result;
 
@@ -21,6 +22,8 @@ pub const GROUPS: &[Group] = &[
     generated::SCALE,
     generated::LAYERED,
     generated::ENUMERATE,
+    tables::TABLES,
+    tables::ROWS,
 ];
 
 pub struct Group {

@@ -36,5 +36,10 @@ fn read(Printed { stdout, .. }: &Printed) -> Result<Figures> {
     let layers = output["layers"].as_array().into_iter().flatten();
     let trained_on = layers.filter_map(|layer| layer["trained_on"].as_f64()).reduce(|a, b| a + b);
     let figures = [&output, &output["train"], &output["test"]].into_iter().flat_map(numbers);
-    Ok(figures.chain(trained_on.map(|count| ("trained_on".to_owned(), count))).collect())
+    let folds = output["folds"].as_array().into_iter().flatten();
+    let mut sizes = Vec::from_iter(folds.filter_map(|fold| fold["conditions"].as_f64()));
+    sizes.sort_by(f64::total_cmp);
+    let derived = [("trained_on", trained_on), ("conditions", sizes.get(sizes.len() / 2).copied())];
+    let derived = derived.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?)));
+    Ok(figures.chain(derived).collect())
 }

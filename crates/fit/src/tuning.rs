@@ -23,7 +23,7 @@ pub struct Fitted<O> {
     pub choice: Choice,
     /// What was tried, unless time ran out before any trial was finished.
     pub tuning: Option<Tuning>,
-    /// How the choice did on the held-out examples of the inner folds.
+    /// How the choice did on the held-out examples of the first round of inner folds.
     pub estimate: Option<Scores>,
 }
 
@@ -103,7 +103,8 @@ impl<'a, S: FeatureSource> Tuner<'_, 'a, S> {
             validation.choose(&Vec::from_iter(tried.iter().map(|it| &it.outcome)), self.margin);
         let Tried { forecasts, fit, outcome } =
             tried.into_iter().nth(tuning.chosen).expect("the choice is among the trials");
-        let estimate = Some(Scores::new(&labels.select(&validation.held_out.concat()), &forecasts));
+        let once = validation.held_out_once();
+        let estimate = Some(Scores::new(&labels.select(&once), &forecasts[..once.len()]));
         let (offer, choice) = (offers.swap_remove(0), outcome.choice);
         Ok(Some(Fitted { offer, fit, choice, tuning: Some(tuning), estimate }))
     }

@@ -108,6 +108,11 @@ impl<'a> Validation<'a> {
         self
     }
 
+    /// The examples that the first round holds out, in the order of its folds.
+    pub(crate) fn held_out_once(&self) -> Vec<usize> {
+        self.held_out.iter().take(self.folds).flatten().copied().collect()
+    }
+
     /// The result of a choice, from what its models said of each fold's own examples in turn.
     ///
     /// A number's loss is its squared error. A class's is half for being wrong and half for the

@@ -132,7 +132,7 @@ fn swi_prolog_agrees() {
         ulearn(&["export", model, new, "-o", &program]).exits(0);
         let goal = "forall(between(1, 120, R), (
             findall(Y, y(R, Y), [Y]), format('~w\\t~w', [R, Y]),
-            forall((current_predicate(classes/1), classes(Cs), member(C, Cs), probability(R, C, P)),
+            forall((current_predicate(probability/3), probability(R, _, P)),
                 format('\\t~w', [P])), nl))";
         let text = piped("swipl", &["-q", "-g", goal, "-t", "halt", &program], "");
         text.lines().map(|line| line.split('\t').map(String::from).collect()).collect()

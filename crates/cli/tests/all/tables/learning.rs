@@ -15,7 +15,7 @@ fn the_rules_behind_the_example_are_found_and_explained() {
     let model = scratch.path("model.pl");
     let run = learn(CUSTOMERS, "churned", &["-o", &model]).exits(0);
     run.says("if support_calls >= 4: yes").says("if months < 12 and plan is basic: yes");
-    let explained = json(&["explain", &model, "examples/churn/new.csv", "--row", "1"]);
+    let explained = json(&["explain", "--model", &model, "examples/churn/new.csv", "--row", "1"]);
     assert_eq!(explained["prediction"], "yes");
     assert!(json(&["test", &model, CUSTOMERS])["accuracy"].as_f64() > Some(0.94));
     let features = from_csv(&ulearn(&["features", CUSTOMERS, "--model", &model]).exits(0).stdout);

@@ -82,7 +82,7 @@ fn what_cannot_be_read_is_refused_with_its_place_and_cause() {
     let cases = [
         ("a,when,y\n1,01/02/2024,p\n2,03/04/2024,q\n1,01/02/2024,p\n", ["t.csv:2", "01/02/2024"]),
         ("a,b,y\n1,2,p\n3,q\n4,5,q\n6,7,p\n", ["t.csv:3", "cells"]),
-        ("a,a,y\n1,2,p\n3,4,q\n", ["t.csv:1", "`a`"]),
+        ("a,a,y\n1,2,p\n3,4,q\n", ["columns 1 and 2", "`a`"]),
         ("a,yy\n1,p\n2,q\n", ["`y`", "`yy`"]),
         ("a,y\n", ["t.csv", "empty"]),
         ("a,y\n1,p\n2,p\n", ["`y`", "`p`"]),

@@ -1,7 +1,7 @@
 % A supplier can help with an order if it has a depot, in a town that is not flooded, which stocks
 % one of the order's parts. The join starts from a cross product, and looks at the order last.
 %
-%   ulearn speedup examples/speedup/join.pl --target can_supply/2
+%   ulearn speedup examples/speedup/join.pl --target can_supply/2 --same-order=false
 
 can_supply(Order, Supplier) :-
     depot(Depot, Supplier, Town),

@@ -1,20 +1,23 @@
 //! Scoring by rows. Where a head's `#` places have one true value for each row, most examples are
 //! negatives that cost nothing to reject, so counting examples would flatter any theory.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::{AddAssign, ControlFlow};
 
 use crate::score;
 use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::{Bound, Outcome, Program};
-use ulearn_syntax::{Cancel, Term};
+use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::{Bias, Dataset, Diagnostics, Example, Mode, Role};
 
 use crate::run::BATCH;
 
 /// With more classes than this, a row is tried only with those that its negatives name.
 const MOST_TRIED: usize = 64;
+/// One row in this many may have no true class, or several.
+const ROWS_TO_AN_ODD_ONE: usize = 10;
+const MOST_UNSTATED: usize = 100_000;
 
 /// What stands for a term or a row in a table of millions.
 pub fn digest(value: impl Hash) -> u64 {
@@ -75,10 +78,9 @@ pub struct Cell {
 /// What is known of one row while it is scored.
 #[derive(Default)]
 struct Row {
-    class: u64,
-    copies: u64,
-    has_own: bool,
-    has_other: bool,
+    /// The digests of its true classes, of which most rows have one, each with its copies.
+    own: Vec<(u64, u64)>,
+    proved: Vec<u64>,
 }
 
 /// The heads that give each row one class, and the classes of each.
@@ -87,6 +89,15 @@ pub struct Classes<'a>(Vec<(&'a Mode, IndexSet<Vec<Term>>)>);
 impl<'a> Classes<'a> {
     /// Nothing, unless the examples show some head to be of this kind.
     pub fn find(bias: &'a Bias, examples: &dyn Dataset) -> Result<Option<Self>, Diagnostics> {
+        Classes::among(bias, &[examples], &[])
+    }
+
+    /// The same for several sets of examples together, with the classes that a theory names too.
+    pub fn among(
+        bias: &'a Bias,
+        sets: &[&dyn Dataset],
+        theory: &[Clause],
+    ) -> Result<Option<Self>, Diagnostics> {
         let has_both =
             |head: &&Mode| (1..head.places.len()).contains(&head.kinds(Role::Constant).count());
         let heads = bias.heads.iter().filter(has_both).map(|head| (head, IndexSet::new()));
@@ -94,21 +105,50 @@ impl<'a> Classes<'a> {
         if classes.0.is_empty() {
             return Ok(None);
         }
-        let mut truths: HashMap<(usize, u64), Option<usize>> = HashMap::new();
-        let mut fits = vec![true; classes.0.len()];
-        examples.scan(&mut |example| {
-            if let Some(Cell { head, row, class }) = classes.cell(&example.atom) {
-                let class = classes.0[head].1.insert_full(class).0;
-                let truth = truths.entry((head, row)).or_default();
-                fits[head] &= example.atom.is_ground()
-                    && (!example.positive || *truth.get_or_insert(class) == class);
+        // Each row's first true class, and whether it has another.
+        let mut truths: HashMap<(usize, u64), (Option<usize>, bool)> = HashMap::new();
+        let mut is_ground = vec![true; classes.0.len()];
+        for examples in sets {
+            examples.scan(&mut |example| {
+                if let Some(Cell { head, row, class }) = classes.cell(&example.atom) {
+                    let class = classes.0[head].1.insert_full(class).0;
+                    let (truth, has_more) = truths.entry((head, row)).or_default();
+                    *has_more |= example.positive && *truth.get_or_insert(class) != class;
+                    is_ground[head] &= example.atom.is_ground();
+                }
+                ControlFlow::Continue(())
+            })?;
+        }
+        for clause in theory {
+            let cell = classes.cell(&clause.head).filter(|it| it.class.iter().all(Term::is_ground));
+            if let Some(Cell { head, class, .. }) = cell {
+                classes.0[head].1.insert(class);
             }
-            if fits.contains(&true) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        })?;
-        truths.into_iter().for_each(|((head, _), truth)| fits[head] &= truth.is_some());
-        let mut fits = fits.into_iter();
+        }
+        let mut counts = vec![(0, 0); classes.0.len()];
+        for ((head, _), (truth, has_more)) in truths {
+            counts[head].0 += 1;
+            counts[head].1 += usize::from(truth.is_none() || has_more);
+        }
+        let mut fits = counts.into_iter().zip(is_ground).map(|((rows, odd), is_ground)| {
+            is_ground && rows > 0 && odd <= (rows + ROWS_TO_AN_ODD_ONE / 2) / ROWS_TO_AN_ODD_ONE
+        });
         classes.0.retain(|(_, classes)| fits.next() == Some(true) && classes.len() > 1);
         Ok((!classes.0.is_empty()).then_some(classes))
+    }
+
+    /// The wrong classes of the first rows that no example mentions, as negatives.
+    pub fn unstated(&self, examples: &dyn Dataset) -> Result<Vec<Example>, Diagnostics> {
+        let (mut stated, mut wrong) = (HashSet::new(), IndexSet::new());
+        examples.scan(&mut |example| {
+            stated.insert(digest(&example.atom));
+            if let Some(cell) = self.cell(&example.atom).filter(|_| wrong.len() < MOST_UNSTATED) {
+                wrong.extend(self.goals(example, &cell).into_iter().map(|goal| goal.atom));
+            }
+            ControlFlow::Continue(())
+        })?;
+        let unstated = wrong.into_iter().filter(|atom| !stated.contains(&digest(atom)));
+        Ok(unstated.map(|atom| Example { atom, positive: false }).collect())
     }
 
     /// The row and class of an atom, if its head is one of these.
@@ -154,8 +194,10 @@ impl<'a> Classes<'a> {
             for ((place, goal), outcome) in places.into_iter().zip(goals).zip(outcomes) {
                 let is_proved = outcome == Outcome::Proved;
                 match place {
-                    Some(at) if goal.positive => rows[at].has_own |= is_proved,
-                    Some(at) => rows[at].has_other |= is_proved,
+                    Some(at) => {
+                        let cell = is_proved.then(|| self.cell(&goal.atom)).flatten();
+                        rows[at].proved.extend(cell.map(|it| digest((it.head, &it.class))));
+                    }
                     None => {
                         tally.add(digest(goal.positive), u64::from(is_proved == goal.positive), 1)
                     }
@@ -170,8 +212,11 @@ impl<'a> Classes<'a> {
                     let entry = rows.entry(cell.row);
                     let (at, row) = (entry.index(), entry.or_default());
                     if example.positive {
-                        (row.class, row.copies) =
-                            (digest((cell.head, &cell.class)), row.copies + 1);
+                        let class = digest((cell.head, &cell.class));
+                        match row.own.iter_mut().find(|own| own.0 == class) {
+                            Some((_, copies)) => *copies += 1,
+                            None => row.own.push((class, 1)),
+                        }
                     }
                     batch.extend(self.goals(example, &cell).into_iter().map(|it| (Some(at), it)));
                 }
@@ -182,11 +227,12 @@ impl<'a> Classes<'a> {
             if cancel.is_requested() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         prove(batch, &mut rows);
-        for Row { class, copies, has_own, has_other } in
-            rows.into_values().filter(|it| it.copies > 0)
-        {
+        for Row { own, proved } in rows.into_values() {
+            let Some(&(class, copies)) = own.first() else { continue };
+            let has_own = own.iter().all(|own| proved.contains(&own.0));
+            let has_other = proved.iter().any(|class| own.iter().all(|own| own.0 != *class));
             tally.add(class, copies * u64::from(has_own && !has_other), copies);
-            tally.unclassified += copies * u64::from(!has_own && !has_other);
+            tally.unclassified += copies * u64::from(proved.is_empty());
             tally.ambiguous += copies * u64::from(has_own && has_other);
         }
         Ok(tally)

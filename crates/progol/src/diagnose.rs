@@ -91,6 +91,11 @@ impl Run<'_> {
             || positives + negatives < FEW_EXAMPLES;
         let is_untuned = !is_judged(problem) || self.settings.evalfn == EvalFn::PosOnly;
         if !is_refined && (self.rules.is_empty() || is_worth_it && is_untuned) {
+            for (veto, bias) in self.bias.without_each_veto() {
+                if let Some(clause) = self.trial(&Problem { bias: &bias, ..*problem }, seed) {
+                    return Ok((why, Some(format!("without {veto}, it is covered by {clause}"))));
+                }
+            }
             if let Some((change, clause)) = self.remedy(problem, seed)? {
                 return Ok((why, Some(format!("with {change}, it is covered by {clause}"))));
             }

@@ -84,6 +84,15 @@ impl Trials<'_> {
             Language::new(&self.problem, self.examples, Pruning::default(), &self.control.cancel);
         let searched = if is_sure { "in the language" } else { "that could be searched" };
         let mut message = format!("no program {searched} covers every positive and no negative");
+        for (veto, bias) in self.problem.bias.without_each_veto() {
+            let problem = Problem { bias: &bias, ..self.problem };
+            let free = attempt(&problem, self.examples, Pruning::default(), false, &self.control)?;
+            if free.score.mistakes == 0 {
+                let clauses = listing(&free.learned.theory.clauses);
+                let help = format!("without {veto}, this one does:{clauses}");
+                return Ok(Diagnostic::warning(message).help(help));
+            }
+        }
         let limits = &language.vocabulary.limits;
         let set = |name, value: &dyn ToString| Suggestion::default().with(name, value.to_string());
         let is_datalog = language.forms.iter().any(|form| form.head.required != 0);

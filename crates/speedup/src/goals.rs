@@ -122,7 +122,7 @@ impl Maker {
     }
 
     /// Whether they hold integers that may drive the cost without adding to the size.
-    pub fn counts(&self) -> bool {
+    fn counts(&self) -> bool {
         self.inputs().any(|at| self.sorts.is_counter(at))
     }
 

@@ -27,6 +27,16 @@ fn of_builtin(predicate: &Predicate) -> Nature {
     }
 }
 
+/// Whether a built-in binds nothing and raises no error, whatever it is given.
+fn is_harmless_test(predicate: &Predicate) -> bool {
+    matches!(
+        (predicate.name.as_str(), predicate.arity),
+        ("\\+" | "not" | "var" | "nonvar" | "ground" | "is_list", 1)
+            | ("atom" | "atomic" | "number" | "integer" | "float" | "compound", 1)
+            | ("==" | "\\==" | "\\=" | "@<" | "@>" | "@=<" | "@>=", 2)
+    )
+}
+
 /// The variables that an arithmetic built-in evaluates.
 fn evaluated(goal: &Term) -> Option<Vec<Var>> {
     match goal.parts()? {
@@ -68,11 +78,13 @@ pub(crate) struct Analysis<'a> {
     program: &'a Program,
     natures: HashMap<Predicate, Nature>,
     grounding: HashMap<Predicate, bool>,
+    raising: HashMap<Term, bool>,
 }
 
 impl<'a> Analysis<'a> {
     pub fn new(program: &'a Program) -> Self {
-        Analysis { program, natures: HashMap::new(), grounding: HashMap::new() }
+        let (natures, grounding, raising) = Default::default();
+        Analysis { program, natures, grounding, raising }
     }
 
     pub fn program(&self) -> &'a Program {
@@ -101,6 +113,21 @@ impl<'a> Analysis<'a> {
         *self.natures.entry(predicate).or_insert_with_key(|predicate| {
             let reach = program.reach(&predicate.open_goal());
             reach.predicates.iter().map(own).max().unwrap_or(Nature::Sensitive)
+        })
+    }
+
+    /// Whether the goal could raise an error, given other facts or arguments.
+    pub fn may_raise(&mut self, goal: &Term) -> bool {
+        let program = self.program;
+        let is_safe = |it: &Predicate| {
+            !program.is_builtin(it)
+                || of_builtin(it) == Nature::Pure
+                || is_harmless_test(it)
+                || matches!(it.name.as_str(), "!" | "once")
+        };
+        *self.raising.entry(goal.renumbered()).or_insert_with(|| {
+            let reach = program.reach(goal);
+            reach.opaque || !reach.predicates.iter().all(is_safe)
         })
     }
 
@@ -164,7 +191,8 @@ struct Goal {
     nature: Nature,
     vars: HashSet<Var>,
     grounds: bool,
-    evaluated: Vec<Var>,
+    may_raise: bool,
+    binds_nothing: bool,
 }
 
 /// A clause's body, ready to be put in other orders. An order lists positions in that body.
@@ -188,7 +216,8 @@ impl Body {
             nature: analysis.nature(goal),
             vars: goal.vars().collect(),
             grounds: analysis.grounds(goal),
-            evaluated: evaluated(goal).unwrap_or_default(),
+            may_raise: analysis.may_raise(goal),
+            binds_nothing: goal.predicate().is_some_and(|it| is_harmless_test(&it)),
         };
         let goals = clause.body.iter().map(goal).collect();
         Body { head: clause.head.vars().collect(), goals, guard: guard_length(clause) }
@@ -196,6 +225,24 @@ impl Body {
 
     pub fn nature(&self, position: usize) -> Nature {
         self.goals[position].nature
+    }
+
+    /// Whether any of these goals could raise an error.
+    pub fn may_raise(&self, goals: std::ops::Range<usize>) -> bool {
+        self.goals[goals].iter().any(|goal| goal.may_raise)
+    }
+
+    /// Whether the answers first come in the same order for any facts: only tests have moved.
+    pub fn keeps_order(&self, order: &[usize]) -> bool {
+        let generators = |order: &[usize]| {
+            let binds = |&(before, &at): &(usize, &usize)| {
+                let is_ground =
+                    |var: &Var| self.state(*var, order[..before].iter().copied()) == State::Ground;
+                !self.goals[at].binds_nothing && !self.goals[at].vars.iter().all(is_ground)
+            };
+            Vec::from_iter(order.iter().enumerate().filter(binds).map(|(_, &at)| at))
+        };
+        generators(order) == generators(&Vec::from_iter(0..order.len()))
     }
 
     fn state(&self, var: Var, before: impl Iterator<Item = usize>) -> State {
@@ -211,21 +258,13 @@ impl Body {
     fn may_follow(&self, before: &[usize], position: usize) -> bool {
         let goal = &self.goals[position];
         let now = |var: Var| self.state(var, before.iter().copied());
-        // A test may be there to keep a later one from raising an error.
-        let overtakes_test = (0..position).any(|at| {
-            let other = &self.goals[at];
-            other.nature != Nature::Pure
-                && !other.vars.is_disjoint(&goal.vars)
-                && !before.contains(&at)
-        });
         let is_in_place = before.len() == position && before.iter().all(|&at| at < position);
+        // Any goal may be what keeps another from raising an error, so none crosses one that can.
+        let overtakes = (0..position).any(|at| self.goals[at].may_raise && !before.contains(&at));
         match goal.nature {
-            Nature::Pure => true,
             _ if is_in_place => true,
-            Nature::Arithmetic if goal.evaluated.is_empty() => true,
-            _ if overtakes_test => false,
-            Nature::Arithmetic => (goal.evaluated.iter())
-                .all(|var| self.head.contains(var) || now(*var) != State::Untouched),
+            _ if goal.may_raise || overtakes => false,
+            Nature::Pure | Nature::Arithmetic => true,
             Nature::Sensitive => goal
                 .vars
                 .iter()

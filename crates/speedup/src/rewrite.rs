@@ -8,6 +8,7 @@ use ulearn_syntax::{Clause, Predicate, Term, Var};
 use super::draft::{Copies, Draft, Edit, Rewrite};
 use super::goals::Direction;
 use super::order::{Analysis, Body, Nature, guard_length};
+use super::teacher::Sameness;
 use crate::logic::{Mismatch, Unifier, subsumes, without_goal};
 
 /// The longest body that is rearranged, and the most whole orders tried for one.
@@ -65,6 +66,15 @@ pub(crate) fn resolve(
     Ok((joined.map_literals(|term| unifier.apply(term)), bound))
 }
 
+/// A goal that runs `moved` if the call is ground, when all its answers are alike, or else `written`.
+fn when_ground(head: &Term, moved: Vec<Term>, written: Vec<Term>) -> Term {
+    let vars: IndexSet<Var> = head.vars().collect();
+    let test =
+        Term::compound("ground", [Term::list(Vec::from_iter(vars.into_iter().map(Term::Var)))]);
+    let then = Term::compound("->", [test, Term::conjunction(moved)]);
+    Term::compound(";", [then, Term::conjunction(written)])
+}
+
 fn is_too_large(clause: &Clause) -> bool {
     clause.literals().flat_map(Term::subterms).nth(LARGEST_CLAUSE).is_some()
 }
@@ -74,6 +84,8 @@ pub(crate) struct Rewriter<'a> {
     copies: &'a Copies<'a>,
     analysis: Analysis<'a>,
     licence: Licence,
+    /// Whether answers must come in the same order, and as often.
+    keeps_order: bool,
     /// The directions of the samples.
     directions: IndexSet<&'a Direction>,
 }
@@ -86,9 +98,11 @@ impl<'a> Rewriter<'a> {
         program: &'a Program,
         directions: &'a [Direction],
         licence: Licence,
+        sameness: Sameness,
     ) -> Self {
         let (analysis, directions) = (Analysis::new(program), directions.iter().collect());
-        Rewriter { draft, copies, analysis, licence, directions }
+        let keeps_order = sameness == Sameness::Sequence;
+        Rewriter { draft, copies, analysis, licence, keeps_order, directions }
     }
 
     /// Every edit. Unfolding gains little by itself, so each is also offered with a second step.
@@ -129,11 +143,13 @@ impl<'a> Rewriter<'a> {
             }
             // With a cut, each clause depends on those before it.
             if clauses.len() <= MOST_REORDERED && clauses.iter().all(|it| guard_length(it) == 0) {
+                let mut goals = clauses.iter().flat_map(|clause| &clause.body);
+                let is_free = !self.keeps_order && !goals.any(|it| self.analysis.may_raise(it));
                 for (at, clause) in clauses.iter().enumerate() {
-                    if let Some(rewrite) = self.reason_to_drop(clauses, at) {
+                    if let Some(rewrite) = self.reason_to_drop(clauses, at, is_free) {
                         offer(at..at + 1, Vec::new(), vec![rewrite]);
                     }
-                    for to in 0..clauses.len() {
+                    for to in (0..clauses.len()).filter(|_| is_free) {
                         let mut new = clauses.clone();
                         new.remove(at);
                         new.insert(to, clause.clone());
@@ -152,12 +168,13 @@ impl<'a> Rewriter<'a> {
         edits
     }
 
-    fn reason_to_drop(&mut self, clauses: &[Clause], at: usize) -> Option<Rewrite> {
+    /// `is_free` is whether neither the order of the answers nor an error can show a change.
+    fn reason_to_drop(&mut self, clauses: &[Clause], at: usize, is_free: bool) -> Option<Rewrite> {
         let mut is_logical = |clause: &Clause| {
             clause.body.iter().all(|goal| self.analysis.nature(goal) != Nature::Sensitive)
         };
         let mut others = clauses.iter().enumerate().filter(|(other, _)| *other != at);
-        if others.any(|(_, other)| subsumes(other, &clauses[at]) && is_logical(other)) {
+        if is_free && others.any(|(_, other)| subsumes(other, &clauses[at]) && is_logical(other)) {
             return Some(Rewrite::DropSubsumed);
         }
         (self.licence > Licence::Exact && is_logical(&clauses[at])).then_some(Rewrite::DropClause)
@@ -185,10 +202,19 @@ impl<'a> Rewriter<'a> {
         }
         let body = Body::new(clause, &mut self.analysis);
         let with_body = |body| Clause { head: clause.head.clone(), body };
+        let may_raise = body.may_raise(body.guard..length);
         let joins = self.inputs(clause).into_iter().flat_map(|it| body.joins(&it, MOST_JOINS));
-        let reordered = joins.chain(body.moves()).map(|order| {
-            let goals = order.into_iter().map(|at| clause.body[at].clone());
-            (with_body(goals.collect()), Rewrite::ReorderGoals)
+        let reordered = joins.chain(body.moves()).filter_map(|order| {
+            let mut goals = Vec::from_iter(order.iter().map(|&at| clause.body[at].clone()));
+            // The order of the answers decides whether a later goal raises before or after one.
+            if (self.keeps_order || may_raise) && !body.keeps_order(&order) {
+                if may_raise {
+                    return None;
+                }
+                let moved = goals.split_off(body.guard);
+                goals.push(when_ground(&clause.head, moved, clause.body[body.guard..].to_vec()));
+            }
+            Some((with_body(goals), Rewrite::ReorderGoals))
         });
         let mut variants: Vec<_> = reordered.collect();
 
@@ -202,14 +228,18 @@ impl<'a> Rewriter<'a> {
             let repeats = clause.body[..at].contains(&clause.body[at]);
             if body.nature(at) == Nature::Sensitive {
                 continue;
-            } else if repeats || (!is_watched && subsumes(clause, &shorter)) {
+            } else if !self.keeps_order
+                && (repeats || !is_watched && !may_raise && subsumes(clause, &shorter))
+            {
                 variants.push((shorter, Rewrite::DropSubsumed));
             } else if self.licence > Licence::Exact && !is_test {
                 variants.push((shorter, Rewrite::DropGoal));
             }
         }
-        for start in body.guard..length {
-            for end in (start + 1..=length).filter(|&end| body.is_mere_test(start..end)) {
+        for start in (body.guard..length).filter(|_| !self.keeps_order) {
+            let is_test =
+                |&end: &usize| body.is_mere_test(start..end) && !body.may_raise(start..end);
+            for end in (start + 1..=length).filter(is_test) {
                 let mut goals = clause.body.clone();
                 let part = Term::conjunction(goals.drain(start..end));
                 goals.insert(start, Term::compound("once", [part]));
@@ -288,7 +318,16 @@ impl<'a> Rewriter<'a> {
         }
         // Unfolding binds variables from the start of the clause, where such goals would see it.
         let earlier = &clause.body[..position];
-        let is_watched = earlier.iter().any(|goal| self.analysis.nature(goal) == Nature::Sensitive);
+        let may_raise = earlier.iter().any(|goal| self.analysis.may_raise(goal));
+        let is_watched =
+            may_raise || earlier.iter().any(|goal| self.analysis.nature(goal) == Nature::Sensitive);
+        // Each resolvent runs the earlier goals afresh, so the answers come in another order.
+        if callees.len() > 1
+            && position > 0
+            && (self.keeps_order || clause.body.iter().any(|goal| self.analysis.may_raise(goal)))
+        {
+            return None;
+        }
         let seen: HashSet<Var> =
             clause.literals().take(1 + position).flat_map(Term::vars).collect();
         let mut resolvents = Vec::new();
@@ -298,7 +337,7 @@ impl<'a> Rewriter<'a> {
                     return None;
                 }
                 Ok((resolvent, _)) => resolvents.push(resolvent),
-                Err(Mismatch::Clash) if guard == 0 => {}
+                Err(Mismatch::Clash) if guard == 0 && !may_raise => {}
                 Err(_) => return None,
             }
         }

@@ -112,8 +112,15 @@ impl<'a> Search<'a> {
 
     fn step(&mut self, from: &Candidate, licence: Licence, work: &mut u64) -> Option<Candidate> {
         let program = self.program(&from.draft)?;
-        let mut edits =
-            Rewriter::new(&from.draft, &self.copies, &program, &self.directions, licence).edits();
+        let mut edits = Rewriter::new(
+            &from.draft,
+            &self.copies,
+            &program,
+            &self.directions,
+            licence,
+            self.referee.sameness,
+        )
+        .edits();
         let most = |edit: &Edit| {
             let price = edit.rewrites.iter().map(|&rewrite| price(rewrite)).min().unwrap_or(0);
             (u128::from(from.cost) * u128::from(price) / 100) as u64

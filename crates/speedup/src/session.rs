@@ -2,7 +2,6 @@
 
 use ulearn_learner::{Control, Event, LearnError, Problem};
 use ulearn_model::Theory;
-use ulearn_resolver::Bound;
 use ulearn_syntax::Clause;
 use ulearn_task::{Diagnostic, Mention};
 
@@ -27,8 +26,6 @@ const LISTING_BUDGET: u64 = 20_000_000;
 const ROUNDS: usize = 4;
 /// The most that a result may cost, in hundredths of the teacher's steps.
 const WORTHWHILE: u128 = 90;
-/// A theory's bound is this many times the fitted one.
-const HEADROOM: u64 = 2;
 
 pub(super) struct Session<'a> {
     request: &'a Speedup<'a>,
@@ -251,7 +248,8 @@ impl<'a> Session<'a> {
             all.into_iter().partition(|(case, steps)| *steps < case.budget);
         ended.into_iter().for_each(|(case, steps)| cost.curve.add(case.goal.size(), steps));
         let relies_on_bound = !endless.is_empty();
-        let theory = Theory { clauses, bound: self.bound_for(&cost), relies_on_bound };
+        // The fitted bound holds only for today's facts, and for goals like the samples.
+        let theory = Theory { clauses, bound: self.teacher.bound, relies_on_bound };
         Ok(Faster { theory, changes: draft.changes.iter().cloned().collect(), cost })
     }
 
@@ -270,24 +268,6 @@ impl<'a> Session<'a> {
         let order = Order { count: TRAINING_GOALS, levels, above: None, work: TRAINING_WORK };
         let cases = self.make(&runner, &order, "larger goals");
         Cost::new(cases.iter().map(|case| (case, case.expected.cost)))
-    }
-
-    /// The fitted bound with room to spare, unless it is known not to hold for other goals.
-    fn bound_for(&mut self, cost: &Cost) -> Bound {
-        let fit = cost.curve.fit();
-        let reason = if fit.steepens {
-            "the steps still grow faster than a polynomial"
-        } else if !self.maker.grows() && self.maker.counts() {
-            "an integer is one symbol however large it is"
-        } else {
-            return Bound {
-                coefficient: fit.bound.coefficient.saturating_mul(HEADROOM),
-                ..fit.bound
-            };
-        };
-        let bound = self.teacher.bound;
-        self.notes.push(Diagnostic::note(format!("the theory keeps the bound {bound}: {reason}")));
-        bound
     }
 
     fn report(mut self, faster: Option<Faster>, search: &Search, fresh: &[Case]) -> Report {

@@ -58,6 +58,8 @@ pub struct Bias {
     /// The types that are predicates too, as in Progol. Such a type has the terms of which it holds,
     /// whichever place they come from. Any other type is a label.
     pub called_types: IndexSet<Term>,
+    /// The predicates that directives made from the examples.
+    pub from_labels: IndexSet<Predicate>,
     /// The hooks.
     pub hooks: Hooks,
     /// What a Popper `bias.pl` allows, if there is one.
@@ -78,6 +80,19 @@ impl Bias {
     /// One label for all the types between which a term may pass.
     pub fn label<'a>(&'a self, kind: &'a Term) -> &'a Term {
         if self.called_types.contains(kind) { &self.called_types[0] } else { kind }
+    }
+
+    /// For `prune/1` and for the constraints, if there are any: its name, and this bias without it.
+    pub fn without_each_veto(&self) -> impl Iterator<Item = (&'static str, Bias)> {
+        let Hooks { prune, constraints, .. } = self.hooks;
+        let vetoes = [
+            (prune, "`prune/1`", false, constraints),
+            (constraints, "the constraints", prune, false),
+        ];
+        vetoes.into_iter().filter(|veto| veto.0).map(|(_, name, prune, constraints)| {
+            let hooks = Hooks { prune, constraints, ..self.hooks.clone() };
+            (name, Bias { hooks, ..self.clone() })
+        })
     }
 
     /// The predicates that have a head mode, in order.

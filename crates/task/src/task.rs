@@ -41,7 +41,7 @@ pub struct Task {
 }
 
 impl Task {
-    /// The task's files, included ones too.
+    /// The task's files: included ones too, and those of its folder that were left out.
     pub fn files(&self) -> &[PathBuf] {
         &self.files
     }

@@ -8,7 +8,7 @@ use ulearn_learner::{LearnError, Problem};
 use ulearn_model::{Classes, Measures, RowTally, Tally, Theory, certify, digest};
 use ulearn_resolver::Program;
 use ulearn_syntax::{Cancel, Clause, Predicate};
-use ulearn_task::Dataset;
+use ulearn_task::{Dataset, Diagnostic, counted};
 
 /// How a theory does on some examples.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,6 +21,8 @@ pub(crate) struct Figures {
     pub given: u64,
     /// The held-out examples that were also trained on.
     pub overlap: u64,
+    /// Whether the theory calls background that was made from the held-out labels.
+    pub labels: bool,
 }
 
 impl From<Tally> for Figures {
@@ -37,6 +39,7 @@ impl AddAssign<&Figures> for Figures {
         }
         self.given += other.given;
         self.overlap += other.overlap;
+        self.labels |= other.labels;
     }
 }
 
@@ -49,8 +52,20 @@ impl Figures {
         tally: Tally,
         cancel: &Cancel,
     ) -> Result<Figures, LearnError> {
+        Figures::beside(problem, theory, tally, None, cancel)
+    }
+
+    /// The same, with the classes that `training` has too.
+    fn beside(
+        problem: &Problem,
+        theory: &Theory,
+        tally: Tally,
+        training: Option<&dyn Dataset>,
+        cancel: &Cancel,
+    ) -> Result<Figures, LearnError> {
         let mut figures = Figures::from(tally);
-        if let Some(classes) = Classes::find(problem.bias, problem.examples)? {
+        let sets = Vec::from_iter(training.into_iter().chain([problem.examples as &dyn Dataset]));
+        if let Some(classes) = Classes::among(problem.bias, &sets, &theory.clauses)? {
             let program = problem.background.with_theory(&theory.clauses)?;
             figures.rows =
                 Some(classes.score((&program, theory.bound), problem.examples, cancel)?);
@@ -67,7 +82,8 @@ impl Figures {
         training: Option<&dyn Dataset>,
         cancel: &Cancel,
     ) -> Result<Figures, LearnError> {
-        let mut figures = Figures::new(problem, theory, tally, cancel)?;
+        let mut figures = Figures::beside(problem, theory, tally, training, cancel)?;
+        figures.labels = training.is_none() && sees_labels(problem, theory);
         figures.given = given(problem.background, theory, problem.examples, cancel)?;
         if let Some(training) = training {
             let mut seen = HashSet::new();
@@ -96,6 +112,35 @@ impl Figures {
             ..by_examples
         }
     }
+}
+
+/// Whether the theory calls background that was made from the task's own examples.
+pub(crate) fn sees_labels(Problem { background, bias, .. }: &Problem, theory: &Theory) -> bool {
+    let sees = |clause: &Clause| {
+        let reach = background.reach(&clause.body_goal());
+        reach.opaque || !reach.predicates.is_disjoint(&bias.from_labels)
+    };
+    !bias.from_labels.is_empty() && theory.clauses.iter().any(sees)
+}
+
+/// A warning of the clause that gives most rows a wrong class which no negative rules out. Learners
+/// count examples, so it costs them nothing.
+pub(crate) fn overreach(
+    problem: &Problem,
+    theory: &Theory,
+    cancel: &Cancel,
+) -> Result<Option<Diagnostic>, LearnError> {
+    let Some(classes) = Classes::find(problem.bias, problem.examples)? else { return Ok(None) };
+    let unstated = classes.unstated(problem.examples)?;
+    let covers = certify(problem.background, theory, &unstated, cancel)?.clauses;
+    let counts = covers.iter().map(|cover| cover.map_or(0, |it| it.negatives));
+    let worst = counts.zip(&theory.clauses).filter(|it| it.0 > 0).max_by_key(|it| it.0);
+    Ok(worst.filter(|_| !cancel.is_requested()).map(|(count, clause)| {
+        let classes = counted(count as u64, "wrong answer");
+        let message = format!("this clause gives {classes} that no negative rules out: {clause}");
+        let help = "state each row's other classes as negatives, which a `neg/1` rule can do";
+        Diagnostic::warning(message).help(help.to_owned())
+    }))
 }
 
 /// How many positives are proved by those of the background's clauses that the theory keeps.

@@ -6,7 +6,7 @@ use ulearn_model::{Certificate, certify_in_time};
 use ulearn_task::{self as task, Dataset, Mention, SettingValue, Settings};
 
 use crate::control::Call;
-use crate::figures::Figures;
+use crate::figures::{Figures, overreach};
 use crate::{
     Cover, Diagnostic, Form, Layer, Layering, Result, Score, Stop, Task, Term, Theory, Tuning,
 };
@@ -89,6 +89,10 @@ impl Learned {
                 true => Figures::held_out(&problem, &theory, tally, Some(&inner.examples), grace),
                 false => Figures::new(&problem, &theory, tally, grace),
             };
+            let rows = figures.as_ref().ok().and_then(|it| it.rows.as_ref());
+            if !is_test && rows.is_some_and(|rows| rows.ambiguous > 0) && !cancel.is_requested() {
+                notes.extend(overreach(&problem, &theory, cancel)?);
+            }
             if grace.is_requested() || figures.is_err() && cancel.is_requested() {
                 return Ok(None);
             }

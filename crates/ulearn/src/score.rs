@@ -48,11 +48,14 @@ pub struct Leak {
     pub given: u64,
     /// The examples that were also trained on.
     pub overlap: u64,
+    /// Whether the theory calls background that a directive made from the examples.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub labels: bool,
 }
 
 impl Leak {
-    pub(crate) fn of(&Figures { given, overlap, .. }: &Figures) -> Option<Leak> {
-        (given + overlap > 0).then_some(Leak { given, overlap })
+    pub(crate) fn of(&Figures { given, overlap, labels, .. }: &Figures) -> Option<Leak> {
+        (given + overlap > 0 || labels).then_some(Leak { given, overlap, labels })
     }
 }
 
@@ -66,7 +69,9 @@ impl fmt::Display for Leak {
             let verb = if count == 1 { "is" } else { "are" };
             (count > 0).then(|| format!("{} {verb} {fault}", counted(count, noun)))
         };
-        write!(f, "leak: {}", Vec::from_iter(causes.into_iter().filter_map(cause)).join(", and "))
+        let labels = self.labels.then(|| "the theory calls facts made from the labels".to_owned());
+        let causes = Vec::from_iter(causes.into_iter().filter_map(cause).chain(labels));
+        write!(f, "leak: {}", causes.join(", and "))
     }
 }
 

@@ -33,7 +33,7 @@ pub struct SpeedingUp<'a> {
     target: Option<String>,
     goals: Vec<String>,
     exact: bool,
-    same_order: bool,
+    same_order: Option<bool>,
     fresh: usize,
     limits: Limits,
     listener: Listener<'a>,
@@ -155,9 +155,10 @@ impl<'a> SpeedingUp<'a> {
         SpeedingUp { exact, ..self }
     }
 
-    /// Whether to keep the order and the number of each goal's answers too.
+    /// Whether to keep the order and the number of each goal's answers too. By default they are
+    /// kept if the rewrites are [exact](Self::exact).
     pub fn same_order(self, same_order: bool) -> Self {
-        SpeedingUp { same_order, ..self }
+        SpeedingUp { same_order: Some(same_order), ..self }
     }
 
     /// How many fresh goals to check the result on, from 1 to a million.
@@ -186,7 +187,11 @@ impl<'a> SpeedingUp<'a> {
             let request = speedup::Speedup {
                 target: target(self.target.as_deref(), task, &goals)?,
                 goals,
-                sameness: if self.same_order { Sameness::Sequence } else { Sameness::Set },
+                sameness: if self.same_order.unwrap_or(self.exact) {
+                    Sameness::Sequence
+                } else {
+                    Sameness::Set
+                },
                 learner: (!self.exact).then_some(&Shortest as &dyn Learner),
                 fresh: self.fresh,
                 grace: call.grace.clone(),

@@ -15,7 +15,7 @@ use crate::text::speedup::{account, chart, fit_words};
 /// Rewrite a slow definition so that it gives the same answers within a smaller bound
 #[derive(Args)]
 #[command(after_help = "Examples:
-  ulearn speedup examples/speedup/join.pl --target can_supply/2 -o fast.pl
+  ulearn speedup examples/speedup/join.pl --target can_supply/2 --same-order=false -o fast.pl
   ulearn speedup examples/speedup/sorted.pl --exact=false --plot steps.svg
   ulearn speedup program.pl --goal 'route([a,b,c], Cost)'")]
 pub struct Speedup {
@@ -29,9 +29,10 @@ pub struct Speedup {
     #[arg(long, value_name = "BOOL", action = clap::ArgAction::Set, num_args = 0..=1, require_equals = true)]
     #[arg(default_value_t = true, default_missing_value = "true")]
     exact: bool,
-    /// Keep the order and the number of each goal's answers too
-    #[arg(long)]
-    same_order: bool,
+    /// Keep the order and the number of each goal's answers too [default: as --exact]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = "true")]
+    same_order: Option<bool>,
     /// How many fresh goals to check the result on
     #[arg(long, value_name = "N", default_value_t = SpeedingUp::FRESH as u32)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=MOST_FRESH as i64))]
@@ -55,7 +56,7 @@ impl Speedup {
             .maybe(self.target.as_deref(), SpeedingUp::target)
             .goals(&self.goal)
             .exact(self.exact)
-            .same_order(self.same_order)
+            .maybe(self.same_order, SpeedingUp::same_order)
             .fresh(self.fresh as usize)
             .on_progress(context.watcher())
             .run()?;
@@ -79,7 +80,9 @@ impl Speedup {
                 if sped.stop == Stop::Complete { "" } else { " before the search was stopped" },
                 sped.target,
                 fit_words(sped.before),
-                if self.exact {
+                if self.exact && self.same_order != Some(false) {
+                    " `--same-order=false` lets answers change places, and `--exact=false` also tries rewrites that rest on tests."
+                } else if self.exact {
                     " `--exact=false` also tries rewrites that rest on tests."
                 } else {
                     ""

@@ -59,6 +59,7 @@ current_prolog_flag(max_integer, 9223372036854775807).
 current_prolog_flag(min_integer, -9223372036854775808).
 current_prolog_flag(occurs_check, false).
 current_prolog_flag(unknown, error).
+current_prolog_flag(version, 90000).
 
 %! set_prolog_flag/2
 % The proof takes its own copy of current_prolog_flag/2, and changes that.

@@ -12,7 +12,8 @@ impl Engine<'_> {
     }
 
     /// How many of the constructs begun since this [depth](Self::depth) would turn failure into
-    /// success: a running `\+`, `findall/3` or condition with an else, or a goal before `!, fail`.
+    /// success: a running `\+`, `findall/3` or condition with an else, or a goal before a cut
+    /// that is followed by `fail` or would discard another clause or branch.
     pub fn negations_since(&self, (frame, height): (usize, usize)) -> usize {
         let places =
             std::iter::successors(Some(self.cont), |&at| Some(self.frames[at].cont as usize));
@@ -22,7 +23,21 @@ impl Engine<'_> {
             }
             _ => false,
         };
-        let cuts = places.take_while(|&at| at > frame).filter(cuts_and_fails).count();
+        let cuts_a_rival = |&at: &usize| {
+            let frame = &self.frames[at];
+            let is_rival = |choice: &Choice| {
+                use Alternative::{Branch, Few, Listed};
+                matches!(choice.alternative, Few { .. } | Listed { .. } | Branch { free: true, .. })
+            };
+            let mut own = self
+                .choices
+                .iter()
+                .skip(frame.cut as usize)
+                .take_while(|it| (it.cont as usize) < at);
+            frame.pc.iter().any(|op| matches!(op, Op::Cut)) && own.any(is_rival)
+        };
+        let negates = |at: &usize| cuts_and_fails(at) || cuts_a_rival(at);
+        let cuts = places.take_while(|&at| at > frame).filter(negates).count();
         let is_negation = |choice: &&Choice| match choice.alternative {
             Alternative::Branch { pc, free: false, .. } => !matches!(pc.first(), Some(Op::Fail)),
             _ => false,

@@ -241,6 +241,10 @@ impl Reading {
             Action::Cost => self.cost(args, place)?,
             Action::Hook => self.declared.hook(name, &args[0])?,
             Action::Set => self.set_goal(name, args, place)?,
+            // Plain `induce` only says to learn, and so chooses nothing.
+            Action::Strategy if name == "induce" => {
+                self.declared.stated.shift_remove("strategy");
+            }
             Action::Strategy => self.state("strategy", Term::atom(name), place),
             Action::Tree if self.stated("tree_type").is_some() => {}
             Action::Tree => self.state("tree_type", Term::atom("classification"), place),

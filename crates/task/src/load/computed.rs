@@ -5,8 +5,10 @@ use indexmap::{IndexMap, IndexSet};
 use ulearn_resolver::{Outcome, Program};
 use ulearn_syntax::{Clause, Predicate, Term};
 
+use super::builtins::qualified;
 use super::reading::Reading;
 use crate::dialect::show;
+use crate::goals::leaves;
 use crate::layout::{Labelled, Layout, WRAPPERS, Wrapped, is_wrapper};
 use crate::{Diagnostic, Location, Role};
 
@@ -23,6 +25,10 @@ pub(super) struct Computed {
     pub background: HashSet<Clause>,
     /// Where their rules stand.
     pub places: IndexMap<Clause, Location>,
+    /// The place of the running directive, if it looks at labels.
+    pub reader: Option<Location>,
+    /// The predicates that such directives changed, each with the first to do so.
+    copies: IndexMap<Predicate, Location>,
 }
 
 impl Computed {
@@ -31,12 +37,46 @@ impl Computed {
         self.is_mentioned |= goal.subterms().any(is_wrapper);
     }
 
-    pub fn note_changed(&mut self, predicate: &Predicate) {
-        self.is_used |= is_wrapper(&predicate.open_goal());
+    /// `holds_examples` is whether the file being read may.
+    pub fn note_changed(&mut self, predicate: &Predicate, holds_examples: bool) {
+        if is_wrapper(&predicate.open_goal()) {
+            self.is_used |= holds_examples;
+        } else if let Some(place) = &self.reader
+            && !predicate.name.as_str().starts_with('$')
+        {
+            self.copies.entry(predicate.clone()).or_insert_with(|| place.clone());
+        }
     }
 }
 
 impl Reading {
+    /// Whether a goal may look up an example, or what was made from one.
+    pub(super) fn reads_labels(&self, goal: &Term) -> bool {
+        let mut sources = Vec::from(WRAPPERS.map(|(name, arity)| Predicate::new(name, arity)));
+        sources.extend(self.computed.copies.keys().cloned());
+        sources.extend(self.rules_that_call(&sources));
+        let is_background = |atom: &Term| {
+            let targets = self.hindsight.wrapped_targets.as_ref();
+            atom.predicate().zip(targets).is_some_and(|(it, targets)| !targets.contains(&it))
+        };
+        leaves(goal).map(|goal| qualified(goal).1).any(|goal| {
+            goal.predicate().is_some_and(|it| sources.contains(&it))
+                && !(is_wrapper(goal) && is_background(&goal.args()[0]))
+        })
+    }
+
+    /// Warns of the background that directives made from the examples, and records it.
+    fn report_copies(&mut self) {
+        for (predicate, place) in std::mem::take(&mut self.computed.copies) {
+            let message = format!(
+                "this directive makes `{predicate}` from the examples, so a theory that calls it may see held-out labels"
+            );
+            let help = "state the background without `pos/1` and `neg/1`".to_owned();
+            self.warnings.push(Diagnostic::warning(message).at(place).help(help));
+            self.declared.bias.from_labels.insert(predicate);
+        }
+    }
+
     /// Makes examples of the clauses of `pos/1` and its kin, now that all else has been read, and
     /// takes those clauses out of the background, where a proof could look up a label.
     pub(super) fn gather_computed(&mut self) {
@@ -63,6 +103,9 @@ impl Reading {
         }
         for (predicate, clauses) in kept {
             self.builder.replace(&predicate, &clauses).expect("they were added before");
+        }
+        if !examples.is_empty() {
+            self.report_copies();
         }
         self.add_computed(examples);
     }

@@ -176,6 +176,7 @@ impl Reading {
     fn run(&mut self, goal: &Term, place: &Location) -> Result<Proof, Diagnostic> {
         self.computed.note_directive(goal);
         let goal = self.modules.goal(&self.module(), goal, || place.clone());
+        let reads_labels = self.reads_labels(&goal);
         let mut loading = loaders();
         loading.extend(self.rules_that_call(&loading));
         let may_load = callees(&goal).any(|callee| loading.contains(&callee));
@@ -186,7 +187,10 @@ impl Reading {
         };
         let mut budget = DIRECTIVE_BUDGET;
         loop {
-            let (proof, mut requests) = self.prove(&goal, &mut budget)?;
+            self.computed.reader = reads_labels.then(|| place.clone());
+            let proved = self.prove(&goal, &mut budget);
+            self.computed.reader = None;
+            let (proof, mut requests) = proved?;
             let rest =
                 requests.pop_if(|last| last.name().is_some_and(|it| it.as_str() == "$steps"));
             let loads = requests.iter().filter_map(action).any(Action::changes_program);
@@ -265,9 +269,8 @@ impl Reading {
                 answers.push(fact(Term::compound("$answers", known)));
                 continue;
             }
-            if self.kind() == Kind::Mixed {
-                effects.predicates().for_each(|changed| self.computed.note_changed(changed));
-            }
+            let is_mixed = self.kind() == Kind::Mixed;
+            effects.predicates().for_each(|changed| self.computed.note_changed(changed, is_mixed));
             if let Some(fault) = &mut proof.fault {
                 fault.predicate.take_if(|at| at.name.as_str().starts_with('$'));
             }
@@ -323,7 +326,7 @@ impl Reading {
     }
 
     /// The predicates that lead to a call of one of these.
-    fn rules_that_call(&self, callees: &[Predicate]) -> Vec<Predicate> {
+    pub(super) fn rules_that_call(&self, callees: &[Predicate]) -> Vec<Predicate> {
         let mut reaching: HashSet<Predicate> = callees.iter().cloned().collect();
         let (mut found, mut fresh) = (Vec::new(), callees.to_vec());
         while fresh.iter().any(|callee| self.landmarks.calls.contains_key(callee)) {

@@ -104,6 +104,27 @@ impl Reading {
             visible.map(|entry| entry.path()).partition(|path| path.is_dir());
         folders.sort();
         files.sort();
+        let read = self.task_among(&name, files.clone(), &folders);
+        // Labels that were left out are the user's all the same, and no output may replace them.
+        for path in files.iter().filter(|path| has_extension(path, PROLOG)) {
+            let is_labels = self.hindsight.held_out.contains(path)
+                || purpose(path, &files) != Purpose::Task
+                || matches!(kind_by_name(path), Kind::Listed { .. });
+            let is_ours = |source| crate::saved::is_our_output(&source) == Ok(true);
+            if is_labels && !self.has_read(path) && !self.source_of(path).is_ok_and(is_ours) {
+                self.files.push(path.clone());
+            }
+        }
+        read
+    }
+
+    /// Reads those of a folder's files that are its task.
+    fn task_among(
+        &mut self,
+        name: &str,
+        mut files: Vec<PathBuf>,
+        folders: &[PathBuf],
+    ) -> Result<(), Diagnostic> {
         if let Some(read) = self.popper_folder(&files) {
             return read;
         }
@@ -159,9 +180,10 @@ impl Reading {
             }
         }
         let before = (self.files.len(), self.seen_examples.total());
-        for path in &leading {
-            let read = self.file(path, kind_by_name(path));
-            self.report(read);
+        for &path in &leading {
+            let examples = self.examples_from(path);
+            let found = Found { path: path.clone(), purpose: Purpose::Task, examples };
+            self.found.extend((examples.total() > 0).then_some(found));
         }
         let is_whole = self.files.len() > before.0 + 1 && self.seen_examples.total() > before.1;
         if leading.len() == 1 && is_whole {
@@ -172,14 +194,12 @@ impl Reading {
                 let note =
                     format!("the task is `{main}` and the files it includes; left out: {left}");
                 self.warnings.push(Diagnostic::note(note));
+                self.files.extend(others.into_iter().cloned());
             }
             return Ok(());
         }
         for path in others {
-            let before = self.seen_examples;
-            let read = self.file(path, kind_by_name(path));
-            self.report(read);
-            let examples = self.seen_examples.since(before);
+            let examples = self.examples_from(path);
             self.found.push(Found { path: path.clone(), purpose: purpose(path, files), examples });
         }
         let tests = self.test_files();
@@ -191,6 +211,14 @@ impl Reading {
             self.warnings.push(Diagnostic::warning(message).help(help.to_owned()));
         }
         Ok(())
+    }
+
+    /// Reads a file, and counts the examples that it gave.
+    fn examples_from(&mut self, path: &Path) -> Tally {
+        let before = self.seen_examples;
+        let read = self.file(path, kind_by_name(path));
+        self.report(read);
+        self.seen_examples.since(before)
     }
 
     /// The files found in folders that must give neither training examples nor background: those
@@ -232,10 +260,12 @@ impl Reading {
         self.found.iter().filter(is_held_out).map(|found| found.path.clone()).collect()
     }
 
-    /// Says so if a folder's files of positives, which may have been meant apart, are used together.
+    /// Says so if a folder's files of one label, which may have been meant apart, are used together.
     pub(super) fn report_pooling(&mut self) {
-        let pooled = self.found.iter().filter(|found| found.examples.positives > 0);
-        let pooled: Vec<&Found> = pooled.collect();
+        let labels = |found: &Found| [found.examples.positives > 0, found.examples.negatives > 0];
+        let is_shared = [0, 1].map(|at| self.found.iter().filter(|it| labels(it)[at]).count() > 1);
+        let shares = |found: &&Found| (0..2).any(|at| is_shared[at] && labels(found)[at]);
+        let pooled: Vec<&Found> = self.found.iter().filter(shares).collect();
         if pooled.len() > 1 && !self.replaced {
             let files = listing(pooled.iter().map(|found| found.path.display()));
             let are_folds = pooled.iter().all(|found| found.purpose == Purpose::Fold);

@@ -14,7 +14,7 @@ pub(crate) struct Names(pub(super) IndexMap<(Atom, Predicate), Atom>);
 /// A goal or a clause under the program's names.
 pub(crate) struct Renamed {
     pub term: Term,
-    /// A renamed predicate whose old name it has where that is not plainly a goal.
+    /// A renamed predicate whose old name it has where that is not plainly a goal, or may build.
     pub mentioned: Option<Predicate>,
     /// Whether it has a goal that is unknown until it runs.
     pub computes: bool,
@@ -30,6 +30,18 @@ enum Role {
 
 pub(super) fn canonical(module: &Atom) -> Atom {
     if module.as_str() == "system" { Atom::new(USER) } else { module.clone() }
+}
+
+/// Whether a goal can make a name or a term that is written nowhere.
+fn builds_goals(goal: &Term) -> bool {
+    matches!(
+        goal.parts(),
+        Some(
+            ("=.." | "atom_codes" | "atom_chars" | "atom_string" | "name" | "term_to_atom", [_, _])
+                | ("functor" | "atom_concat" | "atom_to_term", [_, _, _])
+                | ("atomic_list_concat", [_, _, ..])
+        )
+    )
 }
 
 impl Names {
@@ -89,6 +101,9 @@ impl Names {
             roles.extend((0..args.len()).rev().map(role));
             None
         });
+        // A goal that is put together here may be given any name.
+        let builds = computes && term.subterms().any(builds_goals);
+        let mentioned = mentioned.or_else(|| own.first().filter(|_| builds).copied().cloned());
         Renamed { term: renamed, mentioned, computes }
     }
 }

@@ -12,7 +12,7 @@ use ulearn_task::{Diagnostic, Example, counted};
 use super::clock::share;
 use super::{Fold, Folds, HeldOut, Validation};
 use crate::control::Call;
-use crate::figures::{Figures, given};
+use crate::figures::{Figures, given, sees_labels};
 use crate::learned::{Record, Shape};
 use crate::{Error, Layering, Progress, Result, Score, Task, Tuning};
 
@@ -144,7 +144,8 @@ impl Run<'_> {
             let rows =
                 classes.as_ref().map(|it| it.score((&program, theory.bound), &examples, grace));
             let given = given(&background, theory, &examples, grace)?;
-            let figures = Figures { rows: rows.transpose()?, given, ..scored.tally.into() };
+            let labels = sees_labels(&self.problem, theory);
+            let figures = Figures { rows: rows.transpose()?, given, labels, ..scored.tally.into() };
             pooled += &figures;
             folds.push(Fold {
                 number,

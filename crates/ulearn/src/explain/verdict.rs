@@ -1,10 +1,12 @@
 //! Why the learner did not return a given clause.
 
+use crate::recipe::Tolerant;
 use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
+use ulearn_learner::unread::is_judged;
 use ulearn_learner::{Control, LearnError, Learner, Problem};
 use ulearn_model::Counts;
-use ulearn_progol::{Progol, Scoring};
+use ulearn_progol::Scoring;
 use ulearn_resolver::{Machine, Outcome};
 use ulearn_syntax::{Atom, Clause, Predicate, Term, Var};
 use ulearn_task::{EvalFn, Example, Hooks, Mention};
@@ -107,7 +109,7 @@ pub(super) fn judge(
         return super::shortest::judge(problem, (clause, names), others, &examples, control);
     }
     let is_recursive = clause.body.iter().any(|goal| goal.predicate() == clause.head.predicate());
-    let learn = || Progol.learn(problem, control).map(|learned| learned.theory.clauses);
+    let learn = || Tolerant.learn(problem, control).map(|learned| learned.theory.clauses);
     let learned = (is_recursive && others.is_empty()).then(learn).transpose()?;
     let others = learned.as_deref().unwrap_or(others);
     let covered = cover(problem, clause, others, &examples, control)?;
@@ -131,7 +133,8 @@ pub(super) fn judge(
         }
     }));
     reasons.extend(case.hooks()?);
-    if reasons.is_empty() || learned.is_some() {
+    let may_be_tolerated = !is_judged(problem) && reasons.iter().all(|it| it.cause == "noise");
+    if reasons.is_empty() || learned.is_some() || may_be_tolerated {
         let theory = learned.clone().map_or_else(learn, Ok)?;
         if theory.iter().any(|found| are_alike(found, clause)) {
             reasons.clear();

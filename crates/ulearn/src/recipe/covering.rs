@@ -7,10 +7,12 @@ use ulearn_learner::{Choice, Control, Event, Form, LearnError, Learned, Learner,
 use ulearn_model::{Forecast, Label, score};
 use ulearn_progol::Progol;
 use ulearn_resolver::Outcome::Proved;
-use ulearn_task::Diagnostic;
+use ulearn_task::{Diagnostic, Severity};
 
 /// The shares of the negatives that are tried as `noise`, after the task's own value.
 const NOISE_SHARES: [f64; 3] = [0.0, 0.02, 0.1];
+/// With more examples than this, covering them costs too much for a note.
+const MOST_DIAGNOSED: usize = 2000;
 
 /// A theory that is chosen as a whole where it can be, and otherwise found by covering.
 pub(super) struct WholeOrCovering {
@@ -27,10 +29,14 @@ impl Pooling for WholeOrCovering {
     ) -> Result<Learned, LearnError> {
         let may_cover = matches!(self.form, None | Some(Form::Rules));
         let Some(obstacle) = catalogue.obstacle(training).filter(|_| may_cover) else {
-            return match self.form {
+            let mut learned = match self.form {
                 Some(form) if !self.tune => form.learn_from(catalogue, training, control),
                 form => Tuned { form }.learn_from(catalogue, training, control),
-            };
+            }?;
+            if learned.theory.clauses.is_empty() {
+                learned.notes.extend(diagnosis(catalogue, training, control)?);
+            }
+            return Ok(learned);
         };
         let folds = catalogue.problem.settings.innerfolds;
         if self.tune
@@ -43,6 +49,22 @@ impl Pooling for WholeOrCovering {
         learned.notes.push(by_covering(obstacle));
         Ok(if self.tune { untuned(learned, TOO_FEW) } else { learned })
     }
+}
+
+/// Why covering finds no clause either, if it does not. It tries wider languages, as a pool does not.
+fn diagnosis(
+    catalogue: &Catalogue,
+    training: &[usize],
+    control: &Control,
+) -> Result<Option<Diagnostic>, LearnError> {
+    let is_whole = training.len() == catalogue.labels.examples();
+    if !is_whole || training.len() > MOST_DIAGNOSED || control.cancel.is_requested() {
+        return Ok(None);
+    }
+    let problem = Problem { examples: &catalogue.examples_at(training), ..*catalogue.problem };
+    let Learned { theory, notes, .. } = Progol.learn(&problem, &control.unobserved())?;
+    let note = notes.into_iter().find(|note| note.severity == Severity::Note);
+    Ok(note.filter(|_| theory.clauses.is_empty()))
 }
 
 fn by_covering(obstacle: &str) -> Diagnostic {

@@ -13,7 +13,7 @@ use ulearn_speedup::Revise;
 use ulearn_task::{Diagnostic, Refine, advice};
 
 use self::covering::WholeOrCovering;
-use self::tolerant::Tolerant;
+pub(crate) use self::tolerant::Tolerant;
 use crate::Algorithm;
 
 /// What a user has asked of learning. The default leaves everything to suit the task.
@@ -35,7 +35,7 @@ impl Recipe {
     /// The learner that is asked for, or else the one that suits the problem, in its wrappers.
     pub fn learner(&self, problem: &Problem) -> Result<Box<dyn Learner>, Diagnostic> {
         let (Problem { bias, settings, .. }, form) = (*problem, self.form);
-        let is_plain = self.algorithm.is_none() && self.layers.is_none() && !self.revise;
+        let is_plain = self.algorithm.is_none() && self.layers.is_none();
         let needs_pool = self.tune || form.is_some();
         let has_language = bias.has_modes() && bias.popper.is_none()
             || settings.refine == Refine::User && bias.hooks.refine;

@@ -6,14 +6,14 @@ use hashbrown::HashSet;
 use ulearn_coverage::Coverage;
 use ulearn_model::{Tally, score};
 use ulearn_syntax::Stop;
-use ulearn_task::{Diagnostic, Example};
+use ulearn_task::{Diagnostic, Example, advice};
 
 use super::rival::rival;
 use ulearn_features::Catalogue;
 use ulearn_fit::Rival;
 use ulearn_learner::each_subset;
 use ulearn_learner::unread::{Reader, is_judged, unread};
-use ulearn_learner::{Control, LearnError, Learned, Learner, Problem};
+use ulearn_learner::{Control, LearnError, Learned, Learner, Problem, Suggestion};
 use ulearn_progol::Progol;
 use ulearn_progol::{Account, Patience, Shared};
 
@@ -25,6 +25,10 @@ const EXAMPLES_FOR_A_POOR_SEED: usize = 150;
 const POOR_SEEDS: (usize, usize) = (3, 20);
 /// Against a tolerant theory, exact covering is allowed this many times as many poor seeds.
 const SECOND_CHANCE: usize = 3;
+/// Before labels are blamed, exact covering is tried with clauses this much longer.
+const MORE_LITERALS: usize = 2;
+/// Where there is no validation, a theory is doubted once this many clauses cover few positives.
+const MEMORISED_OF_FEW: usize = 5;
 /// An exact fit may be this many times as long as a theory that only leaves positives out.
 const EXACT_FIT_LENGTH: u64 = 3;
 
@@ -101,10 +105,45 @@ impl Runs<'_> {
         }
     }
 
+    /// An exact fit that beats the rival, if only the default `clauselength` stood in its way.
+    fn with_longer_clauses(
+        &self,
+        training: &[usize],
+        patience: Patience,
+        rival: Standing,
+        control: &Control,
+    ) -> Result<Option<Learned>, LearnError> {
+        let Problem { bias, settings, .. } = self.problem;
+        if bias.stated.contains_key("clauselength") || control.cancel.is_requested() {
+            return Ok(None);
+        }
+        let length = settings.clauselength + MORE_LITERALS;
+        let longer = Suggestion::default().with("clauselength", length);
+        let problem = Problem { settings: &longer.applied_to(settings)?, ..*self.problem };
+        let patience = Patience { poor: 1, pace: 0.0, ..patience };
+        let (mut learned, account) = Shared::new(self.coverage, false).learn(
+            &problem,
+            training,
+            patience,
+            &control.unobserved(),
+        )?;
+        learned.notes.push(Diagnostic::note(format!(
+            "no short theory fits every label with clauses of {} literals, so longer ones were allowed: {longer}",
+            settings.clauselength
+        )));
+        let fits = account.failed == 0 && !rival.beats(&account);
+        Ok((fits && !control.cancel.is_requested()).then_some(learned))
+    }
+
     fn learn(&self, training: &[usize], control: &Control) -> Result<Learned, LearnError> {
         let (problem, cancel, patience) = (self.problem, &control.cancel, self.patience(training));
         let (mut exact, mut account) = self.shared.learn(problem, training, patience, control)?;
         if !patience.is_spent(&account) || cancel.is_requested() {
+            if patience.poor == Patience::ENDLESS.poor && account.memorised >= MEMORISED_OF_FEW {
+                let message = "this theory may only memorise its examples: many of its clauses cover few positives, and the examples are too few to choose a tolerance for mistakes";
+                let help = advice!("if some labels may be wrong, try `", Form = "rules", "`");
+                exact.notes.push(Diagnostic::warning(message).help(help.to_owned()));
+            }
             return Ok(exact);
         }
         let catalogue = self.catalogue.get_or_init(|| {
@@ -145,6 +184,11 @@ impl Runs<'_> {
             }
             return Ok(Learned { stop: cancel.stop(), ..exact });
         };
+        if let Some(standing) = standing
+            && let Some(longer) = self.with_longer_clauses(training, patience, standing, control)?
+        {
+            return Ok(longer);
+        }
         let reader = choice.form().map(|form| Reader::Pool(Some(form)));
         learned.notes.extend(reader.and_then(|reader| unread(problem, reader)));
         let how = if learned.stop == Stop::Complete {

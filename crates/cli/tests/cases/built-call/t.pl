@@ -1,0 +1,2 @@
+:- use_module(m).
+lim(1).

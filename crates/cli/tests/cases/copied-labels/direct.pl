@@ -1,0 +1,1 @@
+:- forall(pos(ok(X)), assertz(good(X))).

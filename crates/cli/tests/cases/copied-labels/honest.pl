@@ -1,0 +1,1 @@
+:- forall(member(X, [a,b,c,d,e]), (assertz(good(X)), assertz(pos(ok(X))))).

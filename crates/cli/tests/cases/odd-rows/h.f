@@ -1,0 +1,1 @@
+kind(e,x). kind(f,x).

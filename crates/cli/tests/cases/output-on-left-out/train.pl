@@ -1,0 +1,1 @@
+pos(ok(a)). pos(ok(b)). neg(ok(c)). neg(ok(d)).

@@ -9,7 +9,7 @@ use ulearn::{Explainer, Result, Saturated, Term, Verdict};
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::flags::{Maybe, TaskFlags};
-use crate::table_flags::{PROLOG_TASKS, TABLES, TableFlags, refuse};
+use crate::table_flags::{PROLOG_TASKS, TABLES, THEORIES, TableFlags, refuse};
 use crate::text::{counted, proof_tree};
 
 /// How many of the negatives that a clause covers are named in the text.
@@ -65,6 +65,10 @@ impl Explain {
         }
         refuse([(self.row.is_some(), "--row")], TABLES)?;
         let task = self.task.load(context)?;
+        refuse(
+            [(self.clause.is_some() && task.setting("dependent").is_some(), "--clause")],
+            THEORIES,
+        )?;
         let theory = self.theory.map(|path| self.task.theory(task, &path, context)).transpose()?;
         let explainer =
             task.explainer().theory(&theory).maybe(self.example.as_ref(), Explainer::example);

@@ -2,6 +2,7 @@
 
 mod check;
 mod cv;
+mod dependent;
 mod explain;
 mod frame;
 mod hard_inputs;

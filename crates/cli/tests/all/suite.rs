@@ -61,6 +61,31 @@ fn each_task_learns_a_theory_that_covers_the_same_examples_in_swi_prolog() {
 }
 
 #[test]
+#[ignore = "needs ../shared and SWI-Prolog"]
+fn trees_of_true_and_false_are_theories_like_any_other() {
+    let (scratch, stem) = (Scratch::new(), stem("mutagenesis"));
+    let [theory, program, page] = ["t.pl", "p.pl", "r.html"].map(|name| scratch.path(name));
+    for form in ["tree", "boosted"] {
+        let learned = json(&["learn", &stem, "--form", form, "-o", &theory, "--report", &page]);
+        assert!(fs::read_to_string(&theory).unwrap().starts_with("% ulearn theory: format 1,"));
+        assert!(fs::read_to_string(&page).unwrap().contains("lumo"));
+        assert_eq!(learned["form"], form);
+        assert_eq!(json(&["test", &theory, &stem])["accuracy"], learned["train"]["accuracy"]);
+
+        let predicted = json(&["predict", &theory, &stem]);
+        let labels = predicted["predictions"].as_array().unwrap().iter();
+        let ours: String =
+            labels.map(|it| if it["positive"] == true { '1' } else { '0' }).collect();
+        ulearn(&["export", &theory, &stem, "-o", &program]).exits(0);
+        assert_eq!(swi_prolog_labels(&program, &stem), ours, "{form}");
+
+        let validated = json(&["cv", &stem, "--form", form, "--folds", "3", "--report", &page]);
+        assert_eq!(validated["folds"][0]["form"], form);
+        assert!(validated["accuracy"].as_f64().unwrap() > 0.75, "{}", validated["test"]);
+    }
+}
+
+#[test]
 #[ignore = "needs ../shared"]
 fn a_folds_theory_is_what_learn_gives_on_its_training_examples() {
     for name in ["mutagenesis", "amine", "mesh"] {

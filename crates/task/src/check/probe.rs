@@ -59,7 +59,10 @@ impl Checker<'_> {
         let (task, effort) = (self.task, if thorough { THOROUGH } else { QUICK });
         let targets = task.bias.targets();
         let skipped = |mode: &Mode| {
-            targets.contains(&mode.callee()) || task.bias.hooks.lazy.contains(&mode.callee())
+            let (hooks, callee) = (&task.bias.hooks, mode.callee());
+            targets.contains(&callee)
+                || hooks.lazy.contains(&callee)
+                || hooks.models.contains(&callee)
         };
         let is_table = |mode: &Mode| {
             self.defined.contains(&mode.callee()) && task.background.facts(&mode.callee()).is_some()

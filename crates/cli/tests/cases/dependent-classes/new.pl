@@ -1,0 +1,2 @@
+size(x, 11). colour(x, red).
+size(y, 1). colour(y, red).

@@ -1,15 +1,15 @@
 //! `ulearn cv`.
 
 use clap::Args;
-use ulearn::{Fold, Folding, Result, Score, Validation};
+use ulearn::{CrossValidated, Fold, Folding, Result, Score, Validation};
 
 use crate::context::Context;
 use crate::exit::Exit;
 use crate::flags::{Maybe, TaskFlags};
 use crate::learner_flags::LearnerFlags;
-use crate::output;
-use crate::report::{self, ReportFlag, cv_page, folds_page};
-use crate::table_flags::{THEORIES, TableFlags, refuse};
+use crate::output::{self, OutputFile};
+use crate::report::{self, About, ReportFlag, cv_page, folds_page};
+use crate::table_flags::TableFlags;
 use crate::text::counted;
 use crate::text::scores::{confusion, measures_table, percent, roc_line, shortfall};
 use crate::text::tuning::choices_table;
@@ -52,11 +52,8 @@ impl Cv {
             let report =
                 output::file(&self.report.report, table.files().iter().chain(&folding.files()))?;
             let validated = self.learner.fitting(table, context)?.cross_validate(&folding)?;
-            context.warn_of(&validated.warnings);
-            let reported = report
-                .map(|file| report::save(&file, folds_page(table, &validated, context)?, context));
-            context.show(&validated, crate::text::models::folds)?;
-            return reported.unwrap_or(Ok(())).map(|()| Exit::after_search(validated.stop, true));
+            let about = About::table(table, &validated.folds[0].model);
+            return deliver(&validated, &about, report, context);
         }
         let task = self.learner.load(&self.task, context)?;
         let report =
@@ -66,11 +63,12 @@ impl Cv {
             context.warn_of(&task.check_quickly()?);
         }
         if let Some(fitting) = self.learner.dependent(task, context)? {
-            refuse([(report.is_some(), "--report")], THEORIES)?;
-            let validated = fitting.cross_validate(&folding)?;
-            context.warn_of(&validated.warnings);
-            context.show(&validated, crate::text::models::folds)?;
-            return Ok(Exit::after_search(validated.stop, true));
+            return deliver(
+                &fitting.cross_validate(&folding)?,
+                &About::task(task),
+                report,
+                context,
+            );
         }
         let validation = self.learner.learning(task, context)?.cross_validate(&folding)?;
         context.warn_of(&validation.warnings);
@@ -80,6 +78,19 @@ impl Cv {
         let found = validation.folds.iter().any(|fold| !fold.theory.is_empty());
         reported.unwrap_or(Ok(())).map(|()| Exit::after_search(validation.stop, found))
     }
+}
+
+fn deliver(
+    validated: &CrossValidated,
+    about: &About,
+    report: Option<OutputFile>,
+    context: &Context,
+) -> Result<Exit> {
+    context.warn_of(&validated.warnings);
+    let reported =
+        report.map(|file| report::save(&file, folds_page(about, validated, context)?, context));
+    context.show(validated, crate::text::models::folds)?;
+    reported.unwrap_or(Ok(())).map(|()| Exit::after_search(validated.stop, true))
 }
 
 fn table(validation: &Validation) -> String {

@@ -11,8 +11,8 @@ use crate::exit::Exit;
 use crate::flags::TaskFlags;
 use crate::learner_flags::LearnerFlags;
 use crate::output::{OutputFile, two_files};
-use crate::report::{self, ReportFlag, learn_page, model_page};
-use crate::table_flags::{THEORIES, TableFlags, refuse};
+use crate::report::{self, About, ReportFlag, learn_page, model_page};
+use crate::table_flags::TableFlags;
 use crate::text::learned::{comments, size, totals};
 
 /// Learn a theory from examples and background knowledge, or a model from a table
@@ -41,8 +41,13 @@ impl Learn {
         let [file, report] = two_files([&self.output, &self.report.report], table.files())?;
         let fitted = self.learner.fitting(table, context)?.run()?;
         context.warn_of(&fitted.warnings);
-        let reported =
-            report.map(|file| report::save(&file, model_page(table, &fitted, context)?, context));
+        let reported = report.map(|file| {
+            report::save(
+                &file,
+                model_page(&About::table(table, &fitted.model), &fitted, context)?,
+                context,
+            )
+        });
         let words = format!("{}\n{}", fitted.model.to_text()?, fitted.summary());
         let is_read = file.is_none() && std::io::stdout().is_terminal();
         let text = if is_read { format!("{words}\n") } else { fitted.to_file() };
@@ -63,9 +68,10 @@ impl Learn {
         let [file, report] = two_files([&self.output, &self.report.report], task.files())?;
         context.warn_of(&task.check_quickly()?);
         if let Some(fitting) = self.learner.dependent(task, context)? {
-            refuse([(report.is_some(), "--report")], THEORIES)?;
             let fitted = fitting.run()?;
             context.warn_of(&fitted.warnings);
+            let page = || model_page(&About::task(task), &fitted, context);
+            let reported = report.map(|file| report::save(&file, page()?, context));
             context.deliver(&fitted, &fitted.to_file(), file.as_ref())?;
             if let Some(file) = file {
                 context.inform(format_args!(
@@ -74,7 +80,7 @@ impl Learn {
                     fitted.summary()
                 ));
             }
-            return Ok(Exit::after_search(fitted.stop, true));
+            return reported.unwrap_or(Ok(())).map(|()| Exit::after_search(fitted.stop, true));
         }
         let learned = self.learner.learning(task, context)?.run()?;
         context.warn_of(learned.warnings());

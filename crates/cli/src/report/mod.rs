@@ -40,18 +40,18 @@ pub fn save(file: &OutputFile, page: Markup, context: &Context) -> Result<()> {
 }
 
 /// What was learned from.
-struct About<'a> {
+pub struct About<'a> {
     targets: Vec<String>,
     files: &'a [PathBuf],
     settings: Vec<(&'static str, String)>,
 }
 
 impl<'a> About<'a> {
-    fn task(task: &'a Task) -> Self {
+    pub fn task(task: &'a Task) -> Self {
         About { targets: task.targets(), files: task.files(), settings: task.settings().collect() }
     }
 
-    fn table(table: &'a Table, model: &Model) -> Self {
+    pub fn table(table: &'a Table, model: &Model) -> Self {
         let targets = vec![model.target().to_owned()];
         About { targets, files: table.files(), settings: Vec::new() }
     }

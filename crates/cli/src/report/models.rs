@@ -1,16 +1,16 @@
-//! The pages for a table's model: its rules, points or tree, and how well it does.
+//! The pages for a model of classes or numbers: its rules, points or tree, and how well it does.
 
 use maud::{Markup, html};
-use ulearn::{ClassMeasures, CrossValidated, Fitted, Form, Line, Measured, Model, Result, Table};
+use ulearn::{ClassMeasures, CrossValidated, Fitted, Form, Line, Measured, Model, Result};
 
-use super::parts::bar;
+use super::parts::{bar, code};
 use super::{About, MOST_SHOWN, page};
 use crate::context::Context;
 use crate::text::counted;
 use crate::text::models::{MOST_CLASSES_SHOWN, named_measures};
 use crate::text::scores::percent;
 
-pub fn model_page(table: &Table, fitted: &Fitted, context: &Context) -> Result<Markup> {
+pub fn model_page(about: &About, fitted: &Fitted, context: &Context) -> Result<Markup> {
     let sections = html! {
         p { @for line in fitted.summary().lines() { (line) br; } }
         h2 { "Model" }
@@ -24,10 +24,10 @@ pub fn model_page(table: &Table, fitted: &Fitted, context: &Context) -> Result<M
         h2 { "Training rows" }
         (measures(&fitted.train))
     };
-    Ok(page("Model", &About::table(table, &fitted.model), context, sections))
+    Ok(page("Model", about, context, sections))
 }
 
-pub fn folds_page(table: &Table, validated: &CrossValidated, context: &Context) -> Result<Markup> {
+pub fn folds_page(about: &About, validated: &CrossValidated, context: &Context) -> Result<Markup> {
     let chief = |measured| named_measures(measured).swap_remove(0);
     let folds = &validated.folds;
     let sections = html! {
@@ -51,7 +51,7 @@ pub fn folds_page(table: &Table, validated: &CrossValidated, context: &Context) 
             details { summary { "Model of fold " (fold.number) } .inner { (drawn(&fold.model)?) } }
         }
     };
-    Ok(page("Cross-validation", &About::table(table, &folds[0].model), context, sections))
+    Ok(page("Cross-validation", about, context, sections))
 }
 
 /// The confusion matrix, if there is one, beside the measures.
@@ -89,6 +89,9 @@ struct Scale {
 }
 
 fn drawn(model: &Model) -> Result<Markup> {
+    if model.table().is_none() {
+        return Ok(html! { @for clause in model.clauses() { (code(&clause)) } });
+    }
     let lines = model.lines()?;
     let scale = Scale {
         rows: lines.iter().filter_map(|line| line.rows).sum(),

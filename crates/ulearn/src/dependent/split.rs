@@ -178,12 +178,14 @@ impl Split {
 
         let mut bodies = bias.bodies_for(&target);
         bodies.retain(|mode| !bias.hooks.models.contains(&mode.callee()));
-        let (peeking, bodies): (Vec<&Mode>, _) = (bodies.into_iter()).partition(|mode| {
-            problem.background.reach(&mode.template).predicates.contains(&target)
-        });
+        let peeks = |mode: &&Mode| {
+            let reached = problem.background.reach(&mode.template).predicates;
+            reached.contains(&target) || !reached.is_disjoint(&bias.from_labels)
+        };
+        let (peeking, bodies): (Vec<&Mode>, _) = bodies.into_iter().partition(peeks);
         notes.extend(peeking.into_iter().filter(|mode| !bias.heads.contains(mode)).map(|mode| {
             let message =
-                format!("`{mode}` is not used, since it calls `{target}` and could see a label");
+                format!("`{mode}` is not used, since it could see the labels of `{target}`");
             Diagnostic::warning(message).at(mode.origin.clone())
         }));
         let bodies = bodies.into_iter().cloned().collect();

@@ -74,7 +74,7 @@ pub(crate) fn read(path: &Path, reading: Reading) -> Result<Sheet, Diagnostic> {
         }
         grid.push(line, (0..record.len()).map(|at| &record[at]))?;
     }
-    Ok(Sheet { separator: Some(separator), ..grid.finish()? })
+    Ok(Sheet { separator: Some(separator), ..grid.finish(|_| false)? })
 }
 
 /// Whether each later line of a cell looks like a whole row.

@@ -10,6 +10,8 @@ use ulearn_task::{Diagnostic, Location, counted};
 const OPENING: usize = 60;
 /// The first cell of a row of totals, in small letters.
 const TOTALS: [&str; 6] = ["total", "totals", "total:", "grand total", "sum", "subtotal"];
+/// A number may be the sum of fewer others than this by chance.
+const FEWEST_SUMMED: usize = 10;
 
 /// A row's line, and its cells without the space round them.
 type Row = (usize, Vec<String>);
@@ -141,11 +143,20 @@ impl Grid {
             return false;
         };
         let label = column.get(last);
-        TOTALS.contains(&label.to_lowercase().as_str())
-            && column.iter().filter(|cell| *cell == label).count() == 1
+        let is_labelled = TOTALS.contains(&label.to_lowercase().as_str())
+            && column.iter().filter(|cell| *cell == label).count() == 1;
+        let number = |cell: &str| cell.parse::<f64>().ok().filter(|it| it.is_finite());
+        let mut are_sums = self.columns.iter().filter_map(|column| {
+            let stated = number(column.get(last))?;
+            let above = column.iter().take(last).filter_map(number).filter(|it| *it != 0.0);
+            let (count, sum) = above.fold((0, 0.0), |(count, sum), it| (count + 1, sum + it));
+            Some(count >= FEWEST_SUMMED && (sum - stated).abs() < 1e-9 * stated.abs())
+        });
+        is_labelled || are_sums.next().unwrap_or(false) && are_sums.all(|is_sum| is_sum)
     }
 
-    pub fn finish(mut self) -> Result<Sheet, Diagnostic> {
+    /// `is_pointed` says of a column, by its position in the rows, whether it is among [`Sheet::pointed`].
+    pub fn finish(mut self, is_pointed: impl Fn(usize) -> bool) -> Result<Sheet, Diagnostic> {
         if self.names.is_empty() {
             self.start()?;
         }
@@ -157,9 +168,13 @@ impl Grid {
             self.notes.push(Diagnostic::warning(message));
         }
         let columns = self.names.into_iter().zip(self.columns).zip(1..);
-        let used = columns
-            .filter(|((name, cells), _)| !name.is_empty() || !cells.iter().all(str::is_empty));
+        let used = Vec::from_iter(
+            columns
+                .filter(|((name, cells), _)| !name.is_empty() || !cells.iter().all(str::is_empty)),
+        );
+        let pointed = (0..used.len()).filter(|&at| is_pointed(used[at].1 - 1)).collect();
         let (names, columns) = used
+            .into_iter()
             .map(|((name, cells), number)| {
                 (
                     if name.is_empty() { format!("column {number}") } else { name },
@@ -167,6 +182,13 @@ impl Grid {
                 )
             })
             .unzip();
-        Ok(Sheet { names, columns, lines: self.lines, notes: self.notes, ..Sheet::default() })
+        Ok(Sheet {
+            names,
+            columns,
+            pointed,
+            lines: self.lines,
+            notes: self.notes,
+            ..Sheet::default()
+        })
     }
 }

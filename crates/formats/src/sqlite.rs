@@ -38,18 +38,23 @@ pub(crate) fn read(path: &Path, table: &str, cancel: &Cancel) -> Result<Sheet> {
     let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
     // Any cell of SQLite may have any type, so the columns are typed as a file of text is.
     let mut columns = vec![Texts::default(); names.len()];
+    let mut is_pointed = vec![false; names.len()];
     let mut rows = statement.query([])?;
     while let Some(row) = rows.next()?.filter(|_| !cancel.is_requested()) {
         for (at, column) in columns.iter_mut().enumerate() {
             match row.get_ref(at)? {
                 ValueRef::Null | ValueRef::Blob(_) => column.push(""),
                 ValueRef::Integer(number) => column.push(&number.to_string()),
-                ValueRef::Real(number) => column.push(&ColumnType::Number(None).show(number)),
+                ValueRef::Real(number) => {
+                    is_pointed[at] |= number.fract() != 0.0;
+                    column.push(&ColumnType::Number(None).show(number));
+                }
                 text @ ValueRef::Text(_) => column.push(text.as_str()?),
             }
         }
     }
     Ok(Sheet {
+        pointed: (0..names.len()).filter(|&at| is_pointed[at]).collect(),
         names,
         columns: columns.into_iter().map(Cells::Texts).collect(),
         key,

@@ -45,6 +45,12 @@ fn names_a_key(name: &str) -> bool {
     })
 }
 
+/// Whether a name is one under which a data frame's row numbers get saved, or the first column has none.
+fn names_an_index(name: &str) -> bool {
+    ["column 1", "index", "level_0", "...1", "rowid"].contains(&name)
+        || ["Unnamed: ", "__index_level_"].iter().any(|start| name.starts_with(start))
+}
+
 /// What a column's values are good for.
 #[derive(Clone, Copy, PartialEq)]
 enum Use {
@@ -74,12 +80,17 @@ fn use_of(name: &str, typed: &Typed, rows: usize) -> Use {
             }
             let (least, most) =
                 numbers.iter().fold((f64::MAX, f64::MIN), |(a, b), &it| (a.min(it), b.max(it)));
-            let is_a_count = most - least + 1.0 == rows as f64 && {
+            let is_an_index = (most - least + 1.0 == rows as f64 || names_an_index(name)) && {
                 let mut seen = HashSet::with_capacity(rows);
                 numbers.iter().all(|number| !number.is_nan() && seen.insert(number.to_bits()))
             };
-            let is_rising = numbers.is_sorted_by(|earlier, later| earlier < later);
-            if rows >= TELLING_ROWS && (is_a_count || is_rising) { Use::Key } else { Use::Feature }
+            let is_in_order = numbers.is_sorted_by(|earlier, later| earlier < later)
+                || numbers.is_sorted_by(|earlier, later| earlier > later);
+            if rows >= TELLING_ROWS && (is_an_index || is_in_order) {
+                Use::Key
+            } else {
+                Use::Feature
+            }
         }
     }
 }
@@ -154,9 +165,12 @@ impl Described {
         let read = |&column: &usize| {
             let as_category = || typist.read(column, Prior::Stated(&ColumnType::Category));
             match (types.get(&column), &declared) {
+                (Some(kind @ (ColumnType::Number(_) | ColumnType::Date(_))), _) => {
+                    Ok((typist.read(column, Prior::Stated(kind))?, Use::Feature))
+                }
                 (_, Some(key)) if key[..] == [column] => Ok((as_category()?, Use::Key)),
                 (Some(ColumnType::Text), _) => Ok((as_category()?, Use::Text)),
-                (Some(kind), _) => Ok((typist.read(column, Prior::Stated(kind))?, Use::Feature)),
+                (Some(_), _) => Ok((as_category()?, Use::Feature)),
                 _ if referring.contains(&column) => Ok((as_category()?, Use::Feature)),
                 _ => inferred(sheet, &typist, column),
             }
@@ -204,9 +218,8 @@ impl Described {
             ));
             let help =
                 format!("to learn from it, put {} in the schema", type_line(sheet, column, &kind));
-            notes.push(
-                note.help(Some(help).filter(|_| role != Use::Empty && !key.contains(&column))),
-            );
+            let may_matter = !key.contains(&column) || matches!(kind, ColumnType::Number(_));
+            notes.push(note.help(Some(help).filter(|_| role != Use::Empty && may_matter)));
         }
         // Ties between columns then fall the same way, whatever their order in the file.
         features.sort_by_cached_key(|(column, _)| (folded(&column.name), column.name.clone()));

@@ -83,6 +83,21 @@ impl<'t> Engine<'t> {
         found.into_keys().collect()
     }
 
+    /// A code that a model tests for and its column, if that has it without its leading zeros.
+    pub fn shortened_code(self, model: &Structure<Conditions>) -> Option<(usize, String)> {
+        model.conditions().into_iter().flat_map(|it| &it.0).find_map(|condition| {
+            let (Some(Values::Categories { names, .. }), Check::Is(code)) =
+                (&self.0.columns[condition.column], &condition.check)
+            else {
+                return None;
+            };
+            let short = code.trim_start_matches('0');
+            let is_there =
+                short != code && names.binary_search_by(|it| it.as_str().cmp(short)).is_ok();
+            is_there.then(|| (condition.column, code.clone()))
+        })
+    }
+
     /// The model after [`Structure::recount`] on these rows.
     pub fn recounted(
         self,

@@ -58,8 +58,8 @@ fn evident_mark(texts: &Texts) -> Option<DecimalMark> {
 
 impl<'a> Typist<'a> {
     pub fn new(sheet: &'a Sheet) -> Self {
-        let marks = sheet.columns.par_iter().filter_map(|cells| match cells {
-            Cells::Texts(texts) => evident_mark(texts),
+        let marks = sheet.columns.par_iter().enumerate().filter_map(|(at, cells)| match cells {
+            Cells::Texts(texts) if !sheet.pointed.contains(&at) => evident_mark(texts),
             _ => None,
         });
         let marks: Vec<DecimalMark> = marks.collect();
@@ -76,6 +76,9 @@ impl<'a> Typist<'a> {
             Ok(Typed { values: read(self.sheet, column, &kind)?, kind, note: None })
         };
         match (prior, cells) {
+            (Prior::Stated(Number(_)), _) if self.sheet.pointed.contains(&column) => {
+                fixed(Number(None))
+            }
             (Prior::Stated(kind @ (Number(Some(_)) | Date(Some(_)))), _) => fixed(kind.clone()),
             (
                 Prior::Stated(kind @ (Category | Text)) | Prior::Learned(kind @ (Category | Text)),
@@ -172,7 +175,8 @@ impl<'a> Typist<'a> {
             Ok(Ok(Typed { kind, values: Values::Numbers(numbers), note: None }))
         };
         let point = with(Point);
-        let comma = if texts.has(',') || texts.has('.') { with(Comma) } else { Err(0) };
+        let is_open = (texts.has(',') || texts.has('.')) && !self.sheet.pointed.contains(&column);
+        let comma = if is_open { with(Comma) } else { Err(0) };
         match (point, comma) {
             (Err(first), Err(second)) => Ok(Err(first.max(second))),
             (Ok(numbers), Err(_)) => typed(Point, numbers),
@@ -183,7 +187,11 @@ impl<'a> Typist<'a> {
                     Some(b';') => None,
                     _ => (!texts.has(',')).then_some(Point),
                 };
-                match self.mark.or(usual).or(learned) {
+                let agreed = match (usual, learned) {
+                    (Some(usual), Some(learned)) if usual != learned => None,
+                    _ => usual.or(learned),
+                };
+                match self.mark.or(agreed) {
                     Some(Point) => typed(Point, point),
                     Some(Comma) => typed(Comma, comma),
                     None => {

@@ -109,6 +109,9 @@ pub struct Sheet {
     pub lines: Vec<usize>,
     /// What stands between the cells, if it is a file of text.
     pub separator: Option<u8>,
+    /// The positions of the columns of text in which the file held some cells as fractional numbers.
+    /// Those are spelt with a point, whatever mark the other columns have.
+    pub pointed: Vec<usize>,
     /// The columns that the file declares to be its key.
     pub key: Vec<String>,
     /// What the user should know about how it was read.

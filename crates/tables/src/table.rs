@@ -1,7 +1,10 @@
 //! A table with typed columns, and reading one as a model needs it.
 
 use rayon::prelude::*;
-use ulearn_model::{ColumnSchema, TableSchema, canonical};
+use ulearn_model::{
+    Check, ColumnSchema, ColumnType, Condition, Conditions, Structure, TableSchema, canonical,
+    printable,
+};
 use ulearn_task::{Diagnostic, Diagnostics};
 
 use crate::inference::{Prior, Typist};
@@ -63,11 +66,21 @@ impl Table {
                 message: format!("{}, which the model needs", error.message),
                 ..error
             })?;
+            if let Some(other) = schema
+                .columns
+                .iter()
+                .find(|it| it.name == sheet.names[found] && it.name != column.name)
+            {
+                let (file, name, other) = (&sheet.file, &column.name, &other.name);
+                return Err(Diagnostic::error(printable(&format!(
+                    "`{file}` has no column `{name}`, which the model needs and tells from `{other}`"
+                ))));
+            }
             let spelling = section.and_then(|section| section.types.get(&sheet.names[found]));
             let spelling = spelling
                 .filter(|it| std::mem::discriminant(*it) == std::mem::discriminant(&column.kind));
             let prior = spelling
-                .filter(|it| **it != column.kind)
+                .filter(|it| matches!(it, ColumnType::Number(Some(_)) | ColumnType::Date(Some(_))))
                 .map_or(Prior::Learned(&column.kind), Prior::Stated);
             Ok(Some(typist.read(found, prior)?.values))
         };
@@ -81,6 +94,19 @@ impl Table {
             .unwrap_or_default();
         let schema = TableSchema { key: schema.key[..key.len()].to_vec(), ..schema.clone() };
         Ok(Table { schema, keys: key_cells(sheet, &key), rows: sheet.rows(), columns })
+    }
+
+    /// Spells truth values as a model does, since each format has its own: `true`, `yes` or `1`.
+    pub fn respell(&mut self, model: &Structure<Conditions>) {
+        let mut tested = vec![Vec::new(); self.columns.len()];
+        for Condition { column, check, .. } in model.conditions().into_iter().flat_map(|it| &it.0) {
+            if let Check::Is(category) = check {
+                tested[*column].push(category.clone());
+            }
+        }
+        for (values, tested) in self.columns.iter_mut().zip(tested) {
+            values.iter_mut().for_each(|values| values.respell(&tested));
+        }
     }
 
     /// The labels in the sheet that this table was read from, for a model that has these classes.
@@ -122,9 +148,10 @@ impl Table {
     /// For each of `rows`, the position among them of the first with the same values.
     ///
     /// Where columns have so few values that rows agree by chance, equal rows are separate examples,
-    /// and each is its own first.
+    /// and each is its own first. That does not hold if far more agree than chance would have it.
     pub fn copies(&self, rows: &[usize]) -> Vec<usize> {
         const SAMPLE: usize = 2000;
+        const FEWEST: usize = 20;
         const MOST_CHANCE: f64 = 0.05;
         let columns = || self.columns.iter().flatten();
         let sample = Vec::from_iter(rows.iter().step_by(rows.len().div_ceil(SAMPLE).max(1)));
@@ -147,9 +174,15 @@ impl Table {
                 |&other: &usize| columns().all(|it| it.word(rows[at]) == it.word(rows[other]));
             *firsts.entry(hash(at), is_same, |&other| hash(other)).or_insert(at).get()
         };
-        match columns().map(agreement).product::<f64>() * rows.len() as f64 > MOST_CHANCE {
-            true => (0..rows.len()).collect(),
-            false => (0..rows.len()).map(first_of).collect(),
+        // How many others each row would agree with, and so what share would repeat an earlier one.
+        let others = columns().map(agreement).product::<f64>() * rows.len() as f64;
+        let by_chance = 1.0 + libm::expm1(-others) / others;
+        let firsts = Vec::from_iter((0..rows.len()).map(first_of));
+        let different = firsts.iter().enumerate().filter(|(at, first)| at == *first).count();
+        let repeated = 1.0 - different as f64 / rows.len() as f64;
+        match others <= MOST_CHANCE || repeated > 2.0 * by_chance {
+            true if different >= FEWEST => firsts,
+            _ => (0..rows.len()).collect(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use ulearn_model::{ColumnType, Labels, canonical, printable};
 use ulearn_task::{Diagnostic, counted};
 
-use crate::inference::{Prior, Typist};
+use crate::inference::{Prior, Typed, Typist};
 use crate::sheet::unknown;
 use crate::values::{NO_CATEGORY, Values};
 use crate::{Cells, Kind, Schema, Sheet};
@@ -66,7 +66,12 @@ impl Labelling {
                     "the target `{name}` cannot be both a number and a category"
                 )));
             }
-            _ => (Labelling::of_classes(&sheet.columns[column], Vec::new()), ColumnType::Category),
+            _ => {
+                let spelt = Labelling::of_classes(&sheet.columns[column], Vec::new());
+                let numbered = Labelling::of_numbered_classes(typist, column, &[]);
+                let same = numbered.filter(|it| it.classes.len() == spelt.classes.len());
+                (same.unwrap_or(spelt), ColumnType::Category)
+            }
         };
 
         let (examples, classes) = (&labelling.examples, labelling.classes.len());
@@ -106,7 +111,9 @@ impl Labelling {
         match typist.read(column, Prior::Learned(kind))?.values {
             Values::Numbers(numbers) => Labelling::of_numbers(sheet, column, numbers),
             Values::Categories { .. } => {
-                Ok(Labelling::of_classes(&sheet.columns[column], classes.to_vec()))
+                let spelt = Labelling::of_classes(&sheet.columns[column], classes.to_vec());
+                let numbered = Labelling::of_numbered_classes(typist, column, classes);
+                Ok(numbered.filter(|it| it.classes.len() < spelt.classes.len()).unwrap_or(spelt))
             }
         }
     }
@@ -129,9 +136,21 @@ impl Labelling {
         Ok(Labelling { labels: Labels::Numbers(numbers), classes: Vec::new(), examples })
     }
 
+    /// Classes by the values of their numbers, so that `1.00` is `1`, if the column holds numbers.
+    fn of_numbered_classes(typist: &Typist, column: usize, known: &[String]) -> Option<Labelling> {
+        match typist.read(column, Prior::Unknown).ok()? {
+            Typed { kind: ColumnType::Number(_), values: Values::Numbers(numbers), .. } => {
+                Some(Labelling::of_classes(&Cells::Numbers(numbers), known.to_vec()))
+            }
+            _ => None,
+        }
+    }
+
     /// The classes that are not `known` follow in order: numbers by their size, and then words.
     fn of_classes(cells: &Cells, known: Vec<String>) -> Labelling {
-        let Values::Categories { names, codes } = Values::categories(cells) else { unreachable!() };
+        let mut values = Values::categories(cells);
+        values.respell(&known);
+        let Values::Categories { names, codes } = values else { unreachable!() };
         let mut sorted: Vec<&String> = names.iter().collect();
         let size = |name: &str| name.parse().unwrap_or(f64::INFINITY);
         sorted.sort_by(|left, right| f64::total_cmp(&size(left), &size(right)));

@@ -49,6 +49,9 @@ fn roundest_number(low: f64, high: f64) -> Threshold {
     if low < 0.0 && high >= 0.0 {
         return Threshold { value: 0.0, fineness: i16::MIN };
     }
+    // An infinity is held as the largest number, and half the way to that would be no use.
+    let low = if low == f64::MIN { low.max(10.0 * high - 1.0) } else { low };
+    let high = if high == f64::MAX { high.min(10.0 * low + 1.0) } else { high };
     let (middle, largest) = (low / 2.0 + high / 2.0, low.abs().max(high.abs()));
     let first = (libm::log10(largest).floor() as i32).min(EXACT);
     for exponent in ((first - 16).max(-EXACT)..=first).rev() {
@@ -97,6 +100,8 @@ mod tests {
             (-1.76, -1.69, -1.7),
             (7200.0, 14_000.0, 10_000.0),
             (2.4, 2.5, 2.5),
+            (3500.0, f64::MAX, 20_000.0),
+            (f64::MIN, -2.0, -10.0),
         ] {
             assert_eq!(roundest_number(low, high).value, expected, "{low} {high}");
         }

@@ -1,7 +1,7 @@
 //! A column's values, once its cells have been read by a type.
 
 use indexmap::IndexSet;
-use ulearn_model::{ColumnType, DecimalMark, MISSING, canonical, printable};
+use ulearn_model::{ColumnType, DecimalMark, MISSING, TRUTHS, canonical, printable};
 use ulearn_task::Diagnostic;
 
 use crate::numbers::is_gap;
@@ -36,6 +36,22 @@ impl Values {
         );
         codes.iter_mut().for_each(|code| *code = recoded[*code as usize]);
         Values::Categories { names: names.into_iter().map(str::to_owned).collect(), codes }
+    }
+
+    /// If these are truth values and `wanted` are too, spells them in the same way.
+    pub fn respell(&mut self, wanted: &[String]) {
+        let pair_of = |words: &[String]| {
+            let has_all = |pair: &&[&str; 2]| words.iter().all(|it| pair.contains(&it.as_str()));
+            TRUTHS.iter().find(has_all).filter(|_| !words.is_empty())
+        };
+        // Single letters are as likely to stand for something else.
+        if let Values::Categories { names, .. } = self
+            && let (Some(own), Some(wanted)) = (pair_of(names), pair_of(wanted))
+            && (own[0].len() > 1 || own[0] == "1")
+        {
+            // In every pair the false word sorts first, so the names stay in order.
+            names.iter_mut().for_each(|it| *it = wanted[usize::from(*it != own[0])].to_owned());
+        }
     }
 
     pub fn select(&self, rows: &[usize]) -> Values {

@@ -15,6 +15,19 @@ pub const MISSING_NUMBER: [&str; 15] = [
     "#NUM!", "#NAME?", "#NULL!",
 ];
 
+/// The pairs of words for true and false, which a file or a database may have turned into its own.
+pub const TRUTHS: [[&str; 2]; 9] = [
+    ["true", "false"],
+    ["t", "f"],
+    ["T", "F"],
+    ["yes", "no"],
+    ["Yes", "No"],
+    ["YES", "NO"],
+    ["y", "n"],
+    ["Y", "N"],
+    ["1", "0"],
+];
+
 const NO_BREAK_SPACE: char = '\u{a0}';
 
 /// The usual spelling of a cell that has no space round it: composed accents, plain spaces, `true`

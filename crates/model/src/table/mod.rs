@@ -13,7 +13,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use ulearn_syntax::{Clause, Term};
 
-pub use category::{MISSING, MISSING_NUMBER, canonical, category_term, category_text};
+pub use category::{MISSING, MISSING_NUMBER, TRUTHS, canonical, category_term, category_text};
 pub use condition::{Check, Comparison, Condition, Conditions};
 pub use reasons::Step;
 pub use sql::{SqlDialect, result_names};

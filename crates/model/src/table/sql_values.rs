@@ -2,20 +2,7 @@
 //! A cell that cannot be read makes the query fail, so that it is never taken for another value.
 
 use super::sql::SqlDialect::{self, DuckDb, PostgreSql, Sqlite};
-use super::{ColumnSchema, ColumnType, DecimalMark, MISSING, MISSING_NUMBER};
-
-/// The pairs of words that a database may have turned into its own true and false.
-const TRUTHS: [[&str; 2]; 9] = [
-    ["true", "false"],
-    ["t", "f"],
-    ["T", "F"],
-    ["yes", "no"],
-    ["Yes", "No"],
-    ["YES", "NO"],
-    ["y", "n"],
-    ["Y", "N"],
-    ["1", "0"],
-];
+use super::{ColumnSchema, ColumnType, DecimalMark, MISSING, MISSING_NUMBER, TRUTHS};
 
 pub(super) fn identifier(name: &str) -> String {
     format!("\"{}\"", name.replace('"', "\"\""))
@@ -80,24 +67,27 @@ impl SqlDialect {
         format!("CASE WHEN {cell} IS NULL OR {text} IN ({missing}) THEN NULL\n      {branches} END")
     }
 
-    fn is_typed(self, cell: &str, sqlite: &str, duckdb: &str, postgresql: &str) -> String {
+    fn is_text(self, cell: &str) -> String {
         match self {
-            Sqlite => format!("typeof({cell}) IN ({sqlite})"),
-            DuckDb => format!("typeof({cell}) IN ({duckdb})"),
-            PostgreSql => format!("CAST(pg_typeof({cell}) AS TEXT) IN ({postgresql})"),
+            Sqlite => format!("typeof({cell}) = 'text'"),
+            DuckDb => format!("typeof({cell}) = 'VARCHAR'"),
+            PostgreSql => {
+                format!("CAST(pg_typeof({cell}) AS TEXT) IN ('text', 'character varying')")
+            }
         }
     }
 
     fn as_category(self, cell: &str, text: &str, categories: &[&str]) -> String {
         let truths = TRUTHS.iter().find(|pair| categories.iter().all(|it| pair.contains(it)));
+        let truths = truths.filter(|_| !categories.is_empty());
         match (self, truths) {
             // SQLite has no truth values, and holds them as 1 and 0.
-            (Sqlite, Some(["true", _])) => format!(
-                "WHEN typeof({cell}) != 'text' AND {cell} IN (0, 1) THEN IIF({cell}, 'true', 'false') ELSE {text}"
+            (Sqlite, Some([yes, no])) => format!(
+                "WHEN typeof({cell}) != 'text' AND {cell} IN (0, 1) THEN IIF({cell}, '{yes}', '{no}') ELSE {text}"
             ),
             (DuckDb | PostgreSql, Some([yes, no])) => format!(
-                "WHEN {} THEN CASE WHEN {text} = 'true' THEN '{yes}' ELSE '{no}' END ELSE {text}",
-                self.is_typed(cell, "", "'BOOLEAN'", "'boolean'")
+                "WHEN NOT {} AND {text} IN ('true', 'false', '1', '0') THEN CASE WHEN {text} IN ('true', '1') THEN '{yes}' ELSE '{no}' END ELSE {text}",
+                self.is_text(cell)
             ),
             _ => format!("ELSE {text}"),
         }
@@ -109,10 +99,10 @@ impl SqlDialect {
             Some(DecimalMark::Point) => format!("REPLACE({text}, ',', '')"),
             None => text.to_owned(),
         };
-        let is_text = self.is_typed(cell, "'text'", "'VARCHAR'", "'text', 'character varying'");
+        let is_text = self.is_text(cell);
         match self {
             Sqlite => format!(
-                "WHEN NOT {is_text} THEN {cell} WHEN {plain} GLOB '*[^0-9eE.+-]*' THEN {} ELSE {}",
+                "WHEN NOT {is_text} THEN {cell} WHEN CAST({plain} AS NUMERIC) != {plain} THEN {} ELSE {}",
                 fail(text),
                 self.float(&plain)
             ),

@@ -67,7 +67,7 @@ pub(crate) fn choose<'a, S: FeatureSource>(
 pub(crate) fn doubt(estimate: Option<&Scores>, examples: &str) -> Option<Diagnostic> {
     match estimate {
         None => Some(Diagnostic::warning(format!(
-            "there are too few {examples} to hold any out, so nothing shows that the model is right"
+            "there are too few {examples}, or too few of a class, to hold any out, so nothing shows that the model is right"
         ))),
         Some(Scores::Classes(scores))
             if scores.accuracy <= scores.majority

@@ -184,6 +184,16 @@ impl Model {
                 Dialect::PostgreSql => SqlDialect::PostgreSql,
             },
         );
+        let columns = &structure.schema.columns;
+        for name in structure.used_columns().into_iter().map(|it| &columns[it].name) {
+            let is_twin = |other: &&String| *other != name && other.eq_ignore_ascii_case(name);
+            let twin = columns.iter().map(|it| &it.name).find(is_twin);
+            if let Some(twin) = twin.filter(|_| dialect != SqlDialect::PostgreSql) {
+                return Err(Error::input(inner::printable(&format!(
+                    "this database cannot tell the column `{name}` from `{twin}`, so one must be renamed"
+                ))));
+            }
+        }
         Ok(structure.sql(dialect, table.unwrap_or(&structure.schema.name)))
     }
 

@@ -220,7 +220,11 @@ impl TableBuilder {
             Some((at, schema.target.clone(), sheet?))
         };
         let mut having = listed.iter().enumerate().filter_map(has_target);
-        having.next().filter(|_| having.next().is_none()).ok_or_else(|| {
+        let first = having.next();
+        if first.is_none() && schema.target.is_some() {
+            listed.iter().try_for_each(|it| read(it).map(drop))?;
+        }
+        first.filter(|_| having.next().is_none()).ok_or_else(|| {
             let message = match &schema.target {
                 Some(target) => format!(
                     "the target `{target}` is not a column of just one of the tables {}",

@@ -187,7 +187,7 @@ fn giveaway(model: &TableModel, estimate: Option<&Scores>) -> Option<Diagnostic>
     );
     let help = format!(
         "if it is known only once the target is, leave it out with `{}`",
-        Mention::Ignore.with(name)
+        Mention::Ignore.with(super::word(&name))
     );
     (score >= GIVEAWAY).then(|| Diagnostic::warning(message).help(help))
 }

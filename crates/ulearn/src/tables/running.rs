@@ -10,6 +10,7 @@ use ulearn_syntax::Cancel;
 use ulearn_tables::{self as tables, Cells, Engine};
 use ulearn_task::{self as task, Mention, counted};
 
+use super::word;
 use crate::learned::as_map;
 use crate::models::plain;
 use crate::{
@@ -85,7 +86,14 @@ impl Table {
             Ok(structure) => structure.used_columns(),
             Err(_) => schema.mentioned(&model.inner().theory.clauses),
         };
-        Ok(tables::Table::for_model(&self.0.sheet, schema, &needed, &self.0.schema)?)
+        self.read_columns(model, &needed)
+    }
+
+    fn read_columns(&self, model: &Model, columns: &[usize]) -> Result<tables::Table> {
+        let mut table =
+            tables::Table::for_model(&self.0.sheet, model.schema()?, columns, &self.0.schema)?;
+        model.structure().iter().for_each(|it| table.respell(&it.structure));
+        Ok(table)
     }
 
     /// What the user should know about reading this table for a model.
@@ -101,7 +109,26 @@ impl Table {
                 "the column `{name}` has none of the values that the model tests it for"
             ))
         };
-        self.0.sheet.notes.iter().cloned().chain(strange.into_iter().map(warn)).collect()
+        let others = self.0.others.first().map(|other| {
+            let others = task::listing(self.0.others.iter().map(|it| printable(it)));
+            let instead = Mention::Target.with(word(&format!("{other}.{}", model.target())));
+            let name = printable(self.name());
+            task::Diagnostic::warning(format!(
+                "the rows of `{name}` are used, and not those of {others}"
+            ))
+            .help(format!("`{instead}` takes that table instead"))
+        });
+        let shortened =
+            model.structure().ok().and_then(|it| Engine(table).shortened_code(&it.structure));
+        let shortened = shortened.map(|(column, code)| {
+            let (name, short) = (&table.schema.columns[column].name, code.trim_start_matches('0'));
+            task::Diagnostic::warning(printable(&format!(
+                "the column `{name}` has `{short}`, which is not the `{code}` that the model tests it for"
+            )))
+            .help("if a spreadsheet dropped its zeros, save the column as text".to_owned())
+        });
+        let notes = self.0.sheet.notes.iter().cloned().chain(others).chain(shortened);
+        notes.chain(strange.into_iter().map(warn)).collect()
     }
 
     /// What a model says of each row. Columns are matched by name, in any order, and read with the
@@ -146,9 +173,7 @@ impl Table {
     /// If the model's table has no key, it is the row's own number.
     pub fn row_of(&self, model: &Model, key: &str) -> Result<usize> {
         self.limits().run(|_| {
-            let table =
-                tables::Table::for_model(&self.0.sheet, model.schema()?, &[], &self.0.schema)?;
-            let keys = keys(&table);
+            let keys = keys(&self.read_columns(model, &[])?);
             let own = |row| {
                 Vec::from_iter((0..keys.names().len()).map(|it| keys.text(row, it))).join(",")
             };
@@ -228,7 +253,7 @@ impl Table {
                         used.contains(&at) || sheet.position(&schema.columns[at].name).is_some()
                     };
                     let columns = Vec::from_iter((0..schema.columns.len()).filter(is_there));
-                    read = tables::Table::for_model(sheet, schema, &columns, &self.0.schema)?;
+                    read = self.read_columns(model, &columns)?;
                     (&read, columns)
                 }
                 None => {

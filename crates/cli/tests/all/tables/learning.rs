@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{CUSTOMERS, FORMS, example, from_csv, learn, to_csv};
@@ -47,6 +47,17 @@ fn shuffled_labels_are_not_predicted() {
             "{found}"
         );
     }
+}
+
+#[test]
+fn copies_of_a_row_do_not_give_its_label_away() {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut row =
+        |_| [5, 5, 5, 5, 5, 2].map(|it| random.random_range(0..it).to_string()).join(",") + "\n";
+    let table = format!("a,b,c,d,e,y\n{}", String::from_iter((0..200).map(&mut row)).repeat(4));
+    let found =
+        json(&["cv", &Scratch::new().file("t.csv", &table), "--target", "y", "--folds", "4"]);
+    assert!(found["accuracy"].as_f64() < Some(0.6), "{found}");
 }
 
 #[test]

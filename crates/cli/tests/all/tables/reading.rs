@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::{CUSTOMERS, Rows, example, from_csv, learn, to_csv};
-use crate::support::{Scratch, json, ulearn};
+use crate::support::{Run, Scratch, json, ulearn};
 
 /// The model in words. It is large enough to test every column.
 fn words(path: &str) -> String {
@@ -109,6 +109,87 @@ fn predict_matches_columns_by_name_and_reads_them_with_the_models_types() {
     let wordy = to_csv(&changed("support_calls", |_| "many".to_owned()), b',');
     predict(&scratch.file("wordy.csv", &wordy)).exits(2).says("wordy.csv:2").says("many");
     predict(&scratch.file("few.csv", "customer,plan\nC1,pro\n")).exits(2).says("no column");
+}
+
+/// A table of 60 rows, each made from its number.
+fn small(header: &str, row: impl Fn(usize) -> String) -> String {
+    (0..60).fold(format!("{header}\n"), |text, number| text + &row(number) + "\n")
+}
+
+/// Tests the model of one table on another.
+fn carried_over(train: &str, test: &str) -> Run {
+    let scratch = Scratch::new();
+    let model = scratch.path("model.pl");
+    learn(&scratch.file("train.csv", train), "y", &["-o", &model]).exits(0);
+    ulearn(&["test", &model, &scratch.file("test.csv", test), "--json"])
+}
+
+#[test]
+fn classes_and_truth_values_match_however_they_are_spelt() {
+    let table =
+        |x: [&str; 2], y: [&str; 2]| small("x,y", |it| format!("{},{}", x[it % 2], y[it % 2]));
+    let train = table(["false", "true"], ["0.00", "1.00"]);
+    for test in [&train, &table(["0", "1"], ["0", "1"]), &table(["No", "Yes"], ["no", "yes"])] {
+        assert_eq!(carried_over(&train, test).exits(0).json()["accuracy"], 1.0, "{test}");
+    }
+}
+
+#[test]
+fn a_decimal_mark_that_differs_from_the_models_is_not_guessed() {
+    let train = small("v;y", |it| format!("{}.100,5;{}", it % 4 + 1, ["a", "b"][it % 4 / 2]));
+    carried_over(&train, "v,y\n3.500,b\n1.200,a\n").exits(2).says("ambiguous");
+}
+
+#[test]
+#[ignore = "needs SQLite"]
+fn a_true_number_has_no_decimal_mark() {
+    let scratch = Scratch::new();
+    let database = scratch.path("t.db");
+    let fill = "CREATE TABLE t AS SELECT value % 8 + 1.125 AS w, (value % 7) || ',37' AS v,
+        value % 8 < 4 AS y FROM generate_series(1, 60)";
+    assert!(Command::new("sqlite3").args([&database, fill]).status().unwrap().success());
+    learn(&database, "y", &["-o", &scratch.path("model.pl")]).exits(0).says(" 5: ");
+}
+
+#[test]
+fn a_row_of_sums_is_passed_over_whatever_its_label() {
+    let table =
+        small("name,x,y", |it| format!("n{},{},{}", it % 3, it % 2, it % 2 * 3)) + ",30,90\n";
+    learn(&Scratch::new().file("t.csv", &table), "y", &[]).exits(0).says("line 62").says("totals");
+}
+
+#[test]
+fn codes_that_have_lost_their_zeros_are_pointed_out() {
+    let table = |codes: [&str; 2]| small("zip,y", |it| format!("{},{}", codes[it % 2], it % 2));
+    carried_over(&table(["0501", "0777"]), &table(["501", "777"])).exits(0).says("zeros");
+}
+
+#[test]
+fn a_stated_number_is_learned_from_even_if_it_is_the_key() {
+    let scratch = Scratch::new();
+    let table = scratch.file("t.csv", &small("price,y", |it| format!("{it},{}", it < 30)));
+    let schema = ulearn(&["schema", &table, "--target", "y"]).exits(0).stdout;
+    let schema = scratch.file("s.toml", &schema.replace("\"text\"", "\"number\""));
+    assert_eq!(json(&["learn", &table, "--schema", &schema])["train"]["accuracy"], 1.0);
+}
+
+#[test]
+fn row_numbers_are_not_learned_from() {
+    let scratch = Scratch::new();
+    for (name, step, modulus) in [("", 37, 101), ("Unnamed: 0", 37, 101), ("ticket", 998, 1000)] {
+        let row = |it: usize| {
+            let number = (it + 1) * step % modulus;
+            format!("{number},{},{}", it % 3, number > [50, 940][modulus / 1000])
+        };
+        let run = learn(&scratch.file("t.csv", &small(&format!("{name},x,y"), row)), "y", &[]);
+        run.exits(0).says("is the key");
+    }
+}
+
+#[test]
+fn a_workbook_gives_the_model_of_its_values() {
+    // It has a title, dates as dates, and `plan` merged downwards wherever it repeats.
+    assert_eq!(words("crates/cli/tests/all/tables/customers.xlsx"), words(CUSTOMERS));
 }
 
 #[test]

@@ -30,6 +30,9 @@ impl Entry {
 
 /// Rules without exceptions are quick to find, so these prices are tried for them too.
 const FINER_PRICES: [f64; 4] = [32.0, 16.0, 3.0, 1.5];
+/// A literal must mend one in this many of the mistakes that are left. Among so many, cheaper ones
+/// are found by chance, and finding them takes most of the time.
+const MISTAKES_TO_A_LITERAL: f64 = 1000.0;
 /// The leaves of a tree, and the rounds of boosting, if nothing says otherwise.
 const USUAL_LEAVES: usize = 16;
 const USUAL_ROUNDS: usize = 100;
@@ -98,7 +101,15 @@ impl Training<'_> {
         };
         match form {
             Form::Rules => {
-                rules::path(self, negation, settings.exceptions, rules::prices(examples).collect())
+                let prices = Vec::from_iter(rules::prices(examples));
+                let mut path = rules::path(self, negation, settings.exceptions, prices.clone());
+                let mut mistakes = 0;
+                Box::new(prices.into_iter().map_while(move |price| {
+                    let is_telling = price * MISTAKES_TO_A_LITERAL >= mistakes as f64;
+                    let step = is_telling.then(|| path.next())??;
+                    mistakes = step.iter().map(|(_, fit)| rules::mistakes(fit)).min()?;
+                    Some(step)
+                }))
             }
             Form::Scorecard => {
                 let most = 64 * self.weights.len().div_ceil(2);

@@ -10,6 +10,7 @@ use ulearn_syntax::Cancel;
 use ulearn_task::Settings;
 
 use crate::choice::Path;
+use crate::validation::LEAST_PROGRESS;
 use crate::validation::{Outcome, Validation};
 use crate::{Choice, Entry, Fit, Training};
 
@@ -34,9 +35,6 @@ struct Tried {
     /// The first fold's model.
     fit: Fit,
 }
-
-/// A fall in the mean loss that is smaller than this is not worth the search.
-const LEAST_PROGRESS: f64 = 1e-4;
 
 /// The search for the choice that does best on held-out examples.
 pub struct Tuner<'a, 's, S> {

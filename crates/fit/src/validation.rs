@@ -12,6 +12,8 @@ use crate::{Choice, class_weights};
 /// Where rules are sought among wrong labels, longer ones must be better by this many standard errors.
 pub const FLAT_MARGIN: f64 = 0.6;
 
+/// A fall in the mean loss that is smaller than this is worth neither a search nor a longer model.
+pub(crate) const LEAST_PROGRESS: f64 = 1e-4;
 /// A small training set is divided several times, until there are this many held-out verdicts, so
 /// that the luck of one division decides less.
 const FEWEST_VERDICTS: usize = 1000;
@@ -163,7 +165,7 @@ impl<'a> Validation<'a> {
                 choice,
                 score,
                 loss,
-                noise: margin * (variance.max(0.0) / examples).sqrt(),
+                noise: LEAST_PROGRESS.max(margin * (variance.max(0.0) / examples).sqrt()),
                 length,
             }
         };

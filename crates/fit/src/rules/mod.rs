@@ -11,7 +11,7 @@ use ulearn_model::{Guard, Label, Labels, Rules, Structure, Verdict};
 
 use self::class::{ClassSearch, Layers};
 use self::numbers::NumberSearch;
-use crate::{Choice, Path, Training};
+use crate::{Choice, Fit, Path, Training};
 
 /// The prices on the way down halve, from at least the first of these to the second.
 const PRICES: (f64, f64) = (8.0, 0.25);
@@ -23,6 +23,16 @@ pub(crate) fn prices(examples: usize) -> impl Iterator<Item = f64> {
     let doublings = (examples as f64 / EXAMPLES_TO_A_MISTAKE / PRICES.0).log2().floor().max(0.0);
     let halving = std::iter::successors(Some(PRICES.0 * doublings.exp2()), |it| Some(it / 2.0));
     halving.take_while(|price| *price >= PRICES.1)
+}
+
+/// The training examples to which rules give a wrong class.
+pub(crate) fn mistakes(fit: &Fit) -> u64 {
+    let Structure::Rules(list) = fit else { return 0 };
+    let wrong = |verdict: &Verdict| match verdict.label {
+        Label::Class(class) => verdict.cover() - verdict.counts[class],
+        Label::Number(_) => 0,
+    };
+    list.rules.iter().map(|(_, verdict)| verdict).chain([&list.otherwise]).map(wrong).sum()
 }
 
 /// At each of `prices`, the rules without exceptions, and then those with, if any are allowed.

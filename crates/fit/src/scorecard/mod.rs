@@ -100,9 +100,13 @@ impl Score<'_> {
                 ..Gain::new(&strata)
             };
             let beam = Beam { negation, ..SEARCH };
-            for condition in beam.search(training, &strata, &aim, candidates.bare(|_| true)) {
+            let found = beam.search(training, &strata, &aim, candidates.bare(|_| true));
+            let weighed = found.into_par_iter().map(|condition| {
                 let cover = training.cover(&condition);
                 let gain = if model.has(&cover) { 0.0 } else { model.gain(&cover) };
+                (condition, cover, gain)
+            });
+            for (condition, cover, gain) in Vec::from_par_iter(weighed) {
                 let (size, tests) = (candidates.size(&condition), condition.tests.len() as f32);
                 let worth = f64::from(aim.net(gain as f32, size, tests));
                 if gain > LEAST_GAIN

@@ -2,6 +2,7 @@
 
 use fixedbitset::FixedBitSet;
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 use ulearn_features::Stratum;
 
 use crate::Training;
@@ -12,6 +13,8 @@ const INTERCEPT_RIDGE: f64 = 0.01;
 /// Newton's method stops when a step promises less than this many nats.
 const TOLERANCE: f64 = 0.05;
 const MOST_STEPS: usize = 30;
+/// Cells are added up in runs of this many, so that the sums do not depend on the threads.
+const RUN: usize = 2048;
 /// However well numbers are fitted, errors are taken to have this share of their variance.
 const LEAST_VARIANCE: f64 = 1e-6;
 
@@ -208,11 +211,11 @@ impl<'t> Regression<'t> {
 
     /// Brings each cell's mean up to date, and gives the loss.
     fn assess(&mut self) -> f64 {
-        let mut loss = self.weights.component_mul(&self.ridges()).dot(&self.weights) / 2.0;
-        let weights = self.weights.as_slice();
-        for Cell { terms, totals, mean } in &mut self.cells {
+        let prior = self.weights.component_mul(&self.ridges()).dot(&self.weights) / 2.0;
+        let (weights, link) = (self.weights.as_slice(), self.link);
+        let loss = |Cell { terms, totals, mean }: &mut Cell| {
             let score: f64 = terms.iter().map(|&term| weights[usize::from(term)]).sum();
-            let cumulant = match self.link {
+            let cumulant = match link {
                 Link::Linear => {
                     *mean = score;
                     score * score / 2.0
@@ -223,28 +226,36 @@ impl<'t> Regression<'t> {
                     score.max(0.0) + odds.ln_1p()
                 }
             };
-            loss += totals.weight * cumulant - totals.response * score;
+            totals.weight * cumulant - totals.response * score
+        };
+        let runs = self.cells.par_chunks_mut(RUN).map(|run| run.iter_mut().map(loss).sum::<f64>());
+        prior + Vec::from_par_iter(runs).iter().sum::<f64>()
+    }
+
+    /// What these cells add to the lower triangle of the loss's second derivative, and to minus its first.
+    fn slopes(&self, cells: &[Cell]) -> (DMatrix<f64>, DVector<f64>) {
+        let size = self.weights.len();
+        let (mut hessian, mut descent) = (DMatrix::zeros(size, size), DVector::zeros(size));
+        for cell in cells {
+            let [curvature, pull] = self.derivatives(cell.totals, cell.mean);
+            for (at, &term) in cell.terms.iter().enumerate() {
+                descent.as_mut_slice()[usize::from(term)] += pull;
+                let column = &mut hessian.as_mut_slice()[usize::from(term) * size..][..size];
+                cell.terms[at..].iter().for_each(|&other| column[usize::from(other)] += curvature);
+            }
         }
-        loss
+        (hessian, descent)
     }
 
     /// Newton's method, halving any step that overshoots.
     fn fit(&mut self) {
         let mut loss = self.assess();
         for steps in 1.. {
-            let size = self.weights.len();
             let mut hessian = DMatrix::from_diagonal(&self.ridges());
             let mut descent = -self.weights.component_mul(&self.ridges());
-            for cell in &self.cells {
-                let [curvature, pull] = self.derivatives(cell.totals, cell.mean);
-                for (at, &term) in cell.terms.iter().enumerate() {
-                    descent.as_mut_slice()[usize::from(term)] += pull;
-                    // The factorisation reads the lower triangle only.
-                    let column = &mut hessian.as_mut_slice()[usize::from(term) * size..][..size];
-                    cell.terms[at..]
-                        .iter()
-                        .for_each(|&other| column[usize::from(other)] += curvature);
-                }
+            for run in Vec::from_par_iter(self.cells.par_chunks(RUN).map(|run| self.slopes(run))) {
+                hessian += run.0;
+                descent += run.1;
             }
             let factors = hessian.cholesky().expect("the ridge makes the matrix positive definite");
             let mut step = factors.solve(&descent);

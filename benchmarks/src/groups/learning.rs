@@ -22,6 +22,18 @@ pub const CV: Group =
 
 pub const LADDER: Group = Group { name: "ladder", rows: ladder, ..CV };
 
+pub const TUNE: Group = Group {
+    name: "tune",
+    systems: &["ulearn"],
+    columns: &[
+        Column::Accuracy,
+        Column::BalancedAccuracy,
+        Column::Count("conditions", "conditions"),
+    ],
+    comparison: Comparison::None,
+    rows: tune,
+};
+
 pub const THREADS: Group = Group {
     name: "threads",
     systems: &["2-threads", "1-thread"],
@@ -74,6 +86,11 @@ fn cv_row(task: &SuiteTask, setup: &Setup) -> Row {
 
 fn cv(setup: &Setup) -> Result<Vec<Row>> {
     Ok(suite(setup)?.iter().map(|task| cv_row(task, setup)).collect())
+}
+
+fn tune(setup: &Setup) -> Result<Vec<Row>> {
+    let job = |task: &SuiteTask| ulearn::cv(&task.stem, &task.folds_folder).arg("--tune");
+    Ok(suite(setup)?.iter().map(|task| Row::single(&task.name, [job(task)])).collect())
 }
 
 fn ladder(setup: &Setup) -> Result<Vec<Row>> {

@@ -22,6 +22,7 @@ pub const GROUPS: &[Group] = &[
     generated::SCALE,
     generated::LAYERED,
     generated::ENUMERATE,
+    learning::TUNE,
     tables::TABLES,
     tables::ROWS,
 ];

@@ -24,6 +24,16 @@ fn the_rules_behind_the_example_are_found_and_explained() {
 }
 
 #[test]
+fn saved_models_of_format_2_still_predict_the_same() {
+    for form in FORMS {
+        let saved = format!("crates/cli/tests/format-2/{form}");
+        let run = ulearn(&["predict", &format!("{saved}.pl"), "examples/churn/new.csv"]).exits(0);
+        assert_eq!(from_csv(&run.stdout), example(&format!("{saved}.csv")), "{form}");
+        ulearn(&["export", &format!("{saved}.pl"), "--format", "sql"]).exits(0);
+    }
+}
+
+#[test]
 fn threads_do_not_change_the_model() {
     for (form, target) in FORMS.iter().flat_map(|it| [(it, "churned"), (it, "months")]) {
         let on =

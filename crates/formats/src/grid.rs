@@ -28,6 +28,8 @@ pub(crate) struct Grid {
     names: Vec<String>,
     columns: Vec<Texts>,
     lines: Vec<usize>,
+    /// The lines of the rows that have nothing in them.
+    blanks: Vec<usize>,
     notes: Vec<Diagnostic>,
 }
 
@@ -60,8 +62,8 @@ fn header(rows: &[Row]) -> usize {
 
 impl Grid {
     pub fn new(file: Arc<str>) -> Grid {
-        let (opening, names, columns, lines, notes) = Default::default();
-        Grid { file, opening, names, columns, lines, notes }
+        let (opening, names, columns, lines, blanks, notes) = Default::default();
+        Grid { file, opening, names, columns, lines, blanks, notes }
     }
 
     fn place(&self, line: usize, cells: &[String]) -> Location {
@@ -83,6 +85,7 @@ impl Grid {
         cells: impl ExactSizeIterator<Item = &'c str> + Clone,
     ) -> Result<(), Diagnostic> {
         if cells.clone().all(is_blank) {
+            self.blanks.push(line);
             return Ok(());
         }
         let owned = |cells: &mut dyn Iterator<Item = &str>| {
@@ -132,7 +135,9 @@ impl Grid {
         (self.names, self.columns) = (names.clone(), vec![Texts::default(); names.len()]);
         let mut below = rows[at + 1..].iter().peekable();
         // A rule under the header, or a row of units that says there are none.
-        below.next_if(|(_, cells)| cells.iter().all(|cell| cell.chars().all(|it| it == '-')));
+        let is_rule = |(_, cells): &&Row| cells.iter().all(|cell| cell.chars().all(|it| it == '-'));
+        self.blanks.retain(|blank| blank > line);
+        self.blanks.extend(below.next_if(is_rule).map(|(line, _)| line));
         below.try_for_each(|(line, cells)| self.push(*line, cells.iter().map(String::as_str)))
     }
 
@@ -166,6 +171,14 @@ impl Grid {
             let message =
                 format!("line {line} of `{}` holds totals, and is passed over", self.file);
             self.notes.push(Diagnostic::warning(message));
+        }
+        self.blanks.retain(|blank| Some(blank) < self.lines.last());
+        if let Some(first) = self.blanks.iter().min() {
+            let rows = counted(self.blanks.len() as u64, "empty row");
+            self.notes.push(Diagnostic::note(format!(
+                "`{}` has {rows}, from line {first} on, which are passed over and have no row number",
+                self.file
+            )));
         }
         let columns = self.names.into_iter().zip(self.columns).zip(1..);
         let used = Vec::from_iter(

@@ -1,6 +1,8 @@
 //! Finding out what type a column has, and how its numbers or dates are spelt.
 
 use hashbrown::HashSet;
+use jiff::Timestamp;
+use jiff::tz::Offset;
 use rayon::prelude::*;
 use ulearn_model::DecimalMark::{Comma, Point};
 use ulearn_model::{ColumnType, DecimalMark, printable};
@@ -222,6 +224,17 @@ impl<'a> Typist<'a> {
         let mut readings = readings.into_iter();
         match (readings.next(), readings.next()) {
             (None, _) => Ok(Err(furthest)),
+            (Some((_, moments)), None) if let Some(row) = half_converted(texts, &moments) => {
+                let name = printable(&self.sheet.names[column]);
+                let message = format!(
+                    "the dates in the column `{name}` are ambiguous: only those with a day up to 12 are true dates, so a spreadsheet may have swapped their days and months"
+                );
+                let help =
+                    "import the column again, as text or with the order of its days and months";
+                Err(Diagnostic::error(message)
+                    .at(self.sheet.place(row, column))
+                    .help(help.to_owned()))
+            }
             (Some((kind, moments)), None) => {
                 let has_short_years =
                     matches!(&kind, ColumnType::Date(Some(it)) if it.contains("%y"));
@@ -250,6 +263,20 @@ impl<'a> Typist<'a> {
             readings.each_ref().map(|(kind, _)| type_line(self.sheet, column, kind));
         Diagnostic::error(message).at(place).help(format!("put {first} or {second} in the schema"))
     }
+}
+
+/// The row of a date in ISO 8601, if several are so and they are just those whose day could be a month.
+fn half_converted(texts: &Texts, moments: &[f64]) -> Option<usize> {
+    let (mut converted, mut others) = (Vec::new(), 0);
+    for (row, moment) in moments.iter().enumerate().filter(|(_, moment)| !moment.is_nan()) {
+        let day = Offset::UTC.to_datetime(Timestamp::from_second(*moment as i64).ok()?).day();
+        match (dates::iso(texts.get(row)).is_some(), day <= 12) {
+            (true, true) => converted.push(row),
+            (false, false) => others += 1,
+            _ => return None,
+        }
+    }
+    (converted.len() > 1 && others > 1).then(|| converted[0])
 }
 
 fn differing(left: &[f64], right: &[f64]) -> Option<usize> {

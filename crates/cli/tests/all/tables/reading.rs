@@ -81,6 +81,7 @@ fn what_cannot_be_read_is_refused_with_its_place_and_cause() {
     let scratch = Scratch::new();
     let cases = [
         ("a,when,y\n1,01/02/2024,p\n2,03/04/2024,q\n1,01/02/2024,p\n", ["t.csv:2", "01/02/2024"]),
+        ("d,y\n2024-01-03,p\n25/03/2024,q\n2024-02-03,p\n26/03/2024,q\n", ["t.csv:2", "swapped"]),
         ("a,b,y\n1,2,p\n3,q\n4,5,q\n6,7,p\n", ["t.csv:3", "cells"]),
         ("a,a,y\n1,2,p\n3,4,q\n", ["columns 1 and 2", "`a`"]),
         ("a,yy\n1,p\n2,q\n", ["`y`", "`yy`"]),
@@ -105,6 +106,9 @@ fn predict_matches_columns_by_name_and_reads_them_with_the_models_types() {
     let predict = |path: &str| ulearn(&["predict", &model, path]);
     let turned = predict(&scratch.file("turned.csv", &to_csv(&rows, b','))).exits(0);
     assert_eq!(turned.stdout, predict(CUSTOMERS).stdout);
+
+    let gap = scratch.file("gap.csv", "months,plan,support_calls\n1,pro,5\n,,\n2,pro,0\n");
+    predict(&gap).exits(0).says("1 empty row, from line 3");
 
     let wordy = to_csv(&changed("support_calls", |_| "many".to_owned()), b',');
     predict(&scratch.file("wordy.csv", &wordy)).exits(2).says("wordy.csv:2").says("many");

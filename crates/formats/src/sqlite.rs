@@ -35,7 +35,7 @@ pub(crate) fn read(path: &Path, table: &str, cancel: &Cancel) -> Result<Sheet> {
     )?;
     let mut statement =
         database.prepare(&format!("SELECT * FROM \"{}\"", table.replace('"', "\"\"")))?;
-    let names: Vec<String> = statement.column_names().into_iter().map(str::to_owned).collect();
+    let names: Vec<String> = statement.column_names().map(str::to_owned).collect();
     // Any cell of SQLite may have any type, so the columns are typed as a file of text is.
     let mut columns = vec![Texts::default(); names.len()];
     let mut is_pointed = vec![false; names.len()];

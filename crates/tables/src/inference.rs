@@ -134,9 +134,9 @@ impl<'a> Typist<'a> {
         let is_number =
             |cell: &str| [Point, Comma].iter().any(|&it| numbers::parse(cell, it).is_some());
         let is_date = |cell: &str| !dates::formats_of(cell).is_empty();
-        let kinds: [(_, _, &dyn Fn(&str) -> bool); 2] = [
-            (ColumnType::Number(None), not_a_number, &is_number),
-            (ColumnType::Date(None), not_a_date, &is_date),
+        let kinds = [
+            (ColumnType::Number(None), not_a_number, is_number as fn(&str) -> bool),
+            (ColumnType::Date(None), not_a_date, is_date),
         ];
         for (kind, row, fits) in kinds {
             let fitting: HashSet<&str> = different.iter().copied().filter(|it| fits(it)).collect();

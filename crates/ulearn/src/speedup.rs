@@ -22,7 +22,7 @@ use crate::{
 /// let task = ulearn::Task::parse(
 ///     "n(X) :- between(1, 20, X). n(0). top(20). p(X) :- n(Y), n(Z), top(Y), top(Z), n(X).",
 /// )?;
-/// let sped = task.speeding_up().goals(["p(3)", "p(30)"]).fresh(20).run()?;
+/// let sped = task.speeding_up().goals(["p(3)", "p(30)"]).exact(false).fresh(20).run()?;
 /// assert!(sped.ratio > Some(1.0));
 /// # Ok::<(), ulearn::Error>(())
 /// ```

@@ -5,4 +5,6 @@
 #[path = "../../crates/cli/tests/all/tables/fuzzed.rs"]
 mod fuzzed;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = fuzzed::check(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    fuzzed::check(bytes);
+});

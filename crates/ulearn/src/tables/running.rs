@@ -241,14 +241,11 @@ impl Table {
     /// number to its value. With a model it has the columns that the model can read, with its types.
     pub fn to_task(&self, model: Option<&Model>) -> Result<Task> {
         let text = self.limits().run(|_| {
-            let (read, sheet);
+            let read;
             let (table, columns) = match model {
                 Some(model) => {
-                    let (schema, used) = (
-                        model.schema()?,
-                        self.read_for(model)?.schema.mentioned(&model.inner().theory.clauses),
-                    );
-                    sheet = &self.0.sheet;
+                    let (schema, sheet) = (model.schema()?, &self.0.sheet);
+                    let used = schema.mentioned(&model.inner().theory.clauses);
                     let is_there = |&at: &usize| {
                         used.contains(&at) || sheet.position(&schema.columns[at].name).is_some()
                     };

@@ -2,11 +2,10 @@
 
 use std::ffi::{OsStr, OsString};
 use std::rc::Rc;
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use crate::measure::{self, Printed, Run};
+use crate::measure::{self, Limits, Printed, Run};
 use crate::results::{Figures, Measurement, hardware};
 use crate::setup::{Launcher, Setup, Tool};
 
@@ -23,12 +22,15 @@ pub struct Job {
     /// Takes the figures from the output, or says why the run does not count.
     read: fn(&Printed) -> Result<Figures>,
     prepare: Vec<Prepare>,
-    timeout: Option<Duration>,
+    /// The seconds after which it counts as unfinished.
+    timeout: Option<u64>,
+    limits: Limits,
 }
 
 impl Job {
     pub fn new(tool: Tool, read: fn(&Printed) -> Result<Figures>) -> Job {
-        Job { tool, args: Vec::new(), read, prepare: Vec::new(), timeout: None }
+        let (args, prepare, timeout, limits) = Default::default();
+        Job { tool, args, read, prepare, timeout, limits }
     }
 
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Job {
@@ -48,8 +50,14 @@ impl Job {
 
     /// Passes `--timeout`, which ulearn and Popper both take. A run is killed at twice this time.
     pub fn timeout(mut self, seconds: u64) -> Job {
-        self.timeout = Some(Duration::from_secs(seconds));
+        (self.timeout, self.limits.seconds) = (Some(seconds), Some(2 * seconds));
         self.args(["--timeout", &seconds.to_string()])
+    }
+
+    /// Gives it so much address space, and kills it after so long.
+    pub fn capped(self, bytes: u64, seconds: u64) -> Job {
+        let limits = Limits { seconds: Some(seconds), bytes: Some(bytes) };
+        Job { timeout: Some(seconds), limits, ..self }
     }
 
     /// What a saved measurement must match to stand for this job.
@@ -62,14 +70,13 @@ impl Job {
         self.prepare.iter().try_for_each(|prepare| prepare())?;
         let (command, logs) =
             ([&launcher.command[..], &self.args].concat(), setup.output.join("last"));
-        let limit = self.timeout.map_or(Duration::MAX, |timeout| 2 * timeout);
         let (mut runs, mut figures) = (Vec::<Run>::new(), Figures::new());
         while runs.len() < setup.runs as usize
             && runs.iter().map(|run| run.seconds).sum::<f64>() < ENOUGH_SECONDS
         {
-            let run = measure::run(&command, limit, &logs)?;
+            let run = measure::run(&command, self.limits, &logs)?;
             if !run.killed {
-                let printed = Printed::in_folder(&logs)?;
+                let printed = Printed::in_folder(&run, &logs)?;
                 figures = (self.read)(&printed).with_context(|| {
                     format!(
                         "no result from {command:?}, which said: {:.600}",
@@ -87,7 +94,7 @@ impl Job {
             hardware: hardware(),
             seconds,
             megabytes: runs.iter().map(|run| run.megabytes).fold(0.0, f64::max),
-            timed_out: self.timeout.is_some_and(|timeout| seconds >= timeout.as_secs_f64()),
+            timed_out: self.timeout.is_some_and(|timeout| seconds >= timeout as f64),
             figures,
         })
     }

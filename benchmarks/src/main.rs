@@ -4,7 +4,9 @@ mod aleph_files;
 mod groups;
 mod job;
 mod measure;
+mod operation;
 mod page;
+mod parcels;
 mod results;
 mod setup;
 mod suite;
@@ -19,8 +21,10 @@ use clap::Parser;
 use clap::builder::PossibleValuesParser;
 
 use crate::groups::{GROUPS, Group, Row};
+use crate::operation::Operation;
 use crate::results::Results;
 use crate::setup::Setup;
+use crate::systems::library;
 
 /// Times ulearn beside its peers. What has been measured is kept, so a run can be stopped and resumed
 #[derive(Parser)]
@@ -95,8 +99,10 @@ impl Cli {
 
 fn main() -> Result<()> {
     let args: Vec<OsString> = std::env::args_os().collect();
-    if args.get(1).is_some_and(|first| first == measure::WATCH) {
-        return measure::watch(&args[2..]);
+    match args.get(1).and_then(|first| first.to_str()) {
+        Some(measure::WATCH) => return measure::watch(&args[2..]),
+        Some(library::CALL) => return library::call(&Operation::try_parse_from(&args[1..])?),
+        _ => {}
     }
     let cli = Cli::parse();
     let results = Results::new(cli.setup.output.join("results"));

@@ -12,7 +12,7 @@ use crate::job::Job;
 /// The counts that a run reports, such as `tp` and `length`.
 pub type Figures = BTreeMap<String, f64>;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Measurement {
     pub arguments: String,
     /// The checksum of ulearn's binary, or empty for a peer.
@@ -26,7 +26,7 @@ pub struct Measurement {
 
 impl Measurement {
     /// Two jobs run one after the other, as the folds of a cross-validation are.
-    fn then(mut self, next: Measurement) -> Measurement {
+    pub fn then(mut self, next: Measurement) -> Measurement {
         self.seconds += next.seconds;
         self.megabytes = self.megabytes.max(next.megabytes);
         self.timed_out |= next.timed_out;
@@ -61,19 +61,10 @@ impl Results {
         Slot(self.0.join(group).join(task).join(format!("{system}.{part}.json")))
     }
 
-    /// The total of a system's jobs on a task, if all have been measured.
-    pub fn total(
-        &self,
-        group: &str,
-        task: &str,
-        system: &str,
-        jobs: &[Job],
-    ) -> Option<Measurement> {
-        let parts = jobs
-            .iter()
-            .enumerate()
-            .map(|(part, job)| self.slot(group, task, system, part).load(job));
-        parts.collect::<Option<Vec<_>>>()?.into_iter().reduce(Measurement::then)
+    /// The measurements of a system's jobs on a task, or none unless all have been taken.
+    pub fn all(&self, group: &str, task: &str, system: &str, jobs: &[Job]) -> Vec<Measurement> {
+        let load = |(part, job)| self.slot(group, task, system, part).load(job);
+        Option::unwrap_or_default(jobs.iter().enumerate().map(load).collect())
     }
 }
 

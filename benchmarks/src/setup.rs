@@ -10,6 +10,8 @@ use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::Value;
 
+use crate::systems::library;
+
 /// A program that is timed.
 #[derive(Clone, Copy)]
 pub enum Tool {
@@ -17,12 +19,21 @@ pub enum Tool {
     Aleph,
     Popper,
     Swipl,
+    /// The `ulearn` crate, as the harness was built with it.
+    Library,
+    Python,
 }
 
 impl Tool {
     /// The environment variable that says where it is.
     pub fn variable(self) -> &'static str {
-        ["ULEARN", "ALEPH", "POPPER", "SWIPL"][self as usize]
+        match self {
+            Tool::Ulearn | Tool::Library => "ULEARN",
+            Tool::Aleph => "ALEPH",
+            Tool::Popper => "POPPER",
+            Tool::Swipl => "SWIPL",
+            Tool::Python => "ULEARN_PYTHON",
+        }
     }
 }
 
@@ -34,11 +45,22 @@ pub struct Launcher {
     pub build: String,
 }
 
+impl Launcher {
+    fn of(path: PathBuf, first: Option<&str>) -> Result<Option<Launcher>> {
+        let binary = fs::read(&path).with_context(|| format!("cannot read {path:?}"))?;
+        let command = [path.into()].into_iter().chain(first.map(OsString::from)).collect();
+        Ok(Some(Launcher { command, build: ulearn_datasets::sha256(&binary) }))
+    }
+}
+
 #[derive(Args)]
 pub struct Setup {
     /// The ulearn binary [default: build it with --release]
     #[arg(long, env = "ULEARN", value_name = "FILE")]
     ulearn: Option<PathBuf>,
+    /// A Python that has the ulearn package, from the same commit as the binary
+    #[arg(long, env = "ULEARN_PYTHON", value_name = "FILE")]
+    ulearn_python: Option<PathBuf>,
     /// aleph_orig.pl, in a checkout of Aleph
     #[arg(long, env = "ALEPH", value_name = "FILE")]
     aleph: Option<PathBuf>,
@@ -70,7 +92,7 @@ pub struct Setup {
     #[arg(long, value_name = "N", default_value_t = 11, value_parser = clap::value_parser!(u32).range(1..))]
     pub runs: u32,
     #[arg(skip)]
-    launchers: [OnceCell<Option<Launcher>>; 4],
+    launchers: [OnceCell<Option<Launcher>>; Tool::Python as usize + 1],
 }
 
 /// The root of the repository.
@@ -115,10 +137,14 @@ impl Setup {
         };
         let command = match tool {
             Tool::Ulearn => {
-                let path = self.ulearn.clone().map_or_else(build_ulearn, Ok)?;
-                let binary = fs::read(&path).with_context(|| format!("cannot read {path:?}"))?;
-                let build = ulearn_datasets::sha256(&binary);
-                return Ok(Some(Launcher { command: vec![path.into()], build }));
+                return Launcher::of(self.ulearn.clone().map_or_else(build_ulearn, Ok)?, None);
+            }
+            Tool::Library => return Launcher::of(std::env::current_exe()?, Some(library::CALL)),
+            Tool::Python => {
+                let Some(python) = &self.ulearn_python else { return Ok(None) };
+                let command = vec![python.into(), workspace().join("benchmarks/call.py").into()];
+                let beside = self.launcher(Tool::Ulearn)?;
+                return Ok(beside.map(|it| Launcher { command, build: it.build.clone() }));
             }
             Tool::Swipl => self.swipl.as_ref().map(|_| swipl(&[])),
             Tool::Aleph => self.aleph.as_ref().map(|aleph| {

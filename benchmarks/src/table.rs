@@ -66,11 +66,13 @@ fn line(cells: impl IntoIterator<Item = String>) -> String {
 
 /// The table and the lines under it, or nothing if nothing has been measured.
 pub fn render(group: &Group, rows: &[Row], results: &Results) -> Option<String> {
-    let totals = |row: &Row| {
+    let measured = |row: &Row| {
         let systems = group.systems.iter().zip(&row.jobs);
-        systems.map(|(system, jobs)| results.total(group.name, &row.task, system, jobs)).collect()
+        systems.map(|(system, jobs)| results.all(group.name, &row.task, system, jobs)).collect()
     };
-    let grid: Vec<Vec<Option<Measurement>>> = rows.iter().map(totals).collect();
+    let parts: Vec<Vec<Vec<Measurement>>> = rows.iter().map(measured).collect();
+    let total = |parts: &Vec<Measurement>| parts.iter().cloned().reduce(Measurement::then);
+    let grid: Vec<Vec<_>> = parts.iter().map(|row| row.iter().map(total).collect()).collect();
     let hardware: BTreeSet<&str> =
         grid.iter().flatten().flatten().map(|it| &*it.hardware).collect();
     if hardware.is_empty() {
@@ -80,6 +82,11 @@ pub fn render(group: &Group, rows: &[Row], results: &Results) -> Option<String> 
     let mut columns =
         vec![("task".to_owned(), rows.iter().map(|row| Some(row.task.clone())).collect())];
     for (index, system) in group.systems.iter().enumerate() {
+        if matches!(group.comparison, Comparison::Tenfold) {
+            let cells = parts.iter().map(|row| tenfold(&row[index]));
+            columns.push((system.to_string(), cells.collect()));
+            continue;
+        }
         let mut add = |heading: &str, cell: &dyn Fn(&Measurement) -> Option<String>| {
             let cells: Vec<_> = grid.iter().map(|row| row[index].as_ref().and_then(cell)).collect();
             columns.push((format!("{system} {heading}"), cells));
@@ -91,7 +98,7 @@ pub fn render(group: &Group, rows: &[Row], results: &Results) -> Option<String> 
     let mut summary = String::new();
     let shown = |ratios: &[Option<f64>]| ratios.iter().map(|it| it.map(rounded)).collect();
     match group.comparison {
-        Comparison::None => {}
+        Comparison::None | Comparison::Tenfold => {}
         Comparison::SpeedUp => {
             let ratios: Vec<_> = grid.iter().map(|row| speed_up(&row[0], &row[1])).collect();
             columns.push(("speed-up".to_owned(), shown(&ratios)));
@@ -119,6 +126,17 @@ pub fn render(group: &Group, rows: &[Row], results: &Results) -> Option<String> 
             &line(columns.iter().map(|(_, cells)| cells[row].clone().unwrap_or(ABSENT.into())));
     }
     Some(format!("{table}\n{summary}Measured on {}.\n", Vec::from_iter(hardware).join("; ")))
+}
+
+/// The seconds at the usual size, and then the growth in time and in memory.
+fn tenfold(sizes: &[Measurement]) -> Option<String> {
+    let [usual, large] = sizes else { return None };
+    let (time, memory) = (large.seconds / usual.seconds, large.megabytes / usual.megabytes);
+    Some(match (usual.timed_out, large.timed_out) {
+        (true, _) => "timeout".to_owned(),
+        (_, true) => format!("{:.3} (timeout)", usual.seconds),
+        _ => format!("{:.3} ({time:.1}, {memory:.1})", usual.seconds),
+    })
 }
 
 fn speed_up(ours: &Option<Measurement>, theirs: &Option<Measurement>) -> Option<f64> {

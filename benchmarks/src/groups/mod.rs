@@ -1,6 +1,7 @@
 //! The groups of benchmarks. Each is one table, with a row for each task.
 
 mod generated;
+mod growth;
 mod learning;
 mod proving;
 mod tables;
@@ -27,6 +28,8 @@ pub const GROUPS: &[Group] = &[
     tables::ROWS,
     tables::DATABASES,
     tables::ORDERS,
+    growth::FEATURES,
+    growth::GROWTH,
 ];
 
 pub struct Group {
@@ -45,6 +48,8 @@ pub enum Comparison {
     SpeedUp,
     /// Each row's time and memory over those of the row before.
     Growth,
+    /// Each system has two jobs, and the second has ten times the input.
+    Tenfold,
 }
 
 pub struct Row {

@@ -14,7 +14,7 @@ pub fn learn(task: &Path) -> Job {
 }
 
 /// The summary is a line such as `Precision:1.00 Recall:1.00 TP:3 FN:0 TN:0 FP:0 Size:6`.
-fn read(Printed { stdout, stderr }: &Printed) -> Result<Figures> {
+fn read(Printed { stdout, stderr, .. }: &Printed) -> Result<Figures> {
     let log = format!("{stderr}\n{stdout}");
     if log.contains("NO SOLUTION") {
         return Ok(Figures::new());

@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::numbers;
+use super::{numbers, succeeded};
 use crate::job::Job;
 use crate::measure::Printed;
+use crate::operation::{EXAMPLE, Feature, Input, Operation, TARGET, name};
 use crate::results::Figures;
 use crate::setup::Tool;
 
@@ -27,6 +28,32 @@ pub fn cv(task: &Path, folds: &Path) -> Job {
 /// Steps are counted as always, under a bound that no benchmark reaches.
 pub fn prove(program: &Path, goal: &str) -> Job {
     command("query").arg(program).args(["-g", goal, "--bound", "1000000000000"])
+}
+
+/// The command line offers every operation.
+pub fn job(Operation { feature, input, path, learned, noisy }: &Operation) -> Option<Job> {
+    let (job, name) = (Job::new(Tool::Ulearn, succeeded), name(*feature));
+    let (learn, own) = (job.clone().arg("learn").arg(path), job.arg(&name));
+    Some(match (feature, input) {
+        (Feature::Shortest, _) => learn.args(["--learner", &name]).args(noisy.then_some("--noisy")),
+        (Feature::Layered | Feature::Tune, _) => learn.arg(format!("--{name}")),
+        (Feature::Rules | Feature::Scorecard | Feature::Tree | Feature::Boosted, _) => {
+            learn.args(["--form", &name])
+        }
+        (Feature::Learn | Feature::Cv | Feature::Check, _) => own.arg(path),
+        (Feature::Compare, _) => own.arg(path).args(["--with=--form rules", "--with=--form tree"]),
+        (Feature::Export, Input::Tables) => own.arg(learned).args(["--format", "sql"]),
+        (Feature::Test | Feature::Predict | Feature::Export, _) => own.arg(learned).arg(path),
+        (Feature::Explain, Input::Prolog) => {
+            own.arg(path).args(["--example", EXAMPLE, "--theory"]).arg(learned)
+        }
+        (Feature::Explain, Input::Tables) => {
+            own.arg(path).args(["--row", "1", "--model"]).arg(learned)
+        }
+        (Feature::Features, _) => own.arg(path).arg("--model").arg(learned),
+        (Feature::Stream, _) => own.arg(path).args(["--learner", "progol", "--changes"]),
+        (Feature::Speedup, _) => own.arg(path).arg(learned).args(["--target", TARGET]),
+    })
 }
 
 fn read(Printed { stdout, .. }: &Printed) -> Result<Figures> {

@@ -24,7 +24,7 @@ def on_task(asked: argparse.Namespace) -> dict[str, Callable[[], object]]:
     return {
         **dict.fromkeys(FORMS, lambda: task.learn(form=asked.feature)),
         "learn": task.learn,
-        "shortest": lambda: task.learn(learner="shortest", noisy=asked.noisy),
+        "shortest": lambda: task.learn(learner="shortest"),
         "layered": lambda: task.learn(layered=True),
         "tune": lambda: task.learn(tune=True),
         "cv": task.cv,
@@ -68,7 +68,6 @@ def main() -> None:
     parser = argparse.ArgumentParser()
     for name in ("feature", "input", "path", "learned", "--example"):
         parser.add_argument(name)
-    parser.add_argument("--noisy", action="store_true")
     asked = parser.parse_args()
     (on_task if asked.input == "prolog" else on_tables)(asked)[asked.feature]()
 

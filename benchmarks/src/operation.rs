@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
 
+use crate::parcels::SLOW;
+
 /// What the input is.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Input {
@@ -38,6 +40,9 @@ pub enum Feature {
 pub const EXAMPLE: &str = "late0(p7)";
 pub const TARGET: &str = "late0/1";
 
+/// With wrong labels `shortest` might never finish its proof, so it gets this much of the setting `effort`.
+pub const NOISY_EFFORT: u64 = 1_000_000;
+
 #[derive(Clone, Parser)]
 pub struct Operation {
     pub feature: Feature,
@@ -45,8 +50,8 @@ pub struct Operation {
     pub path: PathBuf,
     /// What `learn` gave for the input.
     pub learned: PathBuf,
-    /// Whether some labels are wrong.
-    #[arg(long)]
+    /// Whether some labels are wrong, as they are only in what the command line is given.
+    #[arg(skip)]
     pub noisy: bool,
 }
 
@@ -58,14 +63,19 @@ pub fn name(value: impl ValueEnum) -> String {
 impl Operation {
     /// Whether it reads `learned`.
     pub fn needs_learned(&self) -> bool {
-        use Feature::{Explain, Export, Features, Predict, Speedup, Test};
-        matches!(self.feature, Test | Predict | Explain | Export | Features | Speedup)
+        use Feature::{Explain, Export, Features, Predict, Test};
+        matches!(self.feature, Test | Predict | Explain | Export | Features)
+    }
+
+    /// The file that holds a slow definition of [`TARGET`].
+    pub fn slow(&self) -> PathBuf {
+        self.path.with_added_extension(SLOW)
     }
 
     /// The arguments from which it is parsed again.
     pub fn arguments(&self) -> Vec<PathBuf> {
         let names = [name(self.feature), name(self.input)].map(PathBuf::from);
         let paths = [self.path.clone(), self.learned.clone()];
-        names.into_iter().chain(paths).chain(self.noisy.then(|| "--noisy".into())).collect()
+        names.into_iter().chain(paths).collect()
     }
 }

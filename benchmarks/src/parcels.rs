@@ -13,6 +13,14 @@ use crate::results::write;
 const BAYS: usize = 100;
 const LEAST_MEASURE: f64 = 600.0;
 
+/// The extension of the file that defines the first target badly.
+pub const SLOW: &str = "slow.pl";
+const SLOW_DEFINITION: &str = "\
+late0(P) :- between(0, 9, N), holds(P, I), material(I, k0), fragile(I), N = 9.
+late0(P) :- between(0, 9, N), kind1(P, k1), kind2(P, k0), N = 9.
+late0(P) :- between(0, 9, N), measure0(P, M), M >= 600, kind0(P, k0), N = 9.
+";
+
 const SCHEMA: &str = r#"target = "parcels.label"
 
 [tables.parcels]
@@ -57,7 +65,7 @@ struct Parcel {
 
 impl Parcels {
     pub const USUAL: Parcels = Parcels {
-        examples: 10_000,
+        examples: 5_000,
         facts: 1,
         noise: 0,
         numbers: 3,
@@ -135,7 +143,7 @@ impl Parcels {
         Ok(text)
     }
 
-    /// Writes Aleph's three files.
+    /// Writes Aleph's three files, and the slow definition.
     pub fn write_prolog(&self, stem: &Path) -> Result<()> {
         let mut relations = vec![String::new(); self.numbers + self.modes + 5];
         let mut examples = [String::new(), String::new()];
@@ -169,6 +177,7 @@ impl Parcels {
         }
         let [negatives, positives] = examples;
         write(&stem.with_added_extension("b"), self.modes()? + &relations.concat())?;
+        write(&stem.with_added_extension(SLOW), SLOW_DEFINITION)?;
         write(&stem.with_added_extension("f"), positives)?;
         write(&stem.with_added_extension("n"), negatives)
     }

@@ -1,15 +1,18 @@
 //! Where the programs and the data are.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::rc::Rc;
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use serde_json::Value;
 
+use crate::job::Prepare;
 use crate::systems::library;
 
 /// A program that is timed.
@@ -92,6 +95,8 @@ pub struct Setup {
     #[arg(long, value_name = "N", default_value_t = 11, value_parser = clap::value_parser!(u32).range(1..))]
     pub runs: u32,
     #[arg(skip)]
+    written: Rc<RefCell<HashSet<PathBuf>>>,
+    #[arg(skip)]
     launchers: [OnceCell<Option<Launcher>>; Tool::Python as usize + 1],
 }
 
@@ -122,6 +127,12 @@ impl Setup {
     /// A place for generated input.
     pub fn input(&self, name: impl AsRef<Path>) -> PathBuf {
         self.output.join("inputs").join(name)
+    }
+
+    /// Runs `write` if no step has made this input yet in this process.
+    pub fn once(&self, input: PathBuf, write: impl Fn() -> Result<()> + 'static) -> Prepare {
+        let written = Rc::clone(&self.written);
+        Rc::new(move || if written.borrow_mut().insert(input.clone()) { write() } else { Ok(()) })
     }
 
     pub fn popper_tasks(&self) -> Result<PathBuf> {

@@ -1,7 +1,5 @@
 //! Every feature at a usual size, and at ten times that in one dimension.
 
-use std::rc::Rc;
-
 use anyhow::Result;
 
 use super::{Comparison, Group, Row};
@@ -43,6 +41,9 @@ const LEARNERS: [(Feature, Input); 7] = [
 const MOST_BYTES: u64 = 2 << 30;
 const MOST_SECONDS: u64 = 30;
 
+/// Tables are usually larger than tasks in Prolog.
+const ROWS_TO_AN_EXAMPLE: usize = 4;
+
 /// A name, its usual value, and the field that holds it.
 type Dimension = (&'static str, usize, fn(&mut Parcels) -> &mut usize);
 
@@ -71,7 +72,12 @@ fn at_both_sizes(
         *field(&mut shape) = size;
         match (feature, input) {
             (Shortest, _) => Parcels { numbers: 0, ..shape },
-            (_, Tables) => Parcels { facts: 1, targets: 1, ..shape },
+            (_, Tables) => Parcels {
+                examples: ROWS_TO_AN_EXAMPLE * shape.examples,
+                facts: 1,
+                targets: 1,
+                ..shape
+            },
             _ => shape,
         }
     });
@@ -79,13 +85,15 @@ fn at_both_sizes(
         let path = setup.input("parcels").join(name(input)).join(shape.name());
         let learned = path.with_extension("learned.pl");
         let operation = Operation { feature, input, path, learned, noisy: shape.noise > 0 };
-        let job = interface(&operation)?.capped(MOST_BYTES, MOST_SECONDS);
-        Some(job.after(Rc::new(move || {
-            match input {
-                Prolog => shape.write_prolog(&operation.path)?,
-                Tables => shape.write_tables(&operation.path)?,
-            }
-            if operation.needs_learned() { library::save_learned(&operation) } else { Ok(()) }
+        let mut job = interface(&operation)?.capped(MOST_BYTES, MOST_SECONDS);
+        let path = operation.path.clone();
+        if operation.needs_learned() {
+            let learned = operation.learned.clone();
+            job = job.after(setup.once(learned, move || library::save_learned(&operation)));
+        }
+        Some(job.after(setup.once(path.clone(), move || match input {
+            Prolog => shape.write_prolog(&path),
+            Tables => shape.write_tables(&path),
         })))
     };
     shapes.into_iter().filter(|_| shapes[0] != shapes[1]).filter_map(job).collect()

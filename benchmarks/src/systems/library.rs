@@ -49,13 +49,10 @@ fn form(feature: Feature) -> Option<Form> {
     })
 }
 
-fn on_task(Operation { feature, path, learned, noisy, .. }: &Operation) -> Result<()> {
-    let builder: TaskBuilder = Task::builder().path(path);
-    let task = match feature {
-        Feature::Speedup => builder.path(learned),
-        Feature::Shortest => builder.set("noisy", noisy),
-        _ => builder,
-    };
+fn on_task(operation: &Operation) -> Result<()> {
+    let Operation { feature, path, learned, .. } = operation;
+    let slow = (*feature == Feature::Speedup).then(|| operation.slow());
+    let task = slow.into_iter().fold(Task::builder().path(path), TaskBuilder::path);
     let (task, folding) = (task.build()?, Folding::new());
     let (learning, theory) = (task.learning(), || task.load_theory(learned));
     match feature {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{numbers, succeeded};
 use crate::job::Job;
 use crate::measure::Printed;
-use crate::operation::{EXAMPLE, Feature, Input, Operation, TARGET, name};
+use crate::operation::{EXAMPLE, Feature, Input, NOISY_EFFORT, Operation, TARGET, name};
 use crate::results::Figures;
 use crate::setup::Tool;
 
@@ -31,11 +31,15 @@ pub fn prove(program: &Path, goal: &str) -> Job {
 }
 
 /// The command line offers every operation.
-pub fn job(Operation { feature, input, path, learned, noisy }: &Operation) -> Option<Job> {
+pub fn job(operation: &Operation) -> Option<Job> {
+    let Operation { feature, input, path, learned, noisy } = operation;
     let (job, name) = (Job::new(Tool::Ulearn, succeeded), name(*feature));
     let (learn, own) = (job.clone().arg("learn").arg(path), job.arg(&name));
     Some(match (feature, input) {
-        (Feature::Shortest, _) => learn.args(["--learner", &name]).args(noisy.then_some("--noisy")),
+        (Feature::Shortest, _) if *noisy => {
+            learn.args(["--noisy", &format!("--set=effort={NOISY_EFFORT}")])
+        }
+        (Feature::Shortest, _) => learn.args(["--learner", &name]),
         (Feature::Layered | Feature::Tune, _) => learn.arg(format!("--{name}")),
         (Feature::Rules | Feature::Scorecard | Feature::Tree | Feature::Boosted, _) => {
             learn.args(["--form", &name])
@@ -52,7 +56,7 @@ pub fn job(Operation { feature, input, path, learned, noisy }: &Operation) -> Op
         }
         (Feature::Features, _) => own.arg(path).arg("--model").arg(learned),
         (Feature::Stream, _) => own.arg(path).args(["--learner", "progol", "--changes"]),
-        (Feature::Speedup, _) => own.arg(path).arg(learned).args(["--target", TARGET]),
+        (Feature::Speedup, _) => own.arg(path).arg(operation.slow()).args(["--target", TARGET]),
     })
 }
 

@@ -97,8 +97,8 @@ impl Binding {
 
 /// Mixes the words that decide a literal's part into 128 bits. That is enough for equal
 /// fingerprints to be taken as equal words: a clash is far less likely than a hardware fault.
-#[derive(Default)]
-struct Fingerprint(u64, u64);
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Fingerprint(u64, u64);
 
 impl Fingerprint {
     #[inline]
@@ -157,18 +157,17 @@ impl Worker<'_> {
         if !self.coverage.shortcuts.split {
             print.add(1, body.parts.last().map_or(0, |(last, _)| u64::from(last.0) + 1));
         }
-        let print = (print.0, print.1);
-        match self.scratch.parts.get(&print) {
-            Some(&part) => part,
+        match self.scratch.parts.find(print.0, |known| known.0 == print) {
+            Some(&(_, part)) => part,
             None => self.find_part(body, literal, print),
         }
     }
 
     #[inline(never)]
-    fn find_part(&mut self, body: &Body, literal: &Literal, print: (u64, u64)) -> PartId {
+    fn find_part(&mut self, body: &Body, literal: &Literal, print: Fingerprint) -> PartId {
         let key = self.attach(body, literal).key;
         let part = PartId(self.cache.parts.intern(&key, || self.new_part(&key)));
-        self.scratch.parts.insert(print, part);
+        self.scratch.parts.insert_unique(print.0, (print, part), |known| known.0.0);
         part
     }
 

@@ -2,10 +2,11 @@
 
 use indexmap::IndexMap;
 use smallvec::SmallVec;
-use ulearn_resolver::{FactTable, Program, Query, Value};
+use ulearn_resolver::{FactTable, Query, Value};
 use ulearn_syntax::{Predicate, Term, Var};
 
 use crate::engine::Coverage;
+use crate::order::Courses;
 
 /// A goal with numbered places, such as `bond(_0,_1,_2,_3)` or `not(red(_0))`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +69,7 @@ pub(crate) enum Call {
     /// Answered from an index, with no resolver.
     Facts(FactCall),
     /// Answered by the resolver. The query's variables are the bound places, then the free ones.
-    Resolved { query: Query, inputs: u32, outputs: u32 },
+    Resolved { query: Query, inputs: u32, outputs: u32, courses: Option<Box<Courses>> },
 }
 
 pub(crate) struct FactCall {
@@ -127,7 +128,7 @@ impl Call {
         Call::Facts(FactCall { table, mask, selective, outputs, repeats })
     }
 
-    pub fn on_resolver(program: &Program, template: &Term, pattern: &Pattern) -> Self {
+    pub fn on_resolver(coverage: &Coverage, template: &Term, pattern: &Pattern) -> Self {
         let inputs = pattern.iter().filter(|free| free.is_none()).count() as u32;
         let outputs = pattern.iter().flatten().max().map_or(0, |last| last + 1);
         let mut next_input = 0..;
@@ -136,6 +137,9 @@ impl Call {
             .filter_map(|free| free.map(|free| inputs + free).or_else(|| next_input.next()))
             .collect();
         let goal = template.substitute(|place| Term::var(renamed[place.index()]));
-        Call::Resolved { query: Query::new(program, &goal, inputs as usize), inputs, outputs }
+        let query = Query::new(coverage.program, &goal, inputs as usize);
+        let may_compare = coverage.shortcuts.order && (inputs, outputs) == (2, 0);
+        let courses = may_compare.then(|| Courses::new(coverage, &goal, &query)).flatten();
+        Call::Resolved { query, inputs, outputs, courses }
     }
 }

@@ -5,6 +5,7 @@
 //! over determinate background into nothing but intersections of bitsets.
 
 use std::hash::Hash;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
@@ -14,6 +15,7 @@ use ulearn_syntax::{Predicate, Term};
 use crate::call::Relation;
 use crate::part::Operand;
 use crate::plan::Key;
+use crate::threshold::Numbers;
 use crate::worker::Worker;
 
 /// The way from an example's root to one of its subterms: a symbol and an argument at each level.
@@ -27,6 +29,8 @@ pub(crate) struct Column {
     basis: Basis,
     projection: u32,
     values: Box<[Value]>,
+    /// The same for each example, once a threshold needs them.
+    pub numbers: OnceLock<Box<[Numbers]>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -43,7 +47,7 @@ pub(crate) enum ColumnKey {
 
 /// The examples, grouped so that those in a group agree on some head columns and on their budget.
 pub(crate) struct Projection {
-    pub group_of: Box<[u32]>,
+    pub group_of: Arc<[u32]>,
     /// One example of each group.
     pub firsts: Vec<u32>,
 }
@@ -94,7 +98,7 @@ impl<'a> Worker<'a> {
             let values = grouped.firsts.iter().map(|&first| values[first as usize]).collect();
             self.cache.grow(16 * coverage.examples.len());
             let projection = self.cache.projections.push(grouped);
-            Column { basis: smallvec![projection], projection, values }
+            Column { basis: smallvec![projection], projection, values, numbers: OnceLock::new() }
         })
     }
 
@@ -122,7 +126,7 @@ impl<'a> Worker<'a> {
                 return Projection::by(self.coverage.budgets.iter());
             };
             let rest = &projections[self.projection(&rest.into())].group_of;
-            Projection::by(rest.iter().zip(&projections[last].group_of))
+            Projection::by(rest.iter().zip(&*projections[last].group_of))
         })
     }
 
@@ -179,7 +183,7 @@ impl<'a> Worker<'a> {
             let firsts = &self.cache.projections[projection].firsts;
             self.cache.grow(8 * firsts.len() + 200);
             let values = firsts.iter().map(|first| lookup(first).unwrap_or(Value::NONE)).collect();
-            Column { basis, projection, values }
+            Column { basis, projection, values, numbers: OnceLock::new() }
         })
     }
 }

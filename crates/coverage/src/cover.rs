@@ -1,5 +1,6 @@
 //! Sets of examples.
 
+use fixedbitset::FixedBitSet;
 use ulearn_model::Counts;
 
 /// Sixty-four neighbouring examples: those numbered from `64 * index`.
@@ -57,6 +58,18 @@ impl ExampleSet {
         let mut dense: smallvec::SmallVec<[u64; 16]> = smallvec::smallvec![0; length];
         self.words.iter().for_each(|word| dense[word.index as usize] = word.bits);
         move |example| dense.get(example / 64).is_some_and(|bits| bits >> (example % 64) & 1 == 1)
+    }
+
+    /// The set with room for `len` examples, none of its words left out.
+    pub fn dense(&self, len: usize) -> FixedBitSet {
+        const PARTS: usize = (u64::BITS / usize::BITS) as usize;
+        let mut set = FixedBitSet::with_capacity(len);
+        for Word { index, bits } in &self.words {
+            let blocks = set.as_mut_slice()[*index as usize * PARTS..].iter_mut().zip(0..PARTS);
+            blocks
+                .for_each(|(block, part)| *block = (bits >> (part as u32 * usize::BITS)) as usize);
+        }
+        set
     }
 
     /// The examples in both sets.

@@ -27,6 +27,8 @@ pub struct Shortcuts {
     pub join: bool,
     /// Read fact tables directly.
     pub facts: bool,
+    /// Run a call that only compares two numbers once for each way in which they can compare.
+    pub order: bool,
     /// Once the cache holds this much it stops growing, and the next session starts an empty one.
     pub cache_bytes: usize,
 }
@@ -39,6 +41,7 @@ impl Default for Shortcuts {
             projection: true,
             join: true,
             facts: true,
+            order: true,
             cache_bytes: 256 << 20,
         }
     }
@@ -54,6 +57,7 @@ pub struct Coverage<'a> {
     pub(crate) program: &'a Program,
     pub(crate) examples: &'a [Example],
     pub(crate) budgets: Vec<u64>,
+    pub(crate) least_budget: u64,
     /// In symbols. An example that is not ground counts as endless.
     pub(crate) largest_example: u64,
     pub(crate) cancel: Cancel,
@@ -83,10 +87,12 @@ impl<'a> Coverage<'a> {
                 if example.atom.is_ground() { largest_example.max(size) } else { u64::MAX };
             bound.budget(size)
         };
+        let budgets = Vec::from_iter(examples.iter().map(budget));
         Coverage {
             program,
             examples,
-            budgets: examples.iter().map(budget).collect(),
+            least_budget: budgets.iter().copied().min().unwrap_or(0),
+            budgets,
             largest_example,
             cancel: cancel.clone(),
             memo_share: 2 * rayon::current_num_threads().max(2),
@@ -206,7 +212,7 @@ impl<'a> Coverage<'a> {
             let data = &self.relations[relation.0];
             match data.facts.filter(|_| self.shortcuts.facts) {
                 Some(table) => Call::on_facts(self, table, &key.1),
-                None => Call::on_resolver(self.program, &data.template, &key.1),
+                None => Call::on_resolver(self, &data.template, &key.1),
             }
         })
     }

@@ -123,7 +123,15 @@ impl Worker<'_> {
                 [only] => (facts, table, index.rows(&[attempt.registers[only as usize]])),
                 _ => (facts, table, index.rows(&key())),
             },
-            Finder::Memo { call, outputs } => {
+            Finder::Memo { call, outputs, courses } => {
+                let value = |at: usize| attempt.registers[step.key[at] as usize];
+                if let Some(course) = courses.and_then(|it| it.of(value(0), value(1))) {
+                    for &steps in &course.answers {
+                        self.spend(attempt, steps)?;
+                        self.go_on(rest, attempt)?;
+                    }
+                    return self.spend(attempt, course.rest);
+                }
                 let key = key();
                 return self.join_answers(
                     call,

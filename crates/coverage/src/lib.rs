@@ -19,11 +19,13 @@ mod head;
 mod join;
 pub mod margin;
 mod memo;
+mod order;
 mod part;
 mod plan;
 mod ranking;
 pub mod saturation;
 mod table;
+mod threshold;
 mod worker;
 
 pub use body::Body;

@@ -182,7 +182,7 @@ impl Worker<'_> {
 
     fn run(&mut self, call: u32, key: &[Value], limit: usize, budget: u64) -> Entry {
         let coverage = self.coverage;
-        let Call::Resolved { query, inputs, outputs } = &coverage.calls[call] else {
+        let Call::Resolved { query, inputs, outputs, .. } = &coverage.calls[call] else {
             unreachable!("facts are read from their table")
         };
         let scratch = &mut *self.scratch;
@@ -238,7 +238,7 @@ impl Worker<'_> {
         let key: Key = places.iter().flatten().copied().collect();
         let mut answers = Answers::default();
         let (query, inputs, outputs) = match &coverage.calls[call] {
-            Call::Resolved { query, inputs, outputs } => (query, *inputs, *outputs),
+            Call::Resolved { query, inputs, outputs, .. } => (query, *inputs, *outputs),
             Call::Facts(facts) => {
                 for row in facts.matches(coverage, &key).take(limit) {
                     answers.count += 1;

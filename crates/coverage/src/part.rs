@@ -1,13 +1,14 @@
 //! A part of a body, under a name free of variable names, and what is known of its cover.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use smallvec::SmallVec;
 use ulearn_resolver::{Query, Value};
 
 use crate::call::Relation;
-use crate::cover::Word;
+use crate::cover::{ExampleSet, Word};
+use crate::threshold::Threshold;
 use crate::worker::Worker;
 
 /// Names a part within one [`crate::Session`]. Equal names mean equal covers.
@@ -90,7 +91,7 @@ struct SharedVerdicts {
 pub(crate) struct Part {
     pub ops: Vec<Op>,
     pub slots: u32,
-    pub projection: u32,
+    pub threshold: Option<Box<Threshold>>,
     /// The whole part as one goal, for the resolver.
     pub query: OnceLock<Box<Query>>,
     /// For a part of one literal, the column of each slot. Empty if the example does not fix them.
@@ -99,8 +100,14 @@ pub(crate) struct Part {
     by_example: Box<[SharedVerdicts]>,
     /// The undecided bits of each word, which few parts have.
     undecided: OnceLock<Box<[AtomicU64]>>,
-    /// A verdict, or zero, for each group of the projection. Empty if groups would save little.
-    by_group: Box<[AtomicU8]>,
+    /// Nothing if groups would save little.
+    by_group: Option<Grouped>,
+}
+
+/// Each example's group in a projection, and a verdict, or zero, for each group.
+struct Grouped {
+    group_of: Arc<[u32]>,
+    verdicts: Box<[AtomicU8]>,
 }
 
 impl Part {
@@ -119,6 +126,28 @@ impl Part {
         Verdicts { known, proved, undecided: undecided & known }
     }
 
+    /// How many examples of `set` are known to be proved, and how many have no verdict yet.
+    #[inline]
+    pub fn proved(&self, set: &ExampleSet) -> (usize, usize) {
+        let (mut proved, mut known) = (0, 0);
+        for word in set.words() {
+            let Some(shared) = self.by_example.get(word.index as usize) else { break };
+            let bits = shared.known.load(Ordering::Acquire) & word.bits;
+            known += bits.count_ones() as usize;
+            proved += (shared.proved.load(Ordering::Relaxed) & bits).count_ones() as usize;
+        }
+        (proved, set.len() - known)
+    }
+
+    /// How many more of `set` count as covered because they are undecided.
+    #[inline]
+    pub fn doubted(&self, set: &ExampleSet, doubt: Doubt) -> usize {
+        if doubt == Doubt::Uncovered || self.undecided.get().is_none() {
+            return 0;
+        }
+        set.words().iter().map(|&word| self.verdicts(word).undecided.count_ones() as usize).sum()
+    }
+
     pub fn record(&self, index: u32, new: Verdicts) {
         if let Some(shared) = self.by_example.get(index as usize).filter(|_| new.known != 0) {
             shared.proved.fetch_or(new.proved, Ordering::Relaxed);
@@ -132,10 +161,11 @@ impl Part {
         }
     }
 
-    /// The verdict on a group, which `prove` gives if no member has one yet.
+    /// The verdict on an example's group, which `prove` gives if no member has one yet.
     #[inline]
-    pub fn for_group(&self, group: u32, prove: impl FnOnce() -> Verdict) -> Verdict {
-        let Some(shared) = self.by_group.get(group as usize) else { return prove() };
+    pub fn for_group(&self, example: usize, prove: impl FnOnce() -> Verdict) -> Verdict {
+        let Some(Grouped { group_of, verdicts }) = &self.by_group else { return prove() };
+        let shared = &verdicts[group_of[example] as usize];
         match shared.load(Ordering::Relaxed) {
             1 => Verdict::Failed,
             2 => Verdict::Proved,
@@ -173,7 +203,8 @@ impl Worker<'_> {
 
         let projection = self.projection(&self.basis(ops.iter().flat_map(|op| &op.operands)));
         let examples = self.coverage.examples.len();
-        let groups = self.cache.projections[projection].firsts.len();
+        let projection = &self.cache.projections[projection];
+        let groups = projection.firsts.len();
         let shortcuts = &self.coverage.shortcuts;
         let groups = if shortcuts.projection && groups <= examples / 2 { groups } else { 0 };
         let (words, groups) = match self.cache.bytes() < shortcuts.cache_bytes {
@@ -183,14 +214,17 @@ impl Worker<'_> {
         let verdict_bytes = words * size_of::<SharedVerdicts>() + groups;
         self.cache.grow(verdict_bytes + ops.len() * size_of::<Op>() + 4 * size_of::<PartKey>());
         Part {
+            threshold: Threshold::new(self.coverage, &ops),
             ops,
             slots,
-            projection,
             query: OnceLock::new(),
             undecided: OnceLock::new(),
             columns: OnceLock::new(),
             by_example: (0..words).map(|_| SharedVerdicts::default()).collect(),
-            by_group: (0..groups).map(|_| AtomicU8::new(0)).collect(),
+            by_group: (groups > 0).then(|| Grouped {
+                group_of: Arc::clone(&projection.group_of),
+                verdicts: (0..groups).map(|_| AtomicU8::new(0)).collect(),
+            }),
         }
     }
 }

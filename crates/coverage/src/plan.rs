@@ -4,6 +4,7 @@ use smallvec::SmallVec;
 use ulearn_resolver::{FactIndex, FactTable, Value};
 
 use crate::call::{Call, FactCall};
+use crate::order::Courses;
 use crate::part::{Operand, Part};
 use crate::worker::Worker;
 
@@ -14,7 +15,7 @@ pub(crate) type Key = SmallVec<[Value; 6]>;
 #[derive(Clone, Copy)]
 pub(crate) enum Finder<'a> {
     Facts(&'a FactCall, &'a FactTable, &'a FactIndex),
-    Memo { call: u32, outputs: usize },
+    Memo { call: u32, outputs: usize, courses: Option<&'a Courses> },
 }
 
 /// One literal of a plan.
@@ -69,8 +70,9 @@ impl<'a> Worker<'a> {
         plan.registers.resize(part.slots as usize, Value::NONE);
         for op in &part.ops {
             let (finder, by) = match &coverage.calls[op.call] {
-                Call::Resolved { outputs, .. } => {
-                    (Finder::Memo { call: op.call, outputs: *outputs as usize }, None)
+                Call::Resolved { outputs, courses, .. } => {
+                    let (outputs, courses) = (*outputs as usize, courses.as_deref());
+                    (Finder::Memo { call: op.call, outputs, courses }, None)
                 }
                 Call::Facts(facts) => {
                     let table = coverage.tables[facts.table];

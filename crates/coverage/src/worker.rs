@@ -3,11 +3,12 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashTable};
 use ulearn_resolver::Machine;
 use ulearn_syntax::Clause;
 
 use crate::Counts;
+use crate::body::Fingerprint;
 use crate::cache::Cache;
 use crate::call::Relation;
 use crate::cover::{Cover, ExampleSet, Word};
@@ -21,7 +22,7 @@ pub(crate) struct Scratch {
     pub machine: Machine,
     pub memo: Memo,
     /// Copies of entries in the shared tables. Parts are found by a fingerprint of their literal.
-    pub parts: HashMap<(u64, u64), PartId>,
+    pub parts: HashTable<(Fingerprint, PartId)>,
     calls: HashMap<(Relation, u64), u32>,
     /// Whether joins should stop interning the terms that they build.
     pub values_are_full: bool,
@@ -86,7 +87,7 @@ impl<'a> Worker<'a> {
             Box::new(Scratch {
                 machine: Machine::new(coverage.cancel.clone()),
                 memo: Memo::default(),
-                parts: HashMap::new(),
+                parts: HashTable::new(),
                 calls: HashMap::new(),
                 values_are_full: false,
                 reported_bytes: 0,
@@ -109,25 +110,15 @@ impl<'a> Worker<'a> {
     #[inline]
     pub fn count(&mut self, part: PartId, among: &Cover, demand: Demand) -> Option<Counts> {
         let part = &self.cache.parts[part.0];
-        let (mut positives, mut open_positives) = (0, 0);
-        for &word in among.positives.words() {
-            let verdicts = part.verdicts(word);
-            positives += verdicts.proved.count_ones() as usize;
-            open_positives += (word.bits & !verdicts.known).count_ones() as usize;
-        }
+        let (positives, open_positives) = part.proved(&among.positives);
         if positives + open_positives < demand.positives {
             return None;
         }
-        let (mut negatives, mut open_negatives) = (0, 0);
-        for &word in among.negatives.words() {
-            let verdicts = part.verdicts(word);
-            negatives += verdicts.covered(demand.doubt).count_ones() as usize;
-            open_negatives |= word.bits & !verdicts.known;
-            if negatives > demand.negatives {
-                return None;
-            }
-        }
-        if open_positives == 0 && open_negatives == 0 {
+        let (mut negatives, open_negatives) = part.proved(&among.negatives);
+        negatives += part.doubted(&among.negatives, demand.doubt);
+        if negatives > demand.negatives {
+            return None;
+        } else if open_positives + open_negatives == 0 {
             return Some(Counts { positives, negatives });
         }
         self.count_by_proving(part, among, demand)
@@ -139,6 +130,11 @@ impl<'a> Worker<'a> {
     #[inline(never)]
     fn count_by_proving(&mut self, part: &Part, among: &Cover, demand: Demand) -> Option<Counts> {
         self.keep_within_memory();
+        if part.threshold.is_some() {
+            let words = among.positives.words().iter().chain(among.negatives.words());
+            let open = words.filter(|&&word| part.verdicts(word).known != word.bits);
+            open.for_each(|word| _ = self.compare(part, word.index));
+        }
         let mut positives = Sweep::new(part, &among.positives, Doubt::Uncovered);
         let mut negatives = Sweep::new(part, &among.negatives, demand.doubt);
         let negatives_can_end_it = demand.negatives < among.negatives.len();
@@ -195,8 +191,8 @@ impl<'a> Worker<'a> {
     #[inline(never)]
     fn decide(&mut self, part: &Part, plan: &mut Plan<'a>, open: Word) -> Verdicts {
         self.keep_within_memory();
-        let mut new = Verdicts::default();
-        for bit in crate::ones(open.bits).map(|bit| bit as u32) {
+        let mut new = self.compare(part, open.index);
+        for bit in crate::ones(open.bits & !new.known).map(|bit| bit as u32) {
             new.add(bit, self.verdict(part, plan, open.index, bit));
         }
         part.record(open.index, new);
@@ -221,8 +217,7 @@ impl<'a> Worker<'a> {
             return Verdict::Failed;
         }
         let example = word as usize * 64 + bit as usize;
-        let group = self.cache.projections[part.projection].group_of[example];
-        part.for_group(group, || {
+        part.for_group(example, || {
             self.prepare(part, plan);
             let verdict = self.prove(part, plan, example);
             if verdict == Verdict::Undecided {

@@ -7,7 +7,7 @@ use ulearn_resolver::{Machine, Outcome, Program, Query, Values};
 use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::{Dataset, Diagnostics, Example};
 
-use crate::run::in_batches;
+use crate::run::{EXAMPLES_PER_JOB, in_batches};
 use crate::{Counts, Faults, Scored, Tally, Theory, score};
 
 /// How a theory does on some examples.
@@ -126,23 +126,39 @@ fn clause_covers(
     scored: &Scored,
     cancel: &Cancel,
 ) -> Vec<Vec<usize>> {
-    let values = Values::new(program);
     // No clause proves an example on which the whole theory fails.
     let candidates = (0..examples.len()).filter(|&at| scored.outcomes[at] != Outcome::Failed);
-    let goals: Vec<_> = candidates.map(|at| (at, values.intern(&examples[at].atom))).collect();
-    let cover = |machine: &mut Machine, clause: &Clause| {
-        let query = Query::new(program, &clause.applied_to(&Term::var(0)), 1);
-        let mut proves = |at: usize, ground| {
-            let budget = theory.bound.budget(examples[at].atom.size());
-            let proof = match ground {
-                Some(atom) => machine
-                    .run(program, &values, &query, &[atom], budget, |_| ControlFlow::Break(())),
-                None => machine.prove(program, &clause.applied_to(&examples[at].atom), budget),
-            };
-            proof.outcome == Outcome::Proved
-        };
-        let goals = goals.iter().take_while(|_| !cancel.is_requested());
-        goals.filter(|&&(at, ground)| proves(at, ground)).map(|&(at, _)| at).collect()
+    let compile = |clause: &Clause| Query::new(program, &clause.applied_to(&Term::var(0)), 1);
+    let queries = Vec::from_iter(theory.clauses.iter().map(compile));
+    // Threads that shared their values would contend for one lock at every proof.
+    let job = |machine: &mut Machine, some: &[usize]| {
+        let (values, mut proved) = (Values::new(program), Vec::new());
+        for &at in some.iter().take_while(|_| !cancel.is_requested()) {
+            let atom = &examples[at].atom;
+            let (ground, budget) = (values.intern(atom), theory.bound.budget(atom.size()));
+            for (number, (clause, query)) in theory.clauses.iter().zip(&queries).enumerate() {
+                let proof = match ground {
+                    _ if !may_match(&clause.head, atom) => continue,
+                    Some(atom) => machine
+                        .run(program, &values, query, &[atom], budget, |_| ControlFlow::Break(())),
+                    None => machine.prove(program, &clause.applied_to(atom), budget),
+                };
+                proved.extend((proof.outcome == Outcome::Proved).then_some((number, at)));
+            }
+        }
+        proved
     };
-    theory.clauses.par_iter().map_init(|| Machine::new(cancel.clone()), cover).collect()
+    let (candidates, machine) = (Vec::from_iter(candidates), || Machine::new(cancel.clone()));
+    let jobs = Vec::from_par_iter(candidates.par_chunks(EXAMPLES_PER_JOB).map_init(machine, job));
+    let mut covers = vec![Vec::new(); theory.clauses.len()];
+    jobs.into_iter().flatten().for_each(|(clause, example)| covers[clause].push(example));
+    covers
+}
+
+/// False only if the two cannot unify, by their names or by constants among their arguments.
+fn may_match(head: &Term, atom: &Term) -> bool {
+    let is_constant = |term: &Term| term.args().is_empty() && !matches!(term, Term::Var(_));
+    let differ =
+        |(own, other): (&Term, &Term)| is_constant(own) && is_constant(other) && own != other;
+    head.name() == atom.name() && !head.args().iter().zip(atom.args()).any(differ)
 }

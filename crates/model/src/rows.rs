@@ -1,11 +1,11 @@
 //! Scoring by rows. Where a head's `#` places have one true value for each row, most examples are
 //! negatives that cost nothing to reject, so counting examples would flatter any theory.
 
-use std::collections::{HashMap, HashSet};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::ControlFlow;
 
 use crate::score;
+use hashbrown::{HashMap, HashSet};
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use ulearn_resolver::{Bound, Outcome, Program};

@@ -11,7 +11,7 @@ use ulearn_syntax::{Cancel, Predicate};
 use ulearn_task::{Dataset, Diagnostic, Diagnostics, Example, advice, counted};
 
 /// Few enough that two threads share a small task, and enough to pay for a machine.
-const EXAMPLES_PER_JOB: usize = 64;
+pub(crate) const EXAMPLES_PER_JOB: usize = 64;
 
 /// Examples are read this many at a time, so a source need not fit in memory.
 pub(crate) const BATCH: usize = 1 << 14;

@@ -124,7 +124,8 @@ impl Run<'_> {
                 self.add(rule)?;
             }
             seeds.extend(hopeful);
-            seeds.retain(|&seed| self.remaining.positives.contains(seed));
+            let is_left = self.remaining.positives.lookup();
+            seeds.retain(|&seed| is_left(seed));
             let done = total - seeds.len() as u64;
             self.control.observer.observe(&Event::Progress { done, total, unit: "positives" });
         }

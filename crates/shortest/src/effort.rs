@@ -3,7 +3,7 @@
 use ulearn_syntax::Cancel;
 
 /// The work done so far, in units of about one candidate, and the point at which to stop.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Effort {
     pub spent: u64,
     pub limit: u64,

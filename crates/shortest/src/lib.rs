@@ -63,13 +63,7 @@ pub struct Shortest;
 impl Learner for Pruning {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
         let examples = problem.examples_to_cover()?;
-        std::thread::scope(|scope| {
-            let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let started = thread.spawn_scoped(scope, || learn(problem, &examples, *self, control));
-            let started =
-                started.map_err(|e| Diagnostic::error(format!("cannot start the search: {e}")))?;
-            started.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        })
+        stacker::grow(STACK_BYTES, || learn(problem, &examples, *self, control))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use ulearn_learner::cycles;
 use ulearn_resolver::{Bound, Machine, Outcome, Program};
-use ulearn_syntax::{Cancel, Clause};
+use ulearn_syntax::{Cancel, Clause, Term};
 use ulearn_task::Example;
 
 /// How a program did on all the examples.
@@ -92,6 +92,28 @@ impl<'a> Prover<'a> {
 
     fn load(&self, clauses: &[Clause]) -> Option<Program> {
         self.program.with_theory(&self.theory(clauses)).ok()
+    }
+
+    pub fn background(&self) -> &Program {
+        self.program
+    }
+
+    /// Whether more than `allowed` of the goals that `ask` makes of positives fail within `cap` steps.
+    pub fn refutes(
+        &mut self,
+        clauses: &[Clause],
+        ask: impl Fn(&Term) -> Option<Term>,
+        allowed: usize,
+        cap: u64,
+    ) -> bool {
+        let Some(program) = self.load(clauses) else { return false };
+        let positives = self.order.iter().map(|&at| &self.examples[at]).filter(|it| it.positive);
+        let fails = |goal: &Term| {
+            let proof = self.machine.prove(&program, goal, cap);
+            self.steps += proof.steps;
+            proof.outcome == Outcome::Failed
+        };
+        positives.filter_map(|it| ask(&it.atom)).filter(fails).nth(allowed).is_some()
     }
 
     /// Whether the background alone proves the example.

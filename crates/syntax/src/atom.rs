@@ -2,6 +2,9 @@
 
 use smol_str::SmolStr;
 
+/// The bytes that a [`SmolStr`] holds in itself.
+const INLINE: usize = 23;
+
 /// A Prolog atom. It carries its own text, so terms need no symbol table, and atoms are ordered
 /// alphabetically however they were made. Short names are stored inline; cloning never allocates.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -16,7 +19,7 @@ impl Atom {
     /// The atom with this text.
     #[inline]
     pub fn new(text: &str) -> Self {
-        Atom(SmolStr::new(text))
+        Atom(if text.len() <= INLINE { SmolStr::new_inline(text) } else { SmolStr::new(text) })
     }
 
     /// The atom's text, without quotes.

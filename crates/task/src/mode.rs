@@ -124,6 +124,9 @@ impl Mode {
 
     /// What stands in each place of `atom`, if it has this mode's shape.
     pub fn fillers<'a>(&self, atom: &'a Term) -> Option<Vec<&'a Term>> {
+        if self.is_flat() {
+            return self.has_predicate_of(atom).then(|| atom.args().iter().collect());
+        }
         let mut fillers = Vec::with_capacity(self.places.len());
         let mut pending = vec![(&self.template, atom)];
         while let Some((pattern, term)) = pending.pop() {
@@ -141,10 +144,17 @@ impl Mode {
 
     /// Whether `atom` has this mode's shape.
     pub fn matches(&self, atom: &Term) -> bool {
-        let flat = self.template.args().iter().all(|arg| matches!(arg, Term::Var(_)));
-        let same =
-            atom.name() == self.template.name() && atom.args().len() == self.template.args().len();
-        same && (flat || self.fillers(atom).is_some())
+        self.has_predicate_of(atom) && (self.is_flat() || self.fillers(atom).is_some())
+    }
+
+    fn has_predicate_of(&self, atom: &Term) -> bool {
+        atom.name() == self.template.name() && atom.args().len() == self.template.args().len()
+    }
+
+    /// Whether it is a predicate with a place for each argument.
+    fn is_flat(&self) -> bool {
+        let is_place = |arg| matches!(arg, &Term::Var(_));
+        self.template.name().is_some() && self.template.args().iter().all(is_place)
     }
 
     /// The types of the places that have this role.

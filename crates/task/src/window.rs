@@ -1,7 +1,8 @@
 //! Reads a source clause by clause through a sliding window, so that no file is ever held whole.
 
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 
 use ulearn_syntax::{Read, Reader, Span, SyntaxError};
 
@@ -18,6 +19,8 @@ const MARGIN: usize = 1 << 12;
 const LONGEST: usize = 256 << 20;
 /// Text shorter than this is not worth sharing with a second thread.
 const SHARED: usize = 1 << 14;
+/// That thread hands over this many clauses at a time.
+const BATCH: usize = 128;
 
 /// Takes the clauses of a source, and may change its syntax between them.
 pub(crate) trait Visitor {
@@ -143,27 +146,36 @@ impl Pass<'_> {
         let (text, trusted) = (self.text, self.trusted);
         let Some(cut) = likely_clause_end(text) else { return self.read_to(usize::MAX, visitor) };
         let syntax = visitor.syntax().clone();
-        let mut ahead = Vec::new();
+        let (sender, batches) = mpsc::channel();
+        let is_begun = AtomicBool::new(false);
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| {
-                let mut reader = Reader::new(&text[cut..]);
-                while let Some(Ok(mut read)) = syntax.read(&mut reader) {
-                    read.span = Span { start: cut + read.span.start, end: cut + read.span.end };
-                    ahead.extend((read.span.end < trusted).then_some(read));
+                let (sender, mut reader) = (sender, Reader::new(&text[cut..]));
+                let reads =
+                    std::iter::from_fn(|| syntax.read(&mut reader)?.ok()).map(|read| Read {
+                        span: Span { start: cut + read.span.start, end: cut + read.span.end },
+                        ..read
+                    });
+                let mut reads = reads.take_while(|read| read.span.end < trusted);
+                let mut goes_on = !is_begun.swap(true, Ordering::Relaxed);
+                while goes_on {
+                    let batch = Vec::from_iter(reads.by_ref().take(BATCH));
+                    goes_on = (batch.len() == BATCH) & sender.send(batch).is_ok();
                 }
             });
-            self.read_to(cut, visitor)
-        })?;
-        if self.consumed == cut {
-            for read in ahead {
+            let (flow, batches) = (self.read_to(cut, visitor), batches);
+            // If no thread has been free to begin, waiting for one might never end.
+            let is_read = is_begun.swap(true, Ordering::Relaxed) && self.consumed == cut;
+            flow?;
+            for read in is_read.then_some(batches).into_iter().flatten().flatten() {
                 if !Arc::ptr_eq(&syntax, visitor.syntax()) {
                     break;
                 }
                 let end = read.span.end;
                 self.deliver(Ok(read), end, visitor)?;
             }
-        }
-        ControlFlow::Continue(())
+            ControlFlow::Continue(())
+        })
     }
 
     fn read_to(&mut self, offset: usize, visitor: &mut impl Visitor) -> ControlFlow<Halt> {
@@ -207,7 +219,7 @@ fn likely_clause_end(text: &str) -> Option<usize> {
     if text.len() < SHARED || rayon::current_num_threads() < 2 {
         return None;
     }
-    let from = text.len() * 2 / 5;
+    let from = text.len() / 5;
     let near = &text.as_bytes()[from..from + MARGIN];
     near.windows(2).position(|pair| matches!(pair, b".\n" | b".\r")).map(|at| from + at + 1)
 }

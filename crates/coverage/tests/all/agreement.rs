@@ -57,6 +57,7 @@ fn no_shortcut_and_no_cache_size_changes_a_cover() {
         Shortcuts { projection: false, ..on },
         Shortcuts { join: false, ..on },
         Shortcuts { facts: false, ..on },
+        Shortcuts { order: false, ..on },
         Shortcuts { cache_bytes: 0, ..on },
         Shortcuts { cache_bytes: 20_000, ..on },
     ];

@@ -10,6 +10,7 @@ use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
+use rayon::prelude::*;
 use ulearn_coverage::saturation::{Nature, Saturator};
 use ulearn_coverage::{Cover, Coverage, Doubt, ExampleSet, Worker};
 use ulearn_learner::hooks::Caller;
@@ -119,7 +120,7 @@ impl<'a> Catalogue<'a> {
             },
             lots: coverage
                 .examples()
-                .iter()
+                .par_iter()
                 .map(|example| lot(problem.settings.seed, &example.atom))
                 .collect(),
             entries: Mutex::default(),
@@ -151,7 +152,7 @@ impl<'a> Catalogue<'a> {
 
     /// For each of these examples, a number that only its copies share, whatever their labels.
     pub fn copies(&self, examples: &[usize]) -> Vec<usize> {
-        let mut atoms = IndexSet::new();
+        let mut atoms = IndexSet::with_hasher(hashbrown::DefaultHashBuilder::default());
         examples.iter().map(|&at| atoms.insert_full(&self.coverage.examples()[at].atom).0).collect()
     }
 
@@ -273,7 +274,7 @@ impl<'a> Catalogue<'a> {
 
     /// The examples that `head` matches.
     pub(super) fn matches(&self, worker: &Worker, head: &Term) -> FixedBitSet {
-        self.set(worker.start(head, &self.everything).1.negatives.iter())
+        worker.start(head, &self.everything).1.negatives.dense(self.lots.len())
     }
 
     /// The verdicts on a part, unless `is_cancelled` comes to hold before they are all in.
@@ -296,7 +297,7 @@ impl<'a> Catalogue<'a> {
             let undecided = possible.negatives.difference(&proved.negatives);
             if !is_cancelled() {
                 entry.verdicts.get_or_init(|| Verdicts {
-                    proved: Arc::new(self.set(proved.negatives.iter())),
+                    proved: Arc::new(proved.negatives.dense(self.lots.len())),
                     undecided,
                 });
             }

@@ -93,14 +93,15 @@ impl Opening {
         Opening { strata, aim: Saving { price: job.price, overhead: job.overhead, base, scale } }
     }
 
+    fn weight(&self, cover: &FixedBitSet, side: usize) -> f32 {
+        cover.intersection_count(&self.strata[side].examples) as f32
+            * self.strata[side].weights[side]
+    }
+
     /// What the rule saves, if that is more than `bar`.
     fn saving(&self, (cover, size): &(FixedBitSet, f32), bar: f32) -> Option<f32> {
-        let weight = |side: usize| {
-            cover.intersection_count(&self.strata[side].examples) as f32
-                * self.strata[side].weights[side]
-        };
-        let at_most = self.aim.worth([weight(0), 0.0], *size, 0.0);
-        (at_most > bar).then(|| at_most - weight(1)).filter(|saving| *saving > bar)
+        let at_most = self.aim.worth([self.weight(cover, 0), 0.0], *size, 0.0);
+        (at_most > bar).then(|| at_most - self.weight(cover, 1)).filter(|saving| *saving > bar)
     }
 }
 
@@ -224,10 +225,14 @@ impl<'t> Stock<'t> {
     /// The first of the rules in stock that save most, if that is more than `bar`.
     fn best(&self, opening: &Opening, job: &Job, mut bar: f32) -> Option<Conjunction> {
         let (heads, mut best) = (self.training.candidates.heads(), None);
+        // With a head for each of many classes, few have anything left to cover.
+        let reach = Vec::from_iter(heads.iter().map(|head| opening.weight(&head.cover, 0)));
         let allowed =
             self.rules.iter().filter(|(it, _)| !job.is_first || heads[it.head].is_for_target);
         for (rule, facts) in allowed {
-            if let Some(saving) = opening.saving(facts, bar) {
+            if opening.aim.worth([reach[rule.head], 0.0], facts.1, 0.0) > bar
+                && let Some(saving) = opening.saving(facts, bar)
+            {
                 (best, bar) = (Some(rule), saving);
             }
         }

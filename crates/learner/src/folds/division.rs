@@ -1,5 +1,6 @@
 //! The division of examples into folds.
 
+use hashbrown::DefaultHashBuilder;
 use indexmap::IndexMap;
 use ulearn_model::Classes;
 use ulearn_syntax::Term;
@@ -32,7 +33,8 @@ impl Groups {
     /// The groups of these examples, in order of first appearance.
     pub fn new(examples: &Vec<Example>, bias: &Bias) -> Groups {
         let classes = Classes::find(bias, examples).expect("examples in memory can be scanned");
-        let mut leaders: IndexMap<Result<u64, &Term>, (usize, Vec<Term>)> = IndexMap::new();
+        let mut leaders: IndexMap<Result<u64, &Term>, (usize, Vec<Term>), DefaultHashBuilder> =
+            IndexMap::with_capacity_and_hasher(examples.len(), Default::default());
         let place = |(at, example): (usize, &'_ Example)| {
             let cell = classes.as_ref().and_then(|classes| classes.cell(&example.atom));
             let entry = leaders.entry(cell.as_ref().map(|it| it.row).ok_or(&examples[at].atom));

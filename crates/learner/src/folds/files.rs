@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use rayon::prelude::*;
 use ulearn_task::{Diagnostic, Diagnostics, Example, Task};
 
 use super::{Folds, Groups};
@@ -59,8 +60,9 @@ pub fn read_folds(task: &Task, folder: &Path) -> Result<(Vec<Example>, Folds), D
         );
     }
     let (mut examples, mut numbers) = (Vec::new(), Vec::new());
-    for file in files {
-        examples.extend(task.read_examples(&[file.path])?);
+    let read = Vec::from_par_iter(files.par_iter().map(|file| task.read_examples(&[&file.path])));
+    for (file, read) in files.iter().zip(read) {
+        examples.extend(read?);
         numbers.resize(examples.len(), file.number);
     }
     let folds = Folds::given(numbers, &Groups::new(&examples, &task.bias));

@@ -11,7 +11,7 @@ use std::cmp::Ordering;
 use smallvec::{SmallVec, smallvec};
 
 pub(crate) use number::Number;
-pub(crate) use quick::{QuickOp, quick_compare};
+pub(crate) use quick::{QuickOp, as_float, quick_compare};
 
 use crate::cost::MAX_INTEGER_WORDS;
 use crate::machine::{Engine, Halt, View};

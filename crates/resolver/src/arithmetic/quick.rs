@@ -22,7 +22,7 @@ pub(crate) enum QuickOp {
 }
 
 #[inline(always)]
-fn as_float(cell: Cell) -> Option<f64> {
+pub(crate) fn as_float(cell: Cell) -> Option<f64> {
     match cell.tag() {
         Tag::Float => Some(cell.as_float()),
         Tag::Int => Some(cell.as_int() as f64),

@@ -24,11 +24,44 @@ pub(crate) struct Code {
 /// Unifies a slot with part of the head. A compound argument of a compound term goes through a
 /// slot of its own, so the operands here are never compound.
 pub(crate) enum Get {
-    Atomic { slot: u32, value: Cell },
-    Same { slot: u32, other: u32 },
-    List { slot: u32, head: Cell, tail: Cell },
-    Struct { slot: u32, name: Cell, args: Box<[Cell]> },
+    Atomic {
+        slot: u32,
+        value: Cell,
+    },
+    Same {
+        slot: u32,
+        other: u32,
+    },
+    List {
+        slot: u32,
+        head: Cell,
+        tail: Cell,
+    },
+    /// The two commonest lists, which are quicker for knowing what their operands are.
+    NewList {
+        slot: u32,
+        head: New,
+        tail: New,
+    },
+    NewTail {
+        slot: u32,
+        head: Known,
+        tail: New,
+    },
+    Struct {
+        slot: u32,
+        name: Cell,
+        args: Box<[Cell]>,
+    },
 }
+
+/// The slot of a variable at its first occurrence.
+#[derive(Clone, Copy)]
+pub(crate) struct New(pub u32);
+
+/// The slot of one that has occurred before.
+#[derive(Clone, Copy)]
+pub(crate) struct Known(pub u32);
 
 /// The arguments of a goal: their operands, then the template of the compound ones.
 pub(crate) struct Block {
@@ -57,9 +90,8 @@ pub(crate) struct Call {
     pub args: Block,
     /// The slots of the calling clause.
     pub slots: u32,
-    /// Whether the arguments may be written straight over those slots, because none is read
-    /// after it has been overwritten.
-    pub in_place: bool,
+    /// If copying between those slots is all that the arguments need, each copy's source and place.
+    pub moves: Option<Box<[(u32, u32)]>>,
 }
 
 /// A call of a built-in that has at most one answer.
@@ -71,8 +103,13 @@ pub(crate) struct NativeCall {
 
 /// Arithmetic that is tried on small numbers before any term is built.
 pub(crate) enum Expr {
-    Slot(u32),
-    Number(Cell),
+    /// A known slot or a number.
+    Operand(Cell),
+    /// The commonest operations, on two operands.
+    Sum {
+        subtracts: bool,
+        operands: [Cell; 2],
+    },
     Apply(QuickOp, Box<[Expr; 2]>),
 }
 
@@ -119,6 +156,8 @@ pub(crate) enum Op {
     Native(Call, Det, u32),
     Proceed,
     Unify(Block),
+    /// The same, where a slot that is often unbound meets a term that may be built in its place.
+    Build(Known, Block),
     Is(Box<Is>),
     Test(Box<Test>),
     /// Jumps if the test fails.

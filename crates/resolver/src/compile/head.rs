@@ -3,9 +3,19 @@
 use smallvec::SmallVec;
 use ulearn_syntax::Term;
 
-use super::Get;
 use super::terms::{Compiler, is_list_cell};
+use super::{Get, Known, New};
 use crate::store::Cell;
+
+fn list(slot: u32, head: Cell, tail: Cell) -> Get {
+    let is_new = |operand: Cell| operand.is_ref() && operand.is_flagged();
+    let [first, rest] = [head, tail].map(|operand| operand.address() as u32);
+    match (is_new(tail), is_new(head)) {
+        (true, true) => Get::NewList { slot, head: New(first), tail: New(rest) },
+        (true, _) if head.is_ref() => Get::NewTail { slot, head: Known(first), tail: New(rest) },
+        _ => Get::List { slot, head, tail },
+    }
+}
 
 impl Compiler<'_> {
     pub(super) fn head(&mut self, args: &[Term]) -> Box<[Get]> {
@@ -38,9 +48,7 @@ impl Compiler<'_> {
                 _ => self.operand(arg),
             };
             gets.push(match term.args() {
-                [head, tail] if is_list_cell(term) => {
-                    Get::List { slot, head: operand(head), tail: operand(tail) }
-                }
+                [head, tail] if is_list_cell(term) => list(slot, operand(head), operand(tail)),
                 inner => {
                     let args = inner.iter().map(operand).collect();
                     let name = self.symbols.intern_name(term.name().expect("it is compound"));

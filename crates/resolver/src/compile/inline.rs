@@ -3,7 +3,7 @@
 use ulearn_syntax::Term;
 
 use super::terms::Compiler;
-use super::{Call, Callee, Expr, Is, NativeCall, Op, Quick, Scope, Target, Test};
+use super::{Call, Callee, Expr, Is, Known, NativeCall, Op, Quick, Scope, Target, Test};
 use crate::arithmetic::QuickOp;
 use crate::builtins::{Det, Native, Shortcut};
 use crate::store::{Cell, atom};
@@ -63,16 +63,28 @@ impl Compiler<'_> {
 
     fn expr(&self, term: &Term, depth: u32) -> Option<Expr> {
         match term {
-            Term::Var(var) => self.slot_of(*var).map(Expr::Slot),
-            Term::Int(_) | Term::Float(_) => Cell::immediate(term).map(Expr::Number),
+            Term::Var(var) => {
+                self.slot_of(*var).map(|it| Expr::Operand(Cell::reference(it as usize)))
+            }
+            Term::Int(_) | Term::Float(_) => Cell::immediate(term).map(Expr::Operand),
             Term::Compound(inner) if depth < MAX_QUICK_DEPTH => {
                 let op = QuickOp::named(inner.name().as_str(), inner.args().len())?;
                 let left = self.expr(&inner.args()[0], depth + 1)?;
                 let right = match inner.args().get(1) {
                     Some(right) => self.expr(right, depth + 1)?,
-                    None => Expr::Number(Cell::count(0)),
+                    None => Expr::Operand(Cell::count(0)),
                 };
-                Some(Expr::Apply(op, Box::new([left, right])))
+                Some(match (op, left, right) {
+                    (
+                        QuickOp::Add | QuickOp::Subtract,
+                        Expr::Operand(left),
+                        Expr::Operand(right),
+                    ) => Expr::Sum {
+                        subtracts: matches!(op, QuickOp::Subtract),
+                        operands: [left, right],
+                    },
+                    (op, left, right) => Expr::Apply(op, Box::new([left, right])),
+                })
             }
             _ => None,
         }
@@ -91,7 +103,12 @@ impl Compiler<'_> {
         let value = if shortcut == Shortcut::Is { self.expr(&args[1], 0) } else { None };
         let op = match (shortcut, value) {
             _ if shortcut.is_test() => Op::Test(Box::new(self.test(goal))),
-            (Shortcut::Unify, _) => Op::Unify(self.block(args)),
+            (Shortcut::Unify, _) => match args {
+                [Term::Var(var), Term::Compound(_)] if let Some(slot) = self.slot_of(*var) => {
+                    Op::Build(Known(slot), self.block(args))
+                }
+                _ => Op::Unify(self.block(args)),
+            },
             (Shortcut::ExitCatch, _) if matches!(self.scope, Scope::Library { .. }) => {
                 Op::ExitCatch(self.operand(&args[0]).address() as u32)
             }
@@ -101,7 +118,7 @@ impl Compiler<'_> {
                 Op::Is(Box::new(Is { result, value, call: NativeCall { run, cost, args } }))
             }
             _ => {
-                let call = Call { callee, args: self.block(args), slots: 0, in_place: false };
+                let call = Call { callee, args: self.block(args), slots: 0, moves: None };
                 Op::Native(call, run, cost)
             }
         };
@@ -111,9 +128,16 @@ impl Compiler<'_> {
 
     fn call(&mut self, callee: Callee, args: &[Term], last: bool) {
         let args = self.block(args);
-        let mut operands = args.cells[..args.arity as usize].iter().enumerate();
-        let in_place = operands.all(|(at, operand)| !operand.is_ref() || operand.address() >= at);
-        let call = Call { callee, args, slots: 0, in_place };
+        let operands = args.cells[..args.arity as usize].iter().zip(0..);
+        // No slot may be read after it has been overwritten.
+        let is_move = |(operand, to): (&Cell, u32)| {
+            operand.is_plain_ref() && operand.address() >= to as usize
+        };
+        let moves = (last && operands.clone().all(is_move)).then(|| {
+            let moves = operands.map(|(operand, to)| (operand.address() as u32, to));
+            moves.filter(|(from, to)| from != to).collect()
+        });
+        let call = Call { callee, args, slots: 0, moves };
         self.ops.push(if last { Op::LastCall(call) } else { Op::Call(call) });
     }
 

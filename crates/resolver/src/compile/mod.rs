@@ -10,7 +10,7 @@ mod terms;
 
 pub(crate) use body::compile_query;
 pub(crate) use code::{
-    Block, Call, Callee, Code, Expr, Get, Is, NativeCall, Op, Quick, Target, Test,
+    Block, Call, Callee, Code, Expr, Get, Is, Known, NativeCall, New, Op, Quick, Target, Test,
 };
 pub(crate) use rules::{Index, Rules};
 pub(crate) use shape::{Shape, check_body, clause_cost, each_literal, is_control};

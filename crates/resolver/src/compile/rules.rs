@@ -8,7 +8,8 @@ use ulearn_syntax::{Clause, Term};
 
 use super::body::compile_clause;
 use super::{Code, Scope};
-use crate::store::{Cell, Symbols};
+use crate::machine::Heap;
+use crate::store::{Cell, Symbols, Tag};
 use crate::system::Functor;
 
 /// Up to this many clauses are told apart by bit sets rather than by hashing.
@@ -38,6 +39,8 @@ struct Switch {
     position: u32,
     /// The clauses with a variable here, which are in every set.
     open: u32,
+    /// The set for a list, which is the commonest key.
+    list: u32,
     sets: SmallVec<[(Cell, u32); 2]>,
 }
 
@@ -108,7 +111,8 @@ impl Rules {
 
 impl Switch {
     fn new(position: usize, keys: impl Iterator<Item = Cell>) -> Switch {
-        let mut switch = Switch { position: position as u32, open: 0, sets: SmallVec::new() };
+        let mut switch =
+            Switch { position: position as u32, open: 0, list: 0, sets: SmallVec::new() };
         for (clause, key) in keys.enumerate() {
             match switch.sets.iter_mut().find(|set| set.0 == key) {
                 Some(set) => set.1 |= 1 << clause,
@@ -116,20 +120,24 @@ impl Switch {
                 None => switch.sets.push((key, 1 << clause)),
             }
         }
-        switch
+        Switch { list: switch.set(Cell::functor_key(Cell::CONS, 2)), ..switch }
+    }
+
+    #[inline(always)]
+    fn set(&self, key: Cell) -> u32 {
+        self.open | self.sets.iter().find(|set| set.0 == key).map_or(0, |set| set.1)
     }
 }
 
 impl Few {
-    /// The set of clauses that might match a call, given the key of each of its arguments.
+    /// The set of clauses that might match a call with these arguments.
     #[inline(always)]
-    pub fn candidates(&self, key_of: impl Fn(usize) -> Cell) -> u32 {
+    pub fn candidates(&self, heap: &Heap, args: &[Cell]) -> u32 {
         let mut set = self.all;
         for switch in &self.switches {
-            let key = key_of(switch.position as usize);
-            if key != Cell::ANY {
-                set &= switch.open
-                    | switch.sets.iter().find(|set| set.0 == key).map_or(0, |set| set.1);
+            let term = heap.deref(args[switch.position as usize]);
+            if !term.is_ref() {
+                set &= if term.is(Tag::List) { switch.list } else { switch.set(heap.key(term)) };
                 if set & set.wrapping_sub(1) == 0 {
                     break;
                 }

@@ -17,7 +17,14 @@ impl<'p> Engine<'p> {
     pub(super) fn call_rules(&mut self, rules: &'p Rules) -> Solved {
         let key_of = |position| self.heap.key(self.argument(position));
         match &rules.index {
-            Index::Few(few) => self.try_few(rules, few.candidates(key_of)),
+            Index::Few(few) => match few.candidates(&self.heap, &self.slots[self.env..]) {
+                0 => Ok(false),
+                // With no other to try, whatever a failure leaves is undone by backtracking.
+                set if set & (set - 1) == 0 => {
+                    self.enter_clause(&rules.clauses[set.trailing_zeros() as usize])
+                }
+                set => self.try_few(rules, set),
+            },
             Index::Many(many) => self.try_listed(rules, many.candidates(key_of)),
         }
     }
@@ -64,11 +71,18 @@ impl<'p> Engine<'p> {
     /// Runs a clause's head and guard. If they fail, it goes back to `mark`.
     #[inline(always)]
     fn try_clause(&mut self, clause: &'p Code, mark: Mark) -> Solved {
+        let entered = self.enter_clause(clause)?;
+        if !entered {
+            self.heap.restore(mark);
+        }
+        Ok(entered)
+    }
+
+    #[inline(always)]
+    fn enter_clause(&mut self, clause: &'p Code) -> Solved {
         let entered = self.match_head(clause)? && self.pass_guard(clause)?;
         if entered {
             self.cut = self.choices.len();
-        } else {
-            self.heap.restore(mark);
         }
         Ok(entered)
     }
@@ -76,12 +90,9 @@ impl<'p> Engine<'p> {
     #[inline(always)]
     fn match_head(&mut self, clause: &Code) -> Solved {
         self.ensure_slots(self.env + clause.slots as usize);
-        let mut window = self.window();
-        for get in &clause.head {
-            if !window.get(get) {
-                self.heap.pairs.clear();
-                return Ok(false);
-            }
+        if !self.window().match_head(&clause.head) {
+            self.heap.pairs.clear();
+            return Ok(false);
         }
         if self.heap.pairs.is_empty() {
             return Ok(true);

@@ -31,7 +31,7 @@ pub(crate) use convert::words;
 pub(crate) use copy::Packed;
 pub(crate) use database::Edit;
 pub(crate) use engine::{Alternative, Engine, Halt, Solved};
-pub(crate) use heap::View;
+pub(crate) use heap::{Heap, View};
 pub(crate) use meta::Connective;
 pub use query::Query;
 pub(crate) use turns::Turns;

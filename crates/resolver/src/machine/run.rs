@@ -1,10 +1,11 @@
 //! The instruction loop.
 
 use super::engine::Frame;
+use super::window::{Operand, Window};
 use super::{Alternative, Engine, Halt, Solved};
 use crate::arithmetic::{QuickOp, quick_compare};
 use crate::builtins::{Det, MAX_NATIVE_ARITY};
-use crate::compile::{Block, Call, Expr, Is, Op, Quick, Test};
+use crate::compile::{Block, Call, Expr, Is, Known, Op, Quick, Test};
 use crate::store::{Cell, Tag};
 
 impl<'p> Engine<'p> {
@@ -40,6 +41,18 @@ impl<'p> Engine<'p> {
                 }
                 Op::Unify(args) => {
                     success = self.unify_block(args)?;
+                    continue;
+                }
+                Op::Build(Known(slot), args) => {
+                    let term = self.heap.deref(self.slot(*slot));
+                    if term.is_ref() {
+                        self.charge(1)?;
+                        self.renew_allowance();
+                        let (operands, origin) = self.window().build(args);
+                        self.heap.bind(term, operands[1].moved(origin));
+                    } else {
+                        success = self.unify_block(args)?;
+                    }
                     continue;
                 }
                 Op::Is(is) => {
@@ -120,12 +133,12 @@ impl<'p> Engine<'p> {
         self.push_choice(branch, self.heap.mark(), slots);
     }
 
-    /// Puts a goal's arguments in the slots from `first` on, which is not below the clause's first.
+    /// Puts a goal's arguments in the slots from `first` on, which are above the clause's own.
     #[inline(always)]
     fn put_arguments(&mut self, args: &Block, first: usize) {
         self.ensure_slots(first + args.arity as usize);
-        let offset = first - self.env;
-        self.window().put_arguments(args, offset);
+        let (own, above) = self.slots[self.env..].split_at_mut(first - self.env);
+        Window { heap: &mut self.heap, slots: own }.put_arguments(args, above);
     }
 
     #[inline(always)]
@@ -142,12 +155,15 @@ impl<'p> Engine<'p> {
 
     #[inline(always)]
     fn prepare_last_call(&mut self, call: &Call) {
-        let first = self.frames[self.cont].top.max(self.newest_choice().slot_top) as usize;
+        let kept = self.newest_choice().slot_top;
+        if let (Some(moves), true) = (&call.moves, kept as usize <= self.env) {
+            let slots = &mut self.slots[self.env..];
+            return moves.iter().for_each(|&(from, to)| slots[to as usize] = slots[from as usize]);
+        }
+        let first = self.frames[self.cont].top.max(kept) as usize;
         let top = self.env + call.slots as usize;
-        if first >= top || (call.in_place && first == self.env) {
-            self.put_arguments(&call.args, first);
-        } else {
-            self.put_arguments(&call.args, top);
+        self.put_arguments(&call.args, first.max(top));
+        if first < top {
             for at in 0..call.args.arity as usize {
                 self.slots[first + at] = self.slots[top + at];
             }
@@ -169,7 +185,7 @@ impl<'p> Engine<'p> {
         run(self, &cells[..operands.len()])
     }
 
-    #[inline(always)]
+    #[inline]
     fn unify_block(&mut self, args: &Block) -> Solved {
         self.charge(1)?;
         self.renew_allowance();
@@ -185,9 +201,24 @@ impl<'p> Engine<'p> {
     #[inline(always)]
     fn quick_value(&self, expr: &Expr) -> Cell {
         match expr {
-            Expr::Slot(slot) => self.heap.deref(self.slot(*slot)),
-            Expr::Number(number) => *number,
+            Expr::Operand(operand) => self.value_of(*operand),
+            Expr::Sum { subtracts, operands: [left, right] } => {
+                let (left, right) = (self.value_of(*left), self.value_of(*right));
+                match subtracts {
+                    true => QuickOp::Subtract.apply(left, right),
+                    false => QuickOp::Add.apply(left, right),
+                }
+            }
             Expr::Apply(op, operands) => self.quick_apply(*op, operands),
+        }
+    }
+
+    #[inline(always)]
+    fn value_of(&self, operand: Cell) -> Cell {
+        if operand.is_ref() {
+            self.heap.deref(self.slot(operand.address() as u32))
+        } else {
+            operand
         }
     }
 
@@ -203,7 +234,7 @@ impl<'p> Engine<'p> {
             return self.call_native(is.call.run, is.call.cost, &is.call.args);
         }
         self.charge(1)?;
-        Ok(self.window().match_operand(is.result, value))
+        Ok(is.result.matches(&mut self.window(), value))
     }
 
     #[inline(always)]

@@ -24,13 +24,15 @@ impl Heap {
     #[inline(always)]
     pub fn unify_or_defer(&mut self, left: Cell, right: Cell) -> bool {
         let (left, right) = (self.deref(left), self.deref(right));
-        // Of two variables the younger is bound, so that the order of the older never changes.
-        if left.is_ref() && !(right.is_ref() && right >= left) {
-            self.bind(left, right);
-        } else if right.is_ref() {
-            if left != right {
+        if right.is_ref() {
+            // Of two variables the younger is bound, so that the order of the older never changes.
+            if !left.is_ref() || right > left {
                 self.bind(right, left);
+            } else if left != right {
+                self.bind(left, right);
             }
+        } else if left.is_ref() {
+            self.bind(left, right);
         } else if left.is_compound() && right.is_compound() {
             self.pairs.push((left, right));
         } else {

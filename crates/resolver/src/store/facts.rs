@@ -11,6 +11,9 @@ use super::{Value, mix};
 /// The most indexes that the machine builds on several columns of one table.
 const MAX_JOINT_INDEXES: usize = 16;
 
+/// An index that is being built makes room for at most this many times the keys that it has.
+const MOST_GROWTH: usize = 15;
+
 /// A predicate made wholly of ground facts, each of which costs exactly one step to match.
 pub struct FactTable {
     arity: usize,
@@ -150,8 +153,21 @@ impl FactIndex {
         let mut group_of_row: Vec<u32> = Vec::with_capacity(table.len);
         for row in 0..table.len as u32 {
             let values = table.row(row);
-            key.iter_mut().zip(&columns).for_each(|(part, &column)| *part = values[column]);
+            let mut is_same = true;
+            for (part, &column) in key.iter_mut().zip(&columns) {
+                is_same &= std::mem::replace(part, values[column]) == values[column];
+            }
+            if let (true, Some(&number)) = (is_same, group_of_row.last()) {
+                sizes[number as usize] += 1;
+                group_of_row.push(number);
+                continue;
+            }
             let rehash = |group: &Group| group.hash(columns.len(), &keys);
+            if groups.len() == groups.capacity() {
+                // As many as the rest would bring at this rate, so that the table is seldom rebuilt.
+                let expected = groups.len() * (table.len - row as usize) / (row as usize + 1);
+                groups.reserve(expected.min(MOST_GROWTH * groups.len()), rehash);
+            }
             let number = match groups.entry(hash(&key), |group| group.has(&key, &keys), rehash) {
                 Entry::Occupied(group) => group.get().start,
                 Entry::Vacant(place) => {
@@ -170,6 +186,7 @@ impl FactIndex {
             sizes[number as usize] += 1;
             group_of_row.push(number);
         }
+        groups.shrink_to(2 * groups.len(), |group| group.hash(columns.len(), &keys));
         let starts = sizes.iter().scan(0, |sum, size| Some(std::mem::replace(sum, *sum + size)));
         let mut next: Vec<u32> = starts.collect();
         for group in &mut groups {
@@ -187,7 +204,11 @@ impl FactIndex {
     /// bit of the mask, from the lowest.
     #[inline]
     pub fn rows(&self, key: &[Value]) -> &[u32] {
-        match self.groups.find(hash(key), |group| group.has(key, &self.keys)) {
+        let found = match key {
+            [value] => self.groups.find(mix(0, value.bits()), |group| group.key == value.bits()),
+            _ => self.groups.find(hash(key), |group| group.has(key, &self.keys)),
+        };
+        match found {
             Some(group) => &self.rows[group.start as usize..][..group.len as usize],
             None => &[],
         }

@@ -6,6 +6,7 @@ use ulearn_syntax::Term;
 
 use super::{Cell, Nodes, Tag, fold_term};
 use crate::Program;
+use crate::arithmetic::as_float;
 use crate::program::Base;
 
 /// A ground term. Within one [`Values`], equal terms have equal values. The bits of a value, and
@@ -21,6 +22,12 @@ impl Value {
     #[inline]
     pub fn bits(self) -> u64 {
         self.0.0
+    }
+
+    /// If it is a number that fits in the word, the nearest float, and whether it is an integer.
+    #[inline]
+    pub fn small_number(self) -> Option<(f64, bool)> {
+        as_float(self.0).map(|number| (number, self.0.is_int()))
     }
 
     /// Whether the term has arguments.

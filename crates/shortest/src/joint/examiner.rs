@@ -5,6 +5,7 @@ use std::rc::Rc;
 use ulearn_syntax::Clause;
 
 use super::assemble::{Allowance, Receiver};
+use super::backwards;
 use super::screen::Tally;
 use super::space::{Member, Space};
 use crate::language::product;
@@ -12,9 +13,9 @@ use crate::prover::{MOST_ORDERS, Ration, Verdict, orders};
 use crate::search::{Best, Search, UNBOUNDED};
 
 /// What a program gets at first. One that needs more waits for its turn, and is then tried briefly on
-/// every example, in case one rules it out, before it gets the whole bound.
+/// every example, forwards and backwards, in case one rules it out, before it gets the whole bound.
 const FIRST: Ration = Ration { cap: 2_000, patience: 2 };
-const LATER: [Ration; 2] = [Ration { cap: 5_000, patience: usize::MAX }, Ration::WHOLE];
+const BRIEF: Ration = Ration { cap: 5_000, patience: usize::MAX };
 /// The most programs that can wait.
 const MOST_WAITING: usize = 10_000;
 /// The most steps spent on waiting programs after one length, and at the end.
@@ -63,6 +64,19 @@ impl Examiner {
         verdict
     }
 
+    /// Tries ever more costly ways to pass or fail a waiting program.
+    fn stays_undecided(
+        &mut self,
+        search: &mut Search,
+        Waiting { clauses, length, .. }: &Waiting,
+    ) -> bool {
+        let Some(allowance) = self.allowance(search, *length) else { return false };
+        let allowed = allowance.in_all + search.unavoidable;
+        self.run(search, clauses, *length, BRIEF) == Verdict::Undecided
+            && !backwards::refutes(search, clauses, allowed, BRIEF.cap)
+            && self.run(search, clauses, *length, Ration::WHOLE) == Verdict::Undecided
+    }
+
     /// Runs waiting programs under the whole bound: all of them if this is the end, and otherwise
     /// those that are likely to pass.
     pub fn settle(&mut self, search: &mut Search, at_end: bool) {
@@ -73,12 +87,7 @@ impl Examiner {
         for program in std::mem::take(&mut self.waiting) {
             let is_due = (at_end || program.entails) && search.prover.steps < limit;
             if program.length < search.ceiling()
-                && (!is_due
-                    || search.effort.is_over()
-                    || LATER.into_iter().all(|ration| {
-                        self.run(search, &program.clauses, program.length, ration)
-                            == Verdict::Undecided
-                    }))
+                && (!is_due || search.effort.is_over() || self.stays_undecided(search, &program))
             {
                 self.waiting.push(program);
             }

@@ -1,6 +1,7 @@
 //! The search for programs whose clauses call one another, and so have to be judged whole.
 
 mod assemble;
+mod backwards;
 mod examiner;
 mod invention;
 mod polarity;

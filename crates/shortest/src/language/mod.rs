@@ -21,6 +21,7 @@ pub use self::modes::inferred_modes;
 pub use self::translate::{popper_modes, with_constants};
 use super::{Pruning, Rule};
 use crate::bodies::{Head, Kind, Limits, Literal, MAX_ARITY, VarSet, Vocabulary};
+pub(crate) use shapes::is_pure;
 
 /// `max_vars`, unless a setting says otherwise, as in Popper.
 pub const DEFAULT_MAX_VARS: usize = 6;

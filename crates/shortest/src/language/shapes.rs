@@ -54,7 +54,7 @@ pub(super) fn shapes(bodies: &[Scheme], relations: &[Relation], problem: &Proble
 }
 
 /// Whether binding an output before the call does no more than select among the answers.
-fn is_pure(program: &Program, goal: &Term) -> bool {
+pub(crate) fn is_pure(program: &Program, goal: &Term) -> bool {
     const LOGICAL: [&str; 22] = [
         "=", "is", "<", ">", "=<", ">=", "=:=", "=\\=", "succ", "plus", "append", "member",
         "length", "between", "select", "nth0", "nth1", "#=", "#<", "#>", "#=<", "#>=",

@@ -13,12 +13,12 @@ use super::index::Run;
 use super::{Database, Id};
 use crate::bits::members;
 
-#[inline]
-fn gather<'a>(key: &'a mut [Id; 16], vars: &[u8], row: &[Id]) -> &'a [Id] {
-    for (slot, &var) in key.iter_mut().zip(vars) {
-        *slot = row[var as usize];
-    }
-    &key[..vars.len()]
+/// Few clauses have more variables than this.
+const SHORT_ROW: usize = 8;
+
+#[inline(always)]
+fn gather<'a>(vars: &'a [u8], row: &'a [Id]) -> impl Iterator<Item = Id> + Clone + 'a {
+    vars.iter().map(|&var| row[var as usize])
 }
 
 /// A literal made ready to run when the variables below some number have values.
@@ -46,9 +46,15 @@ impl Probe {
         Probe { pattern, keys, outputs, added, functional: database.is_functional(pattern) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn run(&self, database: &mut Database, row: &[Id]) -> Run {
-        database.answers(self.pattern, gather(&mut [0; 16], &self.keys, row))
+        database.answers(self.pattern, gather(&self.keys, row))
+    }
+
+    /// Whether no variable that it adds is repeated, so that every answer counts.
+    #[inline]
+    fn is_plain(&self) -> bool {
+        self.added == self.outputs.len()
     }
 
     /// The bound variables that it reads, and the variables that it adds, as bitsets.
@@ -63,7 +69,7 @@ impl Probe {
         let width = self.outputs.len();
         let values = &database.arena[run.start as usize + answer as usize * width..][..width];
         self.outputs.iter().zip(values).for_each(|(&var, &value)| row[var as usize] = value);
-        self.added == width
+        self.is_plain()
             || self.outputs.iter().zip(values).all(|(&var, &value)| row[var as usize] == value)
     }
 
@@ -78,7 +84,7 @@ impl Probe {
     #[inline]
     pub fn holds(&self, database: &mut Database, row: &[Id]) -> bool {
         let run = self.run(database, row);
-        if self.added == self.outputs.len() {
+        if self.is_plain() {
             return run.count > 0;
         }
         (0..run.count).any(|answer| self.bind(database, run, answer, &mut [0; 32]))
@@ -89,11 +95,18 @@ impl Probe {
 #[derive(Debug)]
 struct Group {
     args: Vec<u8>,
-    first: usize,
-    /// The test of each relation from `first` on, or `u32::MAX`.
-    tests: Vec<u32>,
-    /// Those that hold just where their tables do not.
-    negated: Vec<u32>,
+    /// Which 64 relations they are among.
+    block: usize,
+    tests: Vec<Tested>,
+}
+
+#[derive(Debug)]
+struct Tested {
+    number: usize,
+    /// Its relation's place in the block.
+    bit: u32,
+    /// Whether it holds just where the table does not.
+    negated: bool,
 }
 
 /// Literals with no new variables, made ready to be tried together.
@@ -105,25 +118,19 @@ pub struct Tests {
 }
 
 impl Tests {
-    /// These relations on these variables, in rising order of relation.
+    /// These relations on these variables.
     pub fn new<'a>(
         database: &mut Database,
         literals: impl Iterator<Item = (usize, &'a [u8])>,
     ) -> Tests {
         let (mut count, mut others) = (0, Vec::new());
-        let mut groups: IndexMap<&[u8], Group> = IndexMap::new();
+        let mut groups: IndexMap<(&[u8], usize), Group, DefaultHashBuilder> = IndexMap::default();
         for (relation, args) in literals {
             if database.is_listed(relation) {
-                let new = || Group {
-                    args: args.to_vec(),
-                    first: relation,
-                    tests: Vec::new(),
-                    negated: Vec::new(),
-                };
-                let group = groups.entry(args).or_insert_with(new);
-                group.tests.resize(relation - group.first, u32::MAX);
-                group.tests.push(count as u32);
-                group.negated.extend((!database.is_table(relation)).then_some(count as u32));
+                let (block, bit) = (relation / 64, (relation % 64) as u32);
+                let new = || Group { args: args.to_vec(), block, tests: Vec::new() };
+                let tested = Tested { number: count, bit, negated: !database.is_table(relation) };
+                groups.entry((args, block)).or_insert_with(new).tests.push(tested);
             } else {
                 others.push((count, Probe::new(database, relation, args, 32)));
             }
@@ -243,42 +250,59 @@ impl Bindings {
     }
 
     fn mark_support(&self, database: &mut Database, probe: &Probe, subset: &mut [u64]) {
+        if let Some(index) = database.whole_index(probe.pattern).filter(|_| probe.is_plain()) {
+            let mut runs = [Run::default(); 64];
+            for (word, bits) in subset.iter_mut().enumerate() {
+                let (rows, count) = self.word(word);
+                index.get_each(rows, &probe.keys, &mut runs[..count]);
+                *bits =
+                    runs[..count].iter().rfold(0, |bits, run| bits << 1 | u64::from(run.count > 0));
+            }
+            return;
+        }
         for row in 0..self.len() {
             subset[row / 64] |= u64::from(probe.holds(database, self.row(row))) << (row % 64);
         }
     }
 
-    /// The rows that pass each test, one subset after another. A test that is not `wanted` may be
+    /// The rows that one word of a subset stands for, with their width, and how many they are.
+    #[inline]
+    fn word(&self, word: usize) -> ((&[Id], usize), usize) {
+        let count = (self.len() - word * 64).min(64);
+        ((&self.cells[word * 64 * self.width..][..count * self.width], self.width), count)
+    }
+
+    /// The rows that pass each test, one subset after another, with `room` for more. A test that is not `wanted` may be
     /// given no rows.
     pub fn test(
         &self,
         database: &mut Database,
-        tests: &Tests,
+        (tests, room): (&Tests, usize),
         wanted: impl Fn(usize) -> bool,
     ) -> Vec<u64> {
         let words = self.words();
-        let mut subsets = vec![0; tests.count * words];
+        let mut subsets = Vec::with_capacity((tests.count + room) * words);
+        subsets.resize(tests.count * words, 0);
+        let mut holders = [0; 64];
         for group in &tests.groups {
-            if !group.tests.iter().any(|&test| test != u32::MAX && wanted(test as usize)) {
+            let own = || group.tests.iter().filter(|test| wanted(test.number));
+            if own().next().is_none() {
                 continue;
             }
-            let ((holders, arena), mut key) = (database.holders(group.args.len()), [0; 16]);
-            for row in 0..self.len() {
-                let Some(run) = holders.get(gather(&mut key, &group.args, self.row(row))) else {
-                    continue;
-                };
-                for &relation in &arena[run.start as usize..][..run.count as usize] {
-                    match group.tests.get((relation as usize).wrapping_sub(group.first)) {
-                        None | Some(&u32::MAX) => {}
-                        Some(&test) => subsets[test as usize * words + row / 64] |= 1 << (row % 64),
-                    }
+            let index = database.holders(group.block, group.args.len());
+            for word in 0..words {
+                let (rows, count) = self.word(word);
+                let holders = &mut holders[..count];
+                index.get_each(rows, &group.args, holders);
+                let held = holders.iter().fold(0, |held, own| held | own);
+                for &Tested { number, bit, negated } in own() {
+                    let bits = match held >> bit & 1 {
+                        0 => 0,
+                        _ => holders.iter().rfold(0, |bits, own| bits << 1 | own >> bit & 1),
+                    };
+                    subsets[number * words + word] =
+                        if negated { !bits & u64::MAX >> (64 - count) } else { bits };
                 }
-            }
-            for &test in &group.negated {
-                let subset = &mut subsets[test as usize * words..][..words];
-                subset.iter_mut().for_each(|word| *word = !*word);
-                let spare = words * 64 - self.len();
-                subset.last_mut().into_iter().for_each(|word| *word &= u64::MAX >> spare);
             }
         }
         for (test, probe) in tests.others.iter().filter(|(test, _)| wanted(*test)) {
@@ -300,19 +324,35 @@ impl Bindings {
         most: usize,
     ) -> Option<Bindings> {
         let width = self.width + probe.added;
-        let expected: usize = subset.iter().map(|word| word.count_ones() as usize).sum();
-        let (cells, examples) =
-            (Vec::with_capacity(expected * width), Vec::with_capacity(expected));
-        let (mut extended, mut values) = (Bindings { width, cells, examples }, [0; 32]);
+        let mut runs = Vec::with_capacity(crate::bits::count(subset));
+        let mut total = 0;
         for row in members(subset) {
-            values[..self.width].copy_from_slice(self.row(row));
-            let run = probe.run(database, &values);
-            if extended.len() + run.count as usize > most {
+            let run = probe.run(database, self.row(row));
+            total += run.count as usize;
+            if total > most {
                 return None;
+            }
+            runs.push((row, run));
+        }
+        let (cells, examples) =
+            (Vec::with_capacity(total * width + SHORT_ROW), Vec::with_capacity(total));
+        let (mut extended, mut values) = (Bindings { width, cells, examples }, [0; 32]);
+        for (row, run) in runs {
+            // A copy of a fixed size needs no call, and what it takes beyond the row is never read.
+            match self.cells[row * self.width..].first_chunk::<SHORT_ROW>() {
+                Some(cells) if self.width <= SHORT_ROW => {
+                    values[..SHORT_ROW].copy_from_slice(cells)
+                }
+                _ => values[..self.width].copy_from_slice(self.row(row)),
             }
             for answer in 0..run.count {
                 if probe.bind(database, run, answer, &mut values) {
-                    extended.cells.extend_from_slice(&values[..width]);
+                    let end = extended.cells.len() + width;
+                    match width <= SHORT_ROW {
+                        true => extended.cells.extend_from_slice(&values[..SHORT_ROW]),
+                        false => extended.cells.extend_from_slice(&values[..width]),
+                    }
+                    extended.cells.truncate(end);
                     extended.examples.push(self.examples[row]);
                 }
             }

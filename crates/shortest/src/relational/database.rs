@@ -1,6 +1,7 @@
 //! The background as relations over small integers, each call made once.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use hashbrown::HashMap;
 use indexmap::{IndexMap, IndexSet};
@@ -10,6 +11,7 @@ use ulearn_syntax::{Cancel, Term, Var};
 use ulearn_task::unknown;
 
 use super::index::{Index, Run};
+use crate::bodies::MAX_ARITY;
 
 /// A ground term, numbered in the order in which this database met it.
 pub type Id = u32;
@@ -35,12 +37,15 @@ const PATIENCE: u32 = 4;
 const SHORT_BUDGET: u64 = 5_000;
 /// The most bytes of remembered calls and of the terms that they made.
 const MEMORY: usize = 384 << 20;
+/// What an index has for a call that has not been made.
+const UNCALLED: Run = Run { start: u32::MAX, count: 0 };
 
+#[derive(Clone)]
 struct Relation {
     goal: Term,
     arity: usize,
     /// The distinct rows, if the goal reads a table of facts or is the negation of one that does.
-    rows: Option<(usize, Vec<Id>)>,
+    rows: Option<(usize, Arc<[Id]>)>,
     /// Whether it holds of all but those rows. It is then called with every place bound.
     is_complement: bool,
     patterns: SmallVec<[(u32, u32); 2]>,
@@ -51,11 +56,9 @@ struct Relation {
 struct Pattern {
     relation: usize,
     bound: u32,
-    index: Index,
+    index: Index<Run>,
     /// How to fill the index; a table's is full from the start.
     query: Option<Query>,
-    /// What a table has for a key that is not in the index.
-    otherwise: Run,
     exhaustions: u32,
     /// Whether it is a table in which no key has two answers.
     functional: bool,
@@ -72,8 +75,8 @@ pub struct Database {
     by_id: Vec<Value>,
     relations: Vec<Relation>,
     patterns: Vec<Pattern>,
-    /// For each arity, the tables that hold each tuple.
-    holders: Vec<Option<Index>>,
+    /// For each block of 64 relations and each arity, the tables that hold each tuple.
+    holders: Vec<[Option<Index<u64>>; MAX_ARITY + 1]>,
     pub(super) arena: Vec<Id>,
     bytes: usize,
     flaws: IndexSet<(usize, Flaw)>,
@@ -105,11 +108,18 @@ impl Database {
         }
     }
 
+    /// A database in which another thread can read the same tables, by the same numbers.
+    pub fn tables(&self) -> Database {
+        let unused = |it: &Relation| Relation { patterns: SmallVec::new(), ..it.clone() };
+        let relations = self.relations.iter().map(unused).collect();
+        Database { relations, ..Database::new(&self.program, self.budget, &self.cancel) }
+    }
+
     /// Adds the relation between the variables `0..arity` of `goal`, and returns its number. Any
     /// other variables of a goal that is no table are its own.
     pub fn add(&mut self, goal: &Term, arity: usize) -> usize {
         let inner = crate::language::negated(goal);
-        let rows = self.read_table(inner.unwrap_or(goal), arity);
+        let rows = self.read_table(inner.unwrap_or(goal), arity).map(|it| (it.0, it.1.into()));
         self.relations.push(Relation {
             goal: goal.clone(),
             arity,
@@ -214,7 +224,7 @@ impl Database {
     /// every other place.
     pub fn solutions(&mut self, relation: usize, bound: u32, key: &[Id]) -> Vec<Vec<Id>> {
         let pattern = self.pattern(relation, bound);
-        let run = self.answers(pattern, key);
+        let run = self.answers(pattern, key.iter().copied());
         let width = self.relations[relation].arity - key.len();
         let answer = |i: usize| self.arena[run.start as usize + i * width..][..width].to_vec();
         (0..run.count as usize).map(answer).collect()
@@ -234,15 +244,14 @@ impl Database {
         let (arity, width) = (relation.arity, bound.count_ones() as usize);
         let mut places: Vec<usize> = (0..arity).collect();
         places.sort_by_key(|place| bound >> place & 1 == 0);
-        let otherwise = Run { start: 0, count: relation.is_complement.into() };
-        let (index, query) = if let (Some((count, cells)), true) =
+        let ((index, functional), query) = if let (Some((count, cells)), true) =
             (&relation.rows, relation.is_complement)
         {
             debug_assert_eq!(width, arity, "a negation binds nothing");
-            let mut index = Index::new(arity);
+            let mut index = Index::new(arity, Run { start: 0, count: 1 });
             (0..*count)
                 .for_each(|row| _ = index.insert(&cells[row * arity..][..arity], Run::default()));
-            (index, None)
+            ((index, true), None)
         } else if let Some((count, cells)) = &relation.rows {
             let rows =
                 (0..*count).flat_map(|row| places.iter().map(move |p| cells[row * arity + p]));
@@ -253,16 +262,14 @@ impl Database {
             let rank = |var: Var| places.iter().position(|&place| place == var.index());
             let goal =
                 relation.goal.substitute(|var| Term::var(rank(var).unwrap_or(var.index()) as u32));
-            (Index::new(width), Some(Query::new(&self.program, &goal, width)))
+            ((Index::new(width, UNCALLED), false), Some(Query::new(&self.program, &goal, width)))
         };
         relation.patterns.push((bound, self.patterns.len() as u32));
-        let functional = query.is_none() && index.is_functional();
         self.patterns.push(Pattern {
             relation: number,
             bound,
             index,
             query,
-            otherwise,
             exhaustions: 0,
             functional,
         });
@@ -273,18 +280,27 @@ impl Database {
         self.patterns[pattern as usize].functional
     }
 
-    #[inline]
-    pub(super) fn answers(&mut self, pattern: u32, key: &[Id]) -> Run {
-        let known = &self.patterns[pattern as usize];
-        match known.index.get(key) {
-            Some(run) => run,
-            None if known.query.is_none() => known.otherwise,
-            None => self.call(pattern as usize, key),
+    #[inline(always)]
+    pub(super) fn answers(&mut self, pattern: u32, key: impl Iterator<Item = Id> + Clone) -> Run {
+        match self.patterns[pattern as usize].index.get(key.clone()) {
+            run if run.start == UNCALLED.start => self.call(pattern as usize, key),
+            run => run,
         }
     }
 
+    /// The pattern's index, if it has every answer already.
+    #[inline]
+    pub(super) fn whole_index(&self, pattern: u32) -> Option<&Index<Run>> {
+        let Pattern { index, query, .. } = &self.patterns[pattern as usize];
+        query.is_none().then_some(index)
+    }
+
     #[inline(never)]
-    fn call(&mut self, number: usize, key: &[Id]) -> Run {
+    fn call(&mut self, number: usize, key: impl Iterator<Item = Id>) -> Run {
+        self.resolve(number, &SmallVec::<[Id; 16]>::from_iter(key))
+    }
+
+    fn resolve(&mut self, number: usize, key: &[Id]) -> Run {
         let pattern = &mut self.patterns[number];
         let relation = pattern.relation;
         let query = pattern.query.as_ref().filter(|_| !self.cancel.is_requested());
@@ -361,23 +377,28 @@ impl Database {
         run
     }
 
-    /// The index from each tuple of this arity to the tables that hold it, with its arena.
-    pub(super) fn holders(&mut self, arity: usize) -> (&Index, &[Id]) {
-        if self.holders.len() <= arity {
-            self.holders.resize_with(arity + 1, || None);
+    /// The index from each tuple of this arity to the tables that hold it, among the 64 relations of
+    /// this block.
+    pub(super) fn holders(&mut self, block: usize, arity: usize) -> &Index<u64> {
+        if self.holders.len() <= block {
+            self.holders.resize_with(block + 1, Default::default);
         }
-        let index = self.holders[arity].get_or_insert_with(|| {
-            let mut tagged: Vec<Id> = Vec::new();
-            for (number, relation) in self.relations.iter().enumerate() {
-                let Some((count, cells)) = &relation.rows else { continue };
-                for row in (0..*count).filter(|_| relation.arity == arity) {
-                    tagged.extend(&cells[row * arity..][..arity]);
-                    tagged.push(number as Id);
+        self.holders[block][arity].get_or_insert_with(|| {
+            let (mut rows, mut bits) = (Vec::new(), Vec::new());
+            for (relation, bit) in self.relations[block * 64..].iter().zip(0..64u8) {
+                if let Some((count, cells)) =
+                    relation.rows.as_ref().filter(|_| relation.arity == arity)
+                {
+                    rows.extend((0..*count).map(|row| &cells[row * arity..][..arity]));
+                    bits.resize(rows.len(), bit);
                 }
             }
-            Index::build(tagged.chunks(arity + 1).collect(), arity, &mut self.arena)
-        });
-        (index, &self.arena)
+            let mut index = Index::for_keys(&rows, arity, 0);
+            for (row, bit) in rows.into_iter().zip(bits) {
+                index.insert(row, index.get(row.iter().copied()) | 1 << bit);
+            }
+            index
+        })
     }
 }
 

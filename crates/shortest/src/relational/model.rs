@@ -88,6 +88,12 @@ struct Entry {
 
 struct OutOfFuel;
 
+/// Rows are too short to be worth a call of `memcmp`, which comparing slices makes.
+#[inline]
+fn starts_with(cells: &[Id], row: &[Id]) -> bool {
+    cells.iter().zip(row).all(|(cell, value)| cell == value)
+}
+
 /// The evaluator, which keeps its tables between queries only to reuse their memory.
 #[derive(Debug, Default)]
 pub struct Model {
@@ -149,7 +155,9 @@ impl Model {
             let entry = &entries[*entry as usize];
             (entry.predicate, &cells[entry.args as usize..][..entry.arity as usize])
         };
-        if let Some(&found) = table.find(hash, |entry| key(entry) == (predicate as u32, args)) {
+        let is_it =
+            |entry: &u32| key(entry).0 == predicate as u32 && starts_with(key(entry).1, args);
+        if let Some(&found) = table.find(hash, is_it) {
             return found as usize;
         }
         table.insert_unique(hash, entries.len() as u32, |entry| hasher.hash_one(key(entry)));
@@ -286,7 +294,7 @@ impl Model {
                     }
                 }
                 let pattern = database.pattern(relation, bound);
-                let run = database.answers(pattern, &values[..keys]);
+                let run = database.answers(pattern, values[..keys].iter().copied());
                 for answer in 0..run.count as usize {
                     let found = &database.arena[run.start as usize + answer * width..][..width];
                     if self.unify(&outputs[..width], found, row) {
@@ -313,7 +321,7 @@ impl Model {
         let entry = &mut self.entries[entry];
         let mut answer = entry.first;
         while answer != END {
-            if known[answer as usize + 1..][..new.len()] == *new {
+            if starts_with(&known[answer as usize + 1..], new) {
                 return self.cells.truncate(start);
             }
             self.fuel = self.fuel.saturating_sub(u64::from(answer.is_multiple_of(8)));

@@ -8,28 +8,31 @@ use std::cell::RefCell;
 
 use smallvec::SmallVec;
 
+use super::lane::Collector;
 use super::level::Sides;
-use super::refine::{Collector, Refiner};
+use super::refine::Refiner;
+use crate::bits::Bits;
 use crate::bodies::{Draft, VarSet};
 use crate::{Rule, bits};
 
 /// A prefix of the draft's body whose bindings are held.
 pub(super) struct Anchor<'a> {
     sides: Sides<'a>,
-    /// The number of literals in the prefix, and its variables.
+    /// The number of literals in the prefix, its length, and its variables.
     literals: usize,
+    length: usize,
     vars: VarSet,
-    /// For each set of variables asked about, the greatest useful length of a clause that uses no
-    /// others after the prefix.
-    limits: RefCell<SmallVec<[(VarSet, usize); 4]>>,
+    /// For each set of variables asked about, the positives that a consistent clause can cover if it
+    /// uses no others after the prefix.
+    distinct: RefCell<SmallVec<[(VarSet, Bits); 2]>>,
     /// The next shorter prefix.
     earlier: Option<&'a Anchor<'a>>,
 }
 
 impl<'a> Anchor<'a> {
     pub fn new(draft: &Draft, sides: Sides<'a>, earlier: Option<&'a Anchor<'a>>) -> Anchor<'a> {
-        let (literals, vars) = (draft.body().len(), draft.vars());
-        Anchor { sides, literals, vars, limits: RefCell::default(), earlier }
+        let (literals, length, vars) = (draft.body().len(), draft.length(), draft.vars());
+        Anchor { sides, literals, length, vars, distinct: RefCell::default(), earlier }
     }
 }
 
@@ -59,16 +62,18 @@ impl<C: Collector> Refiner<'_, C> {
     }
 
     fn limit_using(&mut self, anchor: &Anchor, vars: VarSet) -> usize {
-        let mut limits = anchor.limits.borrow_mut();
-        if let Some(known) = limits.iter().find(|known| known.0 == vars) {
-            return known.1;
-        }
-        let ((rows, subset), negatives) = anchor.sides;
-        let mut distinct = bits::empty(self.examples.0);
-        rows.mark_unmatched(subset, negatives, vars, &mut distinct);
-        self.effort.spend(1 + bits::count(negatives.1) as u64 / 64);
-        let limit = self.limit(&distinct);
-        limits.push((vars, limit));
-        limit
+        let mut known = anchor.distinct.borrow_mut();
+        let at = known.iter().position(|known| known.0 == vars).unwrap_or_else(|| {
+            let ((rows, subset), negatives) = anchor.sides;
+            let mut distinct = bits::empty(self.examples.0);
+            rows.mark_unmatched(subset, negatives, vars, &mut distinct);
+            // Above the branches, whether this has been asked before depends on the thread.
+            if anchor.length >= self.lane.split || self.lane.split == usize::MAX {
+                self.effort.spend(1 + bits::count(negatives.1) as u64 / 64);
+            }
+            known.push((vars, distinct));
+            known.len() - 1
+        });
+        self.limit(&known[at].1)
     }
 }

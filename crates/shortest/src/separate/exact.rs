@@ -196,13 +196,13 @@ impl Separate for Exact {
             unlimited: search.language.max_clauses.is_none(),
             pruning: search.pruning,
         };
-        let (mut pool, mut longer) = (Pool::new(&mut self.found, terms), false);
+        let (mut pool, mut longer) = (Pool::new(std::mem::take(&mut self.found), terms), false);
         let limit = search.effort.allow(pass.effort);
         for form in 0..search.language.forms.len() {
-            pool.form = form;
-            longer |= self.heads.pass(search, form, &self.sample, pass, &mut pool);
+            let work = (form, &self.sample, pass);
+            longer |= self.heads.shared_pass(search, work, &mut pool, Pool::clone);
         }
-        search.effort.limit = limit;
+        (self.found, search.effort.limit) = (pool.found, limit);
         if search.effort.is_over() {
             return;
         }

@@ -2,8 +2,8 @@
 
 use ulearn_syntax::Clause;
 
+use super::lane::Collector;
 use super::pool::Found;
-use super::refine::Collector;
 use super::{Heads, Pass, Sample, Tester};
 use crate::bits;
 use crate::bodies::{Draft, Literal, VarSet};
@@ -87,10 +87,12 @@ impl Collector for Rivals {
         if wanted { self.length } else { 0 }
     }
 
-    fn take(&mut self, draft: &Draft, positives: &[u64], _: &[u64]) {
-        if draft.length() == self.longest_useful(positives) {
-            self.bodies.push(draft.body().to_vec());
-        }
+    fn wants(&mut self, length: usize, positives: &[u64], _: &[u64]) -> bool {
+        length == self.longest_useful(positives)
+    }
+
+    fn keep(&mut self, clause: Found) {
+        self.bodies.push(clause.body);
     }
 }
 
@@ -128,7 +130,7 @@ pub(super) fn polish(
         let first = share.iter().copied().take(TIMED).collect();
         let sample = Sample { positives: first, negatives: sample.negatives.clone() };
         let mut rivals = Rivals { length, positives: sample.positives.len(), bodies: Vec::new() };
-        heads.pass(search, form, &sample, Pass::single(length), &mut rivals);
+        heads.pass(search, (form, &sample, Pass::single(length)), &mut rivals);
         rivals.bodies.retain(|body| *body != clause.body);
         let mut fewest = None;
         for body in rivals.bodies {

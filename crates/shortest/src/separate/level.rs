@@ -1,7 +1,6 @@
 //! The literals that can follow a body, each with the bindings that it keeps.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use hashbrown::HashMap;
 
@@ -10,16 +9,27 @@ use crate::relational::{Bindings, Database, Probe, Tests};
 
 /// The tests on the variables that were bound last, then every literal that binds more.
 pub(super) struct Plan {
+    key: Vec<u32>,
     pub literals: Vec<Literal>,
     /// How many of the literals are tests.
     pub test_count: usize,
     pub tests: Tests,
     /// One for each literal that is not a test.
     pub probes: Vec<Probe>,
-    test_probes: OnceCell<Vec<Probe>>,
+    test_probes: OnceLock<Vec<Probe>>,
+}
+
+/// All that decides a plan.
+fn key(draft: &Draft, fresh: Option<VarSet>) -> impl Iterator<Item = u32> {
+    draft.kinds().iter().copied().chain([draft.bound(), fresh.unwrap_or(0)])
 }
 
 impl Plan {
+    /// Whether [`Plans::get`] would give this plan.
+    pub fn is_for(&self, draft: &Draft, fresh: Option<VarSet>) -> bool {
+        self.key.iter().copied().eq(key(draft, fresh))
+    }
+
     /// Each literal with its probe, given the number of variables before it.
     pub fn probed(
         &self,
@@ -37,7 +47,7 @@ impl Plan {
 /// The plans of one head, each made once.
 #[derive(Default)]
 pub(super) struct Plans {
-    known: HashMap<Vec<u32>, Rc<Plan>>,
+    known: HashMap<Vec<u32>, Arc<Plan>>,
     key: Vec<u32>,
     literals: usize,
 }
@@ -52,10 +62,9 @@ impl Plans {
         database: &mut Database,
         draft: &Draft,
         fresh: Option<VarSet>,
-    ) -> Rc<Plan> {
+    ) -> Arc<Plan> {
         self.key.clear();
-        self.key.extend(draft.kinds());
-        self.key.extend([draft.bound(), fresh.unwrap_or(0)]);
+        self.key.extend(key(draft, fresh));
         if let Some(plan) = self.known.get(&self.key) {
             return plan.clone();
         }
@@ -70,8 +79,8 @@ impl Plans {
             self.known.clear();
             self.literals = 0;
         }
-        let plan =
-            Rc::new(Plan { literals, test_count, tests, probes, test_probes: OnceCell::new() });
+        let (key, test_probes) = (self.key.clone(), OnceLock::new());
+        let plan = Arc::new(Plan { key, literals, test_count, tests, probes, test_probes });
         self.known.insert(self.key.clone(), plan.clone());
         plan
     }
@@ -87,8 +96,7 @@ pub(super) struct Side {
 impl Side {
     /// Evaluates the plan's `wanted` literals on `rows`.
     pub fn new(database: &mut Database, rows: Bindings, plan: &Plan, wanted: &[bool]) -> Side {
-        let mut kept = rows.test(database, &plan.tests, |test| wanted[test]);
-        kept.reserve(plan.probes.len() * rows.words());
+        let mut kept = rows.test(database, (&plan.tests, plan.probes.len()), |test| wanted[test]);
         for (probe, &wanted) in plan.probes.iter().zip(&wanted[plan.test_count..]) {
             if wanted && !database.is_cancelled() {
                 rows.support(database, probe, &mut kept);
@@ -108,7 +116,7 @@ impl Side {
 
 /// All that is needed to add tests to a body, or the next literal that binds.
 pub(super) struct Level {
-    pub plan: Rc<Plan>,
+    pub plan: Arc<Plan>,
     pub positives: Side,
     pub negatives: Side,
 }

@@ -2,11 +2,10 @@
 
 use hashbrown::HashMap;
 
+use super::lane::Collector;
 use super::pool::Found;
-use super::refine::Collector;
 use super::{Heads, Sample, Separate, Tracks, finish, offers, tradeoff};
 use crate::bits::{self, Bits};
-use crate::bodies::Draft;
 use crate::search::Search;
 use crate::{Pruning, Rule};
 
@@ -26,8 +25,7 @@ pub(crate) struct Noisy {
 
 /// Collects the clauses that might pay for themselves in some better program.
 struct Candidates<'a> {
-    form: usize,
-    found: &'a mut Vec<Found>,
+    found: Vec<Found>,
     by_cover: HashMap<(Bits, Bits), usize>,
     program: &'a [Found],
     ceiling: usize,
@@ -37,6 +35,10 @@ struct Candidates<'a> {
 }
 
 impl Candidates<'_> {
+    fn emptied(&self) -> Self {
+        Candidates { found: Vec::new(), by_cover: HashMap::new(), ..*self }
+    }
+
     /// What it costs to do without a clause that covers these examples: its positives are missed,
     /// or left to clauses of the best program, which may bring other negatives with them.
     fn replacement(&self, positives: &[u64], negatives: Option<&[u64]>) -> usize {
@@ -61,22 +63,23 @@ impl Candidates<'_> {
 }
 
 impl Collector for Candidates<'_> {
+    const PRUNES: bool = false;
+
     fn longest_useful(&mut self, positives: &[u64]) -> usize {
         let dominance = self.pruning.has(Rule::Dominance);
         let worth = if dominance { self.replacement(positives, None) } else { usize::MAX };
         worth.min(self.ceiling).saturating_sub(1)
     }
 
-    fn take(&mut self, draft: &Draft, positives: &[u64], negatives: &[u64]) {
-        let clause = Found::new(self.form, draft, positives, negatives);
-        let is_dominated = || clause.length >= self.replacement(positives, Some(negatives));
-        if clause.length + bits::count(negatives) >= self.ceiling
-            || self.pruning.has(Rule::Dominance) && is_dominated()
-        {
-            return;
-        }
+    fn wants(&mut self, length: usize, positives: &[u64], negatives: &[u64]) -> bool {
+        let is_dominated = || length >= self.replacement(positives, Some(negatives));
+        length + bits::count(negatives) < self.ceiling
+            && !(self.pruning.has(Rule::Dominance) && is_dominated())
+    }
+
+    fn keep(&mut self, clause: Found) {
         let cover = (clause.positives.clone(), clause.negatives.clone());
-        let bytes = 400 + 16 * (positives.len() + negatives.len());
+        let bytes = 400 + 16 * (cover.0.len() + cover.1.len());
         match self.by_cover.get(&cover) {
             Some(&known) if self.found[known].length <= clause.length => {}
             Some(&known) => self.found[known] = clause,
@@ -123,9 +126,8 @@ impl Separate for Noisy {
         let (spent, known) = (search.effort.spent, self.found.len());
         let covers = self.found.iter().map(|f| (f.positives.clone(), f.negatives.clone()));
         let mut candidates = Candidates {
-            form: 0,
             by_cover: covers.zip(0..).collect(),
-            found: &mut self.found,
+            found: std::mem::take(&mut self.found),
             program: &self.program,
             ceiling: self.cost.min(search.ceiling()),
             unlimited: search.language.max_clauses.is_none(),
@@ -135,11 +137,12 @@ impl Separate for Noisy {
         let mut longer = false;
         let limit = search.effort.allow(pass.effort);
         for form in 0..search.language.forms.len() {
-            candidates.form = form;
-            longer |= self.heads.pass(search, form, &self.sample, pass, &mut candidates);
+            let work = (form, &self.sample, pass);
+            longer |= self.heads.shared_pass(search, work, &mut candidates, Candidates::emptied);
         }
-        search.effort.limit = limit;
-        if candidates.overflow {
+        let Candidates { found, overflow, .. } = candidates;
+        (self.found, search.effort.limit) = (found, limit);
+        if overflow {
             search.doubts.insert("there were too many useful clauses to keep".into());
         }
         self.tracks.record(pass, search.effort.spent - spent, longer);

@@ -2,7 +2,7 @@
 
 use hashbrown::HashMap;
 
-use super::refine::Collector;
+use super::lane::Collector;
 use crate::bits::{self, Bits};
 use crate::bodies::{Draft, Literal};
 use crate::search::UNBOUNDED;
@@ -50,33 +50,44 @@ const BRANCHES: usize = 256;
 const REMEMBERED: usize = 1 << 20;
 
 /// Collects the clauses that cover no negative and might be part of a shorter program.
-pub(super) struct Pool<'a> {
-    pub form: usize,
-    found: &'a mut Vec<Found>,
+///
+/// New clauses join `holders` only each time their number doubles, and all limits are then worked out
+/// afresh. So a limit does not depend on when it was first asked for.
+#[derive(Clone)]
+pub(super) struct Pool {
+    pub found: Vec<Found>,
+    /// How many of them there were at first, and how many are in `holders`.
+    given: usize,
+    indexed: usize,
     terms: Terms,
     all: Bits,
     /// For each positive, the clauses that cover it, shortest first.
     holders: Vec<Vec<(usize, usize)>>,
-    /// Each cover's limit, and the number of clauses that had been found when it was worked out.
+    /// Each cover's limit, and the number of clauses that it takes account of.
     limits: HashMap<Bits, (u32, u32)>,
 }
 
-impl<'a> Pool<'a> {
-    pub fn new(found: &'a mut Vec<Found>, terms: Terms) -> Pool<'a> {
+impl Pool {
+    pub fn new(found: Vec<Found>, terms: Terms) -> Pool {
         let all = bits::of(terms.positives, 0..terms.positives);
         let holders = vec![Vec::new(); terms.positives];
-        let mut pool = Pool { form: 0, found, terms, all, holders, limits: HashMap::new() };
-        (0..pool.found.len()).for_each(|clause| pool.index(clause));
+        let (given, limits) = (found.len(), HashMap::new());
+        let mut pool = Pool { found, given, indexed: 0, terms, all, holders, limits };
+        pool.index();
         pool
     }
 
-    fn index(&mut self, clause: usize) {
-        let Found { positives, .. } = &self.found[clause];
-        let length = self.found[clause].length;
-        for example in bits::members(positives) {
-            let holders = &mut self.holders[example];
-            holders.insert(holders.partition_point(|held| held.0 < length), (length, clause));
+    fn index(&mut self) {
+        for (clause, Found { positives, length, .. }) in
+            self.found.iter().enumerate().skip(self.indexed)
+        {
+            for example in bits::members(positives) {
+                let holders = &mut self.holders[example];
+                holders.insert(holders.partition_point(|held| held.0 < *length), (*length, clause));
+            }
         }
+        self.indexed = self.found.len();
+        self.limits.clear();
     }
 
     /// The shortest clause for the hardest of `wanted`, and that example.
@@ -136,31 +147,36 @@ impl<'a> Pool<'a> {
     }
 }
 
-impl Collector for Pool<'_> {
+impl Collector for Pool {
     fn longest_useful(&mut self, positives: &[u64]) -> usize {
-        let count = self.found.len() as u32;
-        if let Some((limit, seen)) = self.limits.get_mut(positives) {
-            if self.terms.pruning.has(Rule::Dominance) {
-                let newer = self.found[*seen as usize..].iter();
-                for clause in newer.filter(|clause| bits::is_subset(positives, &clause.positives)) {
-                    *limit = (*limit).min(clause.length as u32 - 1);
+        let (limit, seen) = match self.limits.get_mut(positives) {
+            Some(known) => known,
+            None => {
+                if self.limits.len() == REMEMBERED {
+                    self.limits.clear();
                 }
+                let limit = (self.work_out_limit(positives) as u32, self.indexed as u32);
+                self.limits.entry(positives.into()).or_insert(limit)
             }
-            *seen = count;
-            return *limit as usize;
+        };
+        if self.terms.pruning.has(Rule::Dominance) {
+            let newer = self.found[*seen as usize..].iter();
+            for clause in newer.filter(|clause| bits::is_subset(positives, &clause.positives)) {
+                *limit = (*limit).min(clause.length as u32 - 1);
+            }
         }
-        let limit = self.work_out_limit(positives);
-        if self.limits.len() == REMEMBERED {
-            self.limits.clear();
-        }
-        self.limits.insert(positives.into(), (limit as u32, count));
-        limit
+        *seen = self.found.len() as u32;
+        *limit as usize
     }
 
-    fn take(&mut self, draft: &Draft, positives: &[u64], _: &[u64]) {
-        if !bits::is_empty(positives) && draft.length() <= self.longest_useful(positives) {
-            self.found.push(Found::new(self.form, draft, positives, &[]));
-            self.index(self.found.len() - 1);
+    fn wants(&mut self, length: usize, positives: &[u64], _: &[u64]) -> bool {
+        !bits::is_empty(positives) && length <= self.longest_useful(positives)
+    }
+
+    fn keep(&mut self, clause: Found) {
+        self.found.push(clause);
+        if (self.found.len() - self.given).is_power_of_two() {
+            self.index();
         }
     }
 }

@@ -3,12 +3,11 @@
 //! A body alternates between a literal that binds variables and tests on them. Each binding
 //! literal opens a [`Level`], in which adding a test is one intersection of bitsets.
 
-use std::rc::Rc;
-
 use smallvec::SmallVec;
 
 use super::anchor::Anchor;
 use super::inherited::Inherited;
+use super::lane::{Collector, Lane, Turn};
 use super::level::{Level, Plans, Side, Sides};
 use super::padding;
 use crate::bits::{self, Bits};
@@ -24,21 +23,11 @@ const ROWS_EACH: [usize; 3] = [8, 48, 400];
 /// Larger tables than this are not kept for comparison with their siblings.
 const COMPARED_ROWS: usize = 1 << 13;
 
-/// Says which clauses are wanted, and takes them.
-pub(super) trait Collector {
-    /// The greatest length at which a clause that covers these positives, or only some of them,
-    /// could be wanted.
-    fn longest_useful(&mut self, positives: &[u64]) -> usize;
-
-    /// Takes a clause of the language.
-    fn take(&mut self, draft: &Draft, positives: &[u64], negatives: &[u64]);
-}
-
 /// A search of all clauses of up to `depth` literals.
 pub(super) struct Refiner<'a, C> {
     pub database: &'a mut Database,
     pub plans: &'a mut Plans,
-    pub collector: &'a mut C,
+    pub lane: Lane<'a, C>,
     pub effort: &'a mut Effort,
     pub vocabulary: &'a Vocabulary,
     pub pruning: Pruning,
@@ -117,7 +106,7 @@ impl<C: Collector> Refiner<'_, C> {
         match bits::is_empty(covered) {
             true if self.pruning.has(Rule::NoPositives) => 0,
             true => u32::MAX as usize,
-            false => self.collector.longest_useful(covered),
+            false => self.lane.longest_useful(covered),
         }
     }
 
@@ -142,7 +131,7 @@ impl<C: Collector> Refiner<'_, C> {
         let covered = self.cover(positives.0, positives.1, positives.1);
         let mut wrong = bits::empty(if self.noisy { self.examples.1 } else { 0 });
         negatives.0.mark_examples(negatives.1.iter().copied(), &mut wrong);
-        self.collector.take(draft, &covered, &wrong);
+        self.lane.take(draft, &covered, &wrong, self.effort);
         bits::count(&wrong)
     }
 
@@ -205,8 +194,24 @@ impl<C: Collector> Refiner<'_, C> {
             inherited,
         };
         let level = Level { plan, positives, negatives };
-        self.extend(draft, &level, &node, &choices);
+        self.in_turn(draft, |this, draft| this.extend(draft, &level, &node, &choices));
         Ok(Some(level))
+    }
+
+    /// Runs a search of the draft's extensions, unless they are another thread's.
+    #[inline]
+    pub(super) fn in_turn(
+        &mut self,
+        draft: &mut Draft,
+        search: impl FnOnce(&mut Self, &mut Draft),
+    ) {
+        let turn = self.lane.enter(draft.length(), self.effort);
+        if !matches!(turn, Turn::Skip) {
+            search(self, draft);
+        }
+        if matches!(turn, Turn::Search) {
+            self.lane.leave(self.effort);
+        }
     }
 
     /// Tries each of `choices` as the next literal.
@@ -299,12 +304,8 @@ impl<C: Collector> Refiner<'_, C> {
                 }
                 let mut tests = parent.tests.clone();
                 tests.push(number as u32);
-                self.extend(
-                    draft,
-                    level,
-                    &Node { positives, negatives, narrowly, tests, inherited },
-                    choices,
-                );
+                let node = Node { positives, negatives, narrowly, tests, inherited };
+                self.in_turn(draft, |this, draft| this.extend(draft, level, &node, choices));
             }
             Next::Widen(widening) => {
                 let (fresh, subsets) = (widening.fresh, (&positives[..], &negatives[..]));
@@ -348,7 +349,7 @@ impl<C: Collector> Refiner<'_, C> {
             if duty & !vars == 0
                 && *their_rank <= rank
                 && sibling.positives.rows == rows
-                && Rc::ptr_eq(&sibling.plan, &self.plans.get(self.database, draft, Some(fresh)))
+                && sibling.plan.is_for(draft, Some(fresh))
                 && others(self.database).is_some_and(|rows| sibling.negatives.rows == rows)
             {
                 return Ok(());

@@ -4,8 +4,9 @@
 use smallvec::SmallVec;
 
 use super::inherited::Inherited;
+use super::lane::Collector;
 use super::level::{Level, Side};
-use super::refine::{Collector, Refiner};
+use super::refine::Refiner;
 use crate::Rule;
 use crate::bits::{self, Bits};
 use crate::bodies::{Draft, Literal, VarSet};
@@ -97,7 +98,7 @@ impl<C: Collector> Refiner<'_, C> {
         };
         let steps: Vec<Step> =
             steps.filter(|step| inherited.allows(&step.literal) && in_order(step)).collect();
-        self.roam(draft, join, trail, &steps, &inherited);
+        self.in_turn(draft, |this, draft| this.roam(draft, join, trail, &steps, &inherited));
     }
 
     fn roam(
@@ -136,7 +137,9 @@ impl<C: Collector> Refiner<'_, C> {
             join.push(step.probe);
             if !self.pruning.has(Rule::Symmetry) || draft.is_canonical() {
                 match fresh {
-                    0 => self.roam(draft, join, child, &steps[at + 1..], &inherited),
+                    0 => self.in_turn(draft, |this, draft| {
+                        this.roam(draft, join, child, &steps[at + 1..], &inherited)
+                    }),
                     _ => {
                         self.confine(draft, fresh, inherited.anchor, &mut inherited.limit);
                         if inherited.limit > draft.length() {
@@ -199,7 +202,7 @@ impl<C: Collector> Refiner<'_, C> {
         }
         if draft.is_valid() && !inherited.is_idle() && (self.noisy || negatives.is_empty()) {
             let wrong = examples(if self.noisy { self.examples.1 } else { 0 }, &negatives);
-            self.collector.take(draft, &covered, &wrong);
+            self.lane.take(draft, &covered, &wrong, self.effort);
             if self.pruning.has(Rule::NoNegatives) && negatives.is_empty() {
                 return None;
             } else if self.pruning.has(Rule::NoNegatives) {

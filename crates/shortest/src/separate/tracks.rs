@@ -10,6 +10,10 @@ const SLOW: u64 = 300_000;
 /// The rows for each example that narrow passes allow, one figure after another.
 const WIDTHS: [usize; 2] = [2, 12];
 
+/// A pass is shared if the one before took more than this effort.
+const SHARED: u64 = 1_000;
+const LONGEST_SPLIT: usize = 4;
+
 /// One search of the clauses.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pass {
@@ -21,12 +25,14 @@ pub(super) struct Pass {
     pub complete: usize,
     /// The effort after which it is given up.
     pub effort: u64,
+    /// If it is worth sharing, the length of the bodies whose extensions threads take in turn.
+    pub split: Option<usize>,
 }
 
 impl Pass {
     /// A narrow pass that belongs to no track.
     pub fn single(depth: usize) -> Pass {
-        Pass { depth, narrow: WIDTHS.last().copied(), complete: 0, effort: u64::MAX }
+        Pass { depth, narrow: WIDTHS.last().copied(), complete: 0, effort: u64::MAX, split: None }
     }
 }
 
@@ -72,7 +78,10 @@ impl Tracks {
             .filter(|_| self.expected > SLOW && self.spent < share);
         let track = if narrow.is_some() { &self.narrow } else { &self.thorough };
         let effort = if narrow.is_some() { share } else { u64::MAX };
-        Pass { depth: track.next_depth(search), narrow, complete: track.complete, effort }
+        let depth = track.next_depth(search);
+        let is_long = track.efforts.0 > SHARED;
+        let split = is_long.then_some(depth.div_ceil(2).min(LONGEST_SPLIT));
+        Pass { depth, narrow, complete: track.complete, effort, split }
     }
 
     /// Takes note of a pass, and of whether it might have wanted longer clauses.

@@ -1,9 +1,13 @@
 //! Choosing clauses so that literals, missed positives and covered negatives are fewest together.
 
+use rayon::prelude::*;
+
 use super::cover::Offer;
 use super::relaxation::{Column, Estimate, Prices};
 use crate::bits::{self, Bits};
 use crate::effort::Effort;
+
+const OFFERS_PER_JOB: usize = 2_048;
 
 /// Some offers, and what they cost.
 #[derive(Clone)]
@@ -29,6 +33,26 @@ impl Selection {
     fn cost_with(&self, offer: &Offer) -> usize {
         self.cost + offer.length + bits::count_minus(offer.negatives, &self.wrong)
             - bits::count_and(offer.positives, &self.missed)
+    }
+
+    /// The first of the offers that lower the cost most, if any does.
+    fn best_addition(&self, offers: &[Offer], banned: &[usize]) -> Option<usize> {
+        let missed = Vec::from_iter(self.missed.iter().copied().enumerate().filter(|it| it.1 != 0));
+        let best_of = |(chunk, some): (usize, &[Offer])| {
+            let mut best = (self.cost, usize::MAX);
+            for (at, offer) in (chunk * OFFERS_PER_JOB..).zip(some) {
+                let mended =
+                    missed.iter().map(|&(at, word)| (offer.positives[at] & word).count_ones());
+                let at_least = self.cost + offer.length - mended.sum::<u32>() as usize;
+                if at_least < best.0 && !banned.contains(&at) {
+                    best =
+                        best.min((at_least + bits::count_minus(offer.negatives, &self.wrong), at));
+                }
+            }
+            best
+        };
+        let best = offers.par_chunks(OFFERS_PER_JOB).enumerate().map(best_of).min();
+        best.filter(|best| best.0 < self.cost).map(|best| best.1)
     }
 
     fn with(&self, offers: &[Offer], at: usize) -> Selection {
@@ -66,11 +90,8 @@ pub(super) fn good(
         );
         let mut banned = &dropped[..];
         while next.chosen.len() < most && effort.spend(1 + offers.len() as u64 / 64) {
-            let allowed = (0..offers.len()).filter(|at| !banned.contains(at));
-            match allowed.map(|at| (next.cost_with(&offers[at]), at)).min() {
-                Some((cost, at)) if cost < next.cost => next = next.with(offers, at),
-                _ => break,
-            }
+            let Some(at) = next.best_addition(offers, banned) else { break };
+            next = next.with(offers, at);
             banned = &dropped[..banned.len().min(1)];
         }
         if next.cost < best.cost {

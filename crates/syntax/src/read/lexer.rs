@@ -154,7 +154,12 @@ impl<'a> Lexer<'a> {
 
     #[inline]
     fn word(&mut self) -> &'a str {
-        self.take(take_while(is_alphanumeric))
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+        let length = self.rest.bytes().take_while(is_plain).count();
+        match self.rest.as_bytes().get(length).is_none_or(u8::is_ascii) {
+            true => self.advance(length),
+            false => self.take(take_while(is_alphanumeric)),
+        }
     }
 
     #[inline]

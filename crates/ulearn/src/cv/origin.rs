@@ -38,7 +38,7 @@ pub(crate) struct Atoms<'a> {
 
 /// A number for each value, from 0 in order of appearance. Each missing one has its own.
 pub(super) fn numbered<T: Hash + Eq>(values: impl Iterator<Item = Option<T>>) -> Vec<usize> {
-    let mut seen = IndexSet::new();
+    let mut seen = IndexSet::with_hasher(hashbrown::DefaultHashBuilder::default());
     values.enumerate().map(|(at, value)| seen.insert_full(value.ok_or(at)).0).collect()
 }
 

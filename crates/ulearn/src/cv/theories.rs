@@ -1,7 +1,6 @@
 //! Learning a theory without each fold, and proving the fold's examples from it.
 
-use std::collections::HashSet;
-
+use hashbrown::HashSet;
 use indexmap::IndexSet;
 use rayon::prelude::*;
 use ulearn_learner::folds::{AtomTies, Groups};
@@ -30,7 +29,8 @@ fn hiding(background: &Program, examples: &[Example]) -> Result<(Program, usize)
     let mut targets: IndexSet<Predicate> =
         examples.iter().filter_map(|it| it.atom.predicate()).collect();
     targets.retain(|target| background.clause_count(target) > 0);
-    let atoms: HashSet<&Term> = examples.iter().map(|example| &example.atom).collect();
+    let atoms = examples.iter().filter(|_| !targets.is_empty()).map(|example| &example.atom);
+    let atoms = HashSet::<&Term>::from_iter(atoms);
     let is_example = |clause: &Clause| clause.body.is_empty() && atoms.contains(&clause.head);
     let (hidden, kept): (Vec<Clause>, Vec<Clause>) =
         targets.iter().flat_map(|target| background.clauses(target)).partition(is_example);

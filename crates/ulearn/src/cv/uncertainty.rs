@@ -6,8 +6,9 @@
 //! pseudo-value. For accuracy on equal folds that is the fold's own, and it also exists for measures
 //! that one small fold does not have.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use hashbrown::HashSet;
 use rayon::prelude::*;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 

@@ -1,0 +1,54 @@
+//! Ruling out a recursion that runs away, by running it from its base cases to the example.
+//!
+//! `f(A,B) :- grow(A,C), f(C,B)` never ends, so only the whole bound shows that it proves nothing. But a
+//! proof would end in a base case with the example's own `B`, and from there the terms only shrink.
+
+use ulearn_syntax::{Clause, Term};
+
+use crate::language::is_pure;
+use crate::search::Search;
+
+const START: &str = "$start";
+const BACK: &str = "$back";
+
+/// Whether `clauses` are seen, within `cap` steps for each, to miss more than `allowed` positives.
+pub(super) fn refutes(search: &mut Search, clauses: &[Clause], allowed: usize, cap: u64) -> bool {
+    let ask = |atom: &Term| (atom.predicate()? == clauses[0].predicate()).then(|| goal(atom));
+    program(search, clauses).is_some_and(|it| search.prover.refutes(&it, ask, allowed, cap))
+}
+
+/// A program that proves [`goal`] of every atom that `clauses` entail, and perhaps of more. There is
+/// none unless they are all that defines one predicate.
+fn program(search: &Search, clauses: &[Clause]) -> Option<Vec<Clause>> {
+    let own = Some(clauses.first()?.predicate());
+    let is_own = |goal: &&Term| goal.predicate() == own;
+    let background = search.prover.background();
+    if !search.prover.given.is_empty() || !clauses.iter().all(|it| is_own(&&it.head)) {
+        return None;
+    }
+    // Leaving a literal out can only prove more, so one call is followed in each clause.
+    let call = |clause: &'_ Clause| clause.body.iter().find(is_own).cloned();
+    let is_passed_on = |place: usize| {
+        let keeps =
+            |it: &Clause| call(it).is_none_or(|call| call.args()[place] == it.head.args()[place]);
+        clauses.iter().all(keeps)
+    };
+    let back = |from: &Term, to: &Term| Term::compound(BACK, [from.clone(), to.clone()]);
+    let reversed = clauses.iter().map(|clause| {
+        let fresh = |number: usize| Term::var(clause.var_limit() + number as u32);
+        let args = clause.head.args().iter().enumerate();
+        let args =
+            args.map(|(place, arg)| if is_passed_on(place) { arg.clone() } else { fresh(place) });
+        let example = Term::compound(clause.predicate().name, args);
+        let head = call(clause).map_or_else(|| goal(&example), |call| back(&call, &example));
+        let others = clause.body.iter().filter(|it| !is_own(it) && is_pure(background, it));
+        Clause { head, body: others.cloned().chain([back(&clause.head, &example)]).collect() }
+    });
+    let arrived = Clause { head: back(&Term::var(0), &Term::var(0)), body: Vec::new() };
+    Some([arrived].into_iter().chain(reversed).collect())
+}
+
+/// What asks such a program about an atom.
+fn goal(atom: &Term) -> Term {
+    Term::compound(START, [atom.clone()])
+}

@@ -84,7 +84,7 @@ pub struct Setup {
     pub suite: Option<PathBuf>,
     /// A folder of sets of tables, each with NAME/schema.toml and folds/NAME.csv
     #[arg(long, env = "ULEARN_TABLES", value_name = "DIR")]
-    pub tables: Option<PathBuf>,
+    tables: Option<PathBuf>,
     /// Where `ulearn-datasets fetch` put the data sets
     #[arg(long, value_name = "DIR", default_value = ulearn_datasets::FOLDER)]
     pub datasets: PathBuf,
@@ -133,6 +133,10 @@ impl Setup {
     pub fn once(&self, input: PathBuf, write: impl Fn() -> Result<()> + 'static) -> Prepare {
         let written = Rc::clone(&self.written);
         Rc::new(move || if written.borrow_mut().insert(input.clone()) { write() } else { Ok(()) })
+    }
+
+    pub fn tables(&self) -> Result<&Path> {
+        self.tables.as_deref().context("set ULEARN_TABLES")
     }
 
     pub fn popper_tasks(&self) -> Result<PathBuf> {

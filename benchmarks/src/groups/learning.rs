@@ -59,11 +59,26 @@ const RUNGS: [(&str, Option<&[&str]>); 3] = [
     ("rings", None),
 ];
 
-/// Settings under which these tasks take long enough for threads to matter.
-const LONG_SEARCHES: [(&str, [&str; 2]); 3] = [
-    ("amine", ["clauselength=8", "nodes=3000000"]),
-    ("carcinogenesis", ["clauselength=6", "nodes=1000000"]),
-    ("pyrimidines", ["clauselength=7", "nodes=2000000"]),
+/// Where a long search's task is.
+#[derive(Clone, Copy)]
+enum Among {
+    Suite,
+    Popper,
+    Tables,
+}
+
+/// Searches that take long enough for threads to matter: a name for each, its task, and its flags.
+const LONG_SEARCHES: [(&str, Among, &str, &str); 10] = [
+    ("progol", Among::Suite, "amine", "--set clauselength=8 --set nodes=3000000"),
+    ("progol", Among::Suite, "carcinogenesis", "--set clauselength=6 --set nodes=1000000"),
+    ("progol", Among::Suite, "pyrimidines", "--set clauselength=7 --set nodes=2000000"),
+    ("shortest", Among::Popper, "1d_flip", "--set effort=3000000"),
+    ("shortest", Among::Popper, "noisy-zendo2-10", "--noisy"),
+    ("shortest", Among::Popper, "synthesis-filter", "--set effort=2000000"),
+    ("tune", Among::Suite, "carcinogenesis", "--tune"),
+    ("tune", Among::Suite, "pyrimidines", "--tune"),
+    ("scorecard", Among::Suite, "carcinogenesis", "--form scorecard --set parts=50000"),
+    ("default", Among::Tables, "adult", ""),
 ];
 
 fn named(setup: &Setup, name: &str) -> Result<SuiteTask> {
@@ -105,10 +120,15 @@ fn ladder(setup: &Setup) -> Result<Vec<Row>> {
 }
 
 fn threads(setup: &Setup) -> Result<Vec<Row>> {
-    let row = |(name, settings): (&str, [&str; 2])| {
-        let job = ulearn::learn(&named(setup, name)?.stem);
-        let job = job.args(settings.into_iter().flat_map(|setting| ["--set", setting]));
-        Ok(Row::single(name, ["2", "1"].map(|count| job.clone().args(["--threads", count]))))
+    let row = |(search, among, name, flags): (&str, Among, &str, &str)| {
+        let task = match among {
+            Among::Suite => named(setup, name)?.stem,
+            Among::Popper => setup.popper_tasks()?.join(name),
+            Among::Tables => setup.tables()?.join(name),
+        };
+        let job = ulearn::learn(&task).args(flags.split_whitespace());
+        let jobs = ["2", "1"].map(|count| job.clone().args(["--threads", count]));
+        Ok(Row::single(format!("{search}-{name}"), jobs))
     };
     LONG_SEARCHES.into_iter().map(row).collect()
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use ulearn_datasets::Shop;
@@ -43,7 +43,7 @@ fn both_forms(job: Job) -> [Job; 2] {
 
 /// The sets of one table, or else those of several, which run on one thread.
 fn sets(setup: &Setup, are_single: bool) -> Result<Vec<Row>> {
-    let folder = setup.tables.as_ref().context("set ULEARN_TABLES")?;
+    let folder = setup.tables()?;
     let row = |folds: &PathBuf| {
         let name = stem_of(folds);
         let set = folder.join(&name);

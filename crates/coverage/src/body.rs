@@ -5,7 +5,8 @@ use ulearn_syntax::{Term, Var};
 
 use crate::call::{Arg, Literal};
 use crate::cover::Cover;
-use crate::part::{Operand, PartId, PartKey};
+use crate::fingerprint::Fingerprint;
+use crate::part::{Operand, Part, PartId, PartKey};
 use crate::worker::Worker;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,24 +96,6 @@ impl Binding {
     }
 }
 
-/// Mixes the words that decide a literal's part into 128 bits. That is enough for equal
-/// fingerprints to be taken as equal words: a clash is far less likely than a hardware fault.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Fingerprint(u64, u64);
-
-impl Fingerprint {
-    #[inline]
-    fn add(&mut self, tag: u64, word: u64) {
-        let fold = |state: u64, multiplier: u64| {
-            let product = u128::from(state) * u128::from(multiplier);
-            product as u64 ^ (product >> 64) as u64
-        };
-        let tagged = |spread: u64| word.wrapping_add(tag.wrapping_mul(spread));
-        self.0 = fold(self.0 ^ tagged(0x1319_8a2e_0370_7345), 0x9e37_79b9_7f4a_7c15);
-        self.1 = fold(self.1 ^ tagged(0x243f_6a88_85a3_08d3), 0xd6e8_feb8_6659_fd93);
-    }
-}
-
 /// How a literal attaches to a body.
 struct Attachment {
     key: PartKey,
@@ -157,7 +140,7 @@ impl Worker<'_> {
         if !self.coverage.shortcuts.split {
             print.add(1, body.parts.last().map_or(0, |(last, _)| u64::from(last.0) + 1));
         }
-        match self.scratch.parts.find(print.0, |known| known.0 == print) {
+        match self.scratch.parts.find(print.hash(), |known| known.0 == print) {
             Some(&(_, part)) => part,
             None => self.find_part(body, literal, print),
         }
@@ -167,7 +150,7 @@ impl Worker<'_> {
     fn find_part(&mut self, body: &Body, literal: &Literal, print: Fingerprint) -> PartId {
         let key = self.attach(body, literal).key;
         let part = PartId(self.cache.parts.intern(&key, || self.new_part(&key)));
-        self.scratch.parts.insert_unique(print.0, (print, part), |known| known.0.0);
+        self.scratch.parts.insert_unique(print.hash(), (print, part), |known| known.0.hash());
         part
     }
 
@@ -177,18 +160,21 @@ impl Worker<'_> {
         if shortcuts.split && body.decides(literal) {
             return;
         }
-        let Attachment { key, offsets, fresh, first_free } = self.attach(body, literal);
-        if offsets.is_empty() && shortcuts.split && shortcuts.columns {
-            let columns = self.cache.parts[ends.0]
-                .columns
-                .get_or_init(|| self.output_columns(key.relation, &key.operands));
-            if !columns.is_empty() {
-                body.bindings.extend(
-                    fresh.iter().zip(columns).map(|(&var, &column)| (var, Binding::Column(column))),
-                );
-                return;
+        let Part { ops, columns, .. } = &self.cache.parts[ends.0];
+        if let ([op], true) = (&ops[..], shortcuts.split && shortcuts.columns)
+            && let columns @ [_, ..] =
+                &**columns.get_or_init(|| self.output_columns(op.relation, &op.operands))
+        {
+            let mut columns = columns.iter();
+            for var in literal.vars() {
+                if body.binding(var).is_none() {
+                    body.bindings
+                        .push((var, Binding::Column(*columns.next().expect("each has one"))));
+                }
             }
+            return;
         }
+        let Attachment { offsets, fresh, first_free, .. } = self.attach(body, literal);
         let part = body.parts.len() as u32;
         for (_, binding) in &mut body.bindings {
             if let Binding::Local { part: old, slot } = *binding

@@ -15,6 +15,7 @@ mod column;
 mod comparison;
 mod cover;
 mod engine;
+mod fingerprint;
 mod head;
 mod join;
 pub mod margin;

@@ -1,14 +1,14 @@
 //! The answers of background calls, remembered by their inputs.
 
-use std::hash::{BuildHasher, Hasher};
 use std::ops::ControlFlow;
 
-use hashbrown::{DefaultHashBuilder, HashTable};
+use hashbrown::HashTable;
 use ulearn_resolver::{Fault, Outcome, Value, Values};
 use ulearn_syntax::{Term, Var};
 use ulearn_task::unknown;
 
 use crate::call::{Call, Relation};
+use crate::fingerprint::Fingerprint;
 use crate::plan::Key;
 use crate::worker::Worker;
 
@@ -35,11 +35,9 @@ pub(crate) enum End {
 /// A call's first answers. They are a prefix of its answers under any budget that reaches them.
 #[derive(Clone, Copy)]
 pub(crate) struct Entry {
-    call: u32,
-    inputs: u32,
-    /// Kept so that growing the table need not read the inputs again.
-    hash: u32,
-    /// Where the inputs start in [`Memo::values`]. The outputs of each answer follow them.
+    /// Of the call and its inputs, so that finding it reads nothing but the table.
+    print: Fingerprint,
+    /// Where the outputs of its answers start in [`Memo::values`].
     values: u32,
     /// Where the answers' step counts start in [`Memo::steps`].
     steps: u32,
@@ -50,31 +48,19 @@ pub(crate) struct Entry {
 #[derive(Default)]
 pub(crate) struct Memo {
     entries: HashTable<Entry>,
-    hasher: DefaultHashBuilder,
     values: Vec<Value>,
     steps: Vec<u64>,
 }
 
 #[inline]
-fn hash(hasher: &DefaultHashBuilder, call: u32, key: &[Value]) -> u32 {
-    let mut state = hasher.build_hasher();
-    state.write_u32(call);
-    key.iter().for_each(|value| state.write_u64(value.bits()));
-    (state.finish() >> 32) as u32
-}
-
-/// The table wants variety at both ends of a hash.
-#[inline]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
+fn fingerprint(call: u32, key: &[Value]) -> Fingerprint {
+    let mut print = Fingerprint::default();
+    print.add(1, call.into());
+    key.iter().for_each(|value| print.add(2, value.bits()));
+    print
 }
 
 impl Entry {
-    #[inline]
-    fn is_for(&self, call: u32, key: &[Value], values: &[Value]) -> bool {
-        self.call == call && key.iter().zip(&values[self.values as usize..]).all(|(a, b)| a == b)
-    }
-
     #[inline]
     pub fn answers(&self) -> usize {
         self.answers as usize
@@ -96,7 +82,7 @@ impl Memo {
     /// The steps spent by the time of an answer, and its outputs.
     #[inline]
     pub fn answer(&self, entry: &Entry, number: usize, outputs: usize) -> (u64, &[Value]) {
-        let start = (entry.values + entry.inputs) as usize + number * outputs;
+        let start = entry.values as usize + number * outputs;
         (self.steps[entry.steps as usize + number], &self.values[start..][..outputs])
     }
 
@@ -148,9 +134,8 @@ impl Worker<'_> {
         read_ahead: bool,
         budget: u64,
     ) -> Entry {
-        let memo = &self.scratch.memo;
-        let same = |entry: &Entry| entry.is_for(call, key, &memo.values);
-        match memo.entries.find(widen(hash(&memo.hasher, call, key)), same) {
+        let print = fingerprint(call, key);
+        match self.scratch.memo.entries.find(print.hash(), |entry| entry.print == print) {
             Some(entry) if entry.settles(wanted, budget) => *entry,
             _ => self.look_further(call, key, wanted, read_ahead, budget),
         }
@@ -174,9 +159,8 @@ impl Worker<'_> {
         let entry = entry.filter(|entry| entry.settles(wanted, budget));
         let entry = entry.unwrap_or_else(|| self.run(call, key, limit, budget));
 
-        let Memo { entries, values, .. } = &mut self.scratch.memo;
-        let same = |entry: &Entry| entry.is_for(call, key, values);
-        entries.entry(widen(entry.hash), same, |entry| widen(entry.hash)).insert(entry);
+        let (entries, print) = (&mut self.scratch.memo.entries, entry.print);
+        entries.entry(print.hash(), |it| it.print == print, |it| it.print.hash()).insert(entry);
         entry
     }
 
@@ -186,9 +170,8 @@ impl Worker<'_> {
             unreachable!("facts are read from their table")
         };
         let scratch = &mut *self.scratch;
-        let Memo { values, steps, hasher, .. } = &mut scratch.memo;
+        let Memo { values, steps, .. } = &mut scratch.memo;
         let (first_value, first_step) = (values.len(), steps.len());
-        values.extend_from_slice(key);
         let mut stopped = End::Unexplored;
         let machine = &mut scratch.machine;
         let proof = machine.run(coverage.program, &coverage.values, query, key, budget, |answer| {
@@ -213,9 +196,7 @@ impl Worker<'_> {
         };
         let narrow = |count| u32::try_from(count).expect("the memo is emptied long before this");
         Entry {
-            call,
-            inputs: *inputs,
-            hash: hash(hasher, call, key),
+            print: fingerprint(call, key),
             values: narrow(first_value),
             steps: narrow(first_step),
             answers: narrow(steps.len() - first_step),

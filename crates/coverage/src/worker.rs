@@ -8,11 +8,11 @@ use ulearn_resolver::Machine;
 use ulearn_syntax::Clause;
 
 use crate::Counts;
-use crate::body::Fingerprint;
 use crate::cache::Cache;
 use crate::call::Relation;
 use crate::cover::{Cover, ExampleSet, Word};
 use crate::engine::Coverage;
+use crate::fingerprint::Fingerprint;
 use crate::memo::Memo;
 use crate::part::{Doubt, Part, PartId, Verdict, Verdicts};
 use crate::plan::Plan;

@@ -10,6 +10,8 @@ const LENGTH_BITS: u32 = 16;
 /// A level is sorted in pieces that start this small, since most of it is never reached.
 const FIRST_PIECE: usize = 128;
 const PIECE_GROWTH: usize = 8;
+/// Smaller pieces are sorted more quickly by one thread.
+const SHARED_PIECE: usize = 1 << 14;
 
 /// Tickets, by the cost and score of what they stand for. Of equals, the lowest comes first. A
 /// depth-first search goes by length instead, or it would favour the costliest literals.
@@ -56,7 +58,10 @@ impl Levels {
                 let start = self.unsorted.len().saturating_sub(self.piece);
                 self.unsorted.select_nth_unstable(start);
                 self.sorted.extend(self.unsorted.drain(start..));
-                self.sorted.par_sort_unstable();
+                match self.sorted.len() < SHARED_PIECE {
+                    true => self.sorted.sort_unstable(),
+                    false => self.sorted.par_sort_unstable(),
+                }
                 self.piece = self.piece.saturating_mul(PIECE_GROWTH);
             }
             tickets.extend(self.sorted.pop().map(flip));

@@ -24,6 +24,8 @@ pub(super) struct Data<'a> {
     /// Each example's predicate, and where its arguments start in `args`.
     pub(super) places: Vec<(u32, u32)>,
     pub(super) args: Vec<Id>,
+    /// For each head, the places that hold a ground term, with its value.
+    pub(super) constants: Vec<SmallVec<[(usize, Id); 2]>>,
 }
 
 impl<'a> Data<'a> {
@@ -35,8 +37,9 @@ impl<'a> Data<'a> {
         noisy: bool,
     ) -> Data<'a> {
         let (positives, negatives, contradicted) = Default::default();
-        let (open, places, args) = Default::default();
-        let mut data = Data { examples, positives, negatives, contradicted, open, places, args };
+        let (open, places, args, constants) = Default::default();
+        let mut data =
+            Data { examples, positives, negatives, contradicted, open, places, args, constants };
         for Example { atom, .. } in examples {
             let is_its = |p: &ulearn_syntax::Predicate| {
                 p.arity == atom.args().len() && Some(&p.name) == atom.name()
@@ -46,6 +49,11 @@ impl<'a> Data<'a> {
             let predicate = language.predicates.iter().position(is_its).filter(|_| ids.is_some());
             data.places.push((predicate.map_or(u32::MAX, |p| p as u32), data.args.len() as u32));
             data.args.extend(ids.into_iter().flatten());
+        }
+        for form in &language.forms {
+            let places = form.atom.args().iter().enumerate();
+            let ground = places.filter_map(|(place, arg)| Some((place, database.intern(arg)?)));
+            data.constants.push(ground.collect());
         }
         let learnable = scattered(examples.len()).filter(|&at| data.is_learnable(at));
         let (mut positives, negatives): (Vec<_>, Vec<_>) =
@@ -76,18 +84,27 @@ impl<'a> Data<'a> {
         (predicate as usize, &self.args[start as usize..end])
     }
 
-    /// The values that the head's variables take in the example, if it matches.
+    /// The values that the variables of the head with this number take in the example, if it matches.
     #[inline]
-    pub fn row(&self, database: &mut Database, form: &HeadForm, example: usize) -> Option<Row> {
+    pub fn row(
+        &self,
+        database: &mut Database,
+        (number, form): (usize, &HeadForm),
+        example: usize,
+    ) -> Option<Row> {
         let (predicate, args) = self.goal(example);
+        let mut constants = self.constants[number].iter();
+        if predicate != form.predicate || !constants.all(|&(place, value)| args[place] == value) {
+            return None;
+        }
         let mut row = Row::new();
-        let fits = predicate == form.predicate
-            && form.atom.args().iter().enumerate().all(|(place, pattern)| match pattern {
-                Term::Var(var) => bind(&mut row, var.index(), args[place]),
-                _ => {
-                    matches(database, pattern, &self.examples[example].atom.args()[place], &mut row)
-                }
-            });
+        let fits = form.atom.args().iter().enumerate().all(|(place, pattern)| match pattern {
+            Term::Var(var) => bind(&mut row, var.index(), args[place]),
+            Term::Compound(_) => {
+                matches(database, pattern, &self.examples[example].atom.args()[place], &mut row)
+            }
+            _ => true,
+        });
         fits.then_some(row)
     }
 }

@@ -63,7 +63,9 @@ pub struct Shortest;
 impl Learner for Pruning {
     fn learn(&self, problem: &Problem, control: &Control) -> Result<Learned, LearnError> {
         let examples = problem.examples_to_cover()?;
-        stacker::grow(STACK_BYTES, || learn(problem, &examples, *self, control))
+        // A thread that waits for others may take up another fold, which can use the same stack.
+        let search = || learn(problem, &examples, *self, control);
+        stacker::maybe_grow(STACK_BYTES / 2, STACK_BYTES, search)
     }
 }
 

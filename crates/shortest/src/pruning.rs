@@ -37,11 +37,15 @@ pub enum Rule {
     Inconsistent,
     /// Recursive programs are screened by tabled evaluation before the resolver runs them.
     Tabling,
+    /// A recursion that runs away is ruled out from its base cases, before it gets the whole bound.
+    Backwards,
+    /// A brief pass is not divided into branches for threads to share.
+    Undivided,
 }
 
 impl Rule {
     /// Every rule.
-    pub const ALL: [Rule; 17] = [
+    pub const ALL: [Rule; 19] = [
         Rule::Symmetry,
         Rule::NoPositives,
         Rule::NoNegatives,
@@ -59,6 +63,8 @@ impl Rule {
         Rule::Incomplete,
         Rule::Inconsistent,
         Rule::Tabling,
+        Rule::Backwards,
+        Rule::Undivided,
     ];
 }
 

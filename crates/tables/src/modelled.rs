@@ -105,7 +105,7 @@ impl Needs<'_> {
 }
 
 impl Table {
-    /// Reads sheets by a model's schema and computes its features. What their own schema says of
+    /// Reads sheets by a model's schema, but for its features. What their own schema says of
     /// their spelling overrides the model's. Also gives what the user should know.
     pub fn for_model(
         sheets: &Sheets,

@@ -5,6 +5,7 @@
 //! examples, so that a theory can be tested on them, but nothing is ever chosen by that.
 
 mod catalogue;
+mod crowding;
 mod growth;
 mod harvest;
 mod parts;
@@ -251,7 +252,8 @@ impl<'a> Pool<'a> {
             catalogue.entries(order.iter().copied()).into_iter().zip(order).collect();
         ranked.sort_by_cached_key(|(entry, part)| (entry.cost, Reverse(seeds_with[*part])));
         let is_cut = ranked.len() > self.affordable() || yields.iter().any(|one| one.is_cut);
-        Ok((ranked.into_iter().take(self.affordable()).map(|(entry, _)| entry).collect(), is_cut))
+        let ranked = ranked.into_iter().map(|(entry, _)| entry).collect();
+        Ok((crowding::first(ranked, self.affordable()), is_cut))
     }
 
     /// Keeps the first candidate with each cover. One whose proof does not end on some training

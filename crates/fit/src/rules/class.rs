@@ -13,6 +13,8 @@ use crate::Training;
 
 /// For a first layer that leaves room for exceptions, covering a negative costs this share.
 const LENIENCE: f32 = 0.3;
+/// Among more classes than this, searching for a small one's opposite takes too long.
+const FEW_CLASSES: usize = 5;
 /// A class is small if the later ones have over this many times its examples.
 const SMALL: usize = 2;
 
@@ -45,7 +47,7 @@ impl<'t> ClassSearch<'t> {
             let mean = weight / side.count_ones(..).max(1) as f64;
             (side, mean as f32)
         });
-        let may_invert = training.weights.len() == 2
+        let may_invert = training.weights.len() <= FEW_CLASSES
             || sides[0].0.count_ones(..) * SMALL >= sides[1].0.count_ones(..);
         let mut stock = Stock::new(training, negation);
         let everything: Vec<_> = training.candidates.bare(|head| head.is_for_target).collect();

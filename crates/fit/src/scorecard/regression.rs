@@ -14,7 +14,7 @@ const INTERCEPT_RIDGE: f64 = 0.01;
 const TOLERANCE: f64 = 0.05;
 const MOST_STEPS: usize = 30;
 /// Cells are added up in runs of this many, so that the sums do not depend on the threads.
-const RUN: usize = 2048;
+const RUN: usize = 512;
 /// However well numbers are fitted, errors are taken to have this share of their variance.
 const LEAST_VARIANCE: f64 = 1e-6;
 

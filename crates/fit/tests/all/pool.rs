@@ -121,3 +121,26 @@ fn a_run_that_is_stopped_before_its_pool_is_whole_gives_the_theory_of_a_small_on
         (Stop::Timeout, vec!["t(A):-order(A,B),late(B).".to_owned()])
     );
 }
+
+#[test]
+fn thresholds_on_many_measurements_leave_room_for_longer_parts() {
+    let mut text = String::from(
+        ":- modeh(1, t(+box)). :- modeb(1, +number >= #number). :- modeb(*, has(+box, -item)).
+         :- modeb(1, red(+item)). :- modeb(1, round(+item)). :- set(parts, 4000).\n",
+    );
+    for column in 0..30 {
+        text += &format!(":- modeb(1, size{column}(+box, -number)).\n");
+        text.extend(
+            (0..300).map(|at| {
+                format!("size{column}(b{at}, {}).\n", (at + 1) * (7919 + column) % 10007)
+            }),
+        );
+    }
+    for at in 0..300 {
+        let (label, round) = if at % 2 == 0 { ("pos", "x") } else { ("neg", "y") };
+        text += &format!(
+            "{label}(t(b{at})). has(b{at}, x{at}). has(b{at}, y{at}). red(x{at}). round({round}{at}).\n"
+        );
+    }
+    assert_eq!(clauses(&fitted(Form::Rules, &text).0), ["t(A):-has(A,B),red(B),round(B)."]);
+}

@@ -5,6 +5,7 @@
 
 use ulearn_syntax::{Clause, Term};
 
+use crate::Rule;
 use crate::language::is_pure;
 use crate::search::Search;
 
@@ -14,7 +15,8 @@ const BACK: &str = "$back";
 /// Whether `clauses` are seen, within `cap` steps for each, to miss more than `allowed` positives.
 pub(super) fn refutes(search: &mut Search, clauses: &[Clause], allowed: usize, cap: u64) -> bool {
     let ask = |atom: &Term| (atom.predicate()? == clauses[0].predicate()).then(|| goal(atom));
-    program(search, clauses).is_some_and(|it| search.prover.refutes(&it, ask, allowed, cap))
+    let program = search.pruning.has(Rule::Backwards).then(|| program(search, clauses));
+    program.flatten().is_some_and(|it| search.prover.refutes(&it, ask, allowed, cap))
 }
 
 /// A program that proves [`goal`] of every atom that `clauses` entail, and perhaps of more. There is

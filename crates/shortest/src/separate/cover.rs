@@ -1,5 +1,7 @@
 //! Weighted set cover, by branch and bound.
 
+use indexmap::IndexSet;
+
 use crate::bits::{self, Bits};
 use crate::effort::Effort;
 
@@ -51,11 +53,7 @@ impl Solver<'_> {
         if self.chosen.len() == self.most || !self.effort.spend(1 + offers.len() as u64 / 8) {
             return;
         }
-        let live = self.undominated(wanted, cost, &offers);
-        let mut holders: Vec<Vec<usize>> = vec![Vec::new(); wanted.len() * 64];
-        for (at, offer) in live.iter().enumerate() {
-            bits::members(&offer.covers).for_each(|example| holders[example].push(at));
-        }
+        let (live, holders) = self.undominated(wanted, cost, &offers);
         let mut examples: Vec<usize> = bits::members(wanted).collect();
         examples.sort_by_key(|&example| holders[example].len());
         // Each example is given a price, and no offer's examples are worth more than its length.
@@ -66,6 +64,11 @@ impl Solver<'_> {
             let Some(price) = holders[example].iter().map(|&at| slack[at]).min() else { return };
             holders[example].iter().for_each(|&at| slack[at] -= price);
             floor += price;
+        }
+        let sole = examples.iter().filter(|&&it| holders[it].len() == 1).map(|&it| holders[it][0]);
+        let forced = IndexSet::<usize>::from_iter(sole);
+        if forced.len() > 1 && floor < self.ceiling {
+            return self.take_all(wanted, cost, &live, &forced);
         }
         let affordable = |example: &&usize| {
             holders[**example].iter().filter(|&&at| floor + slack[at] < self.ceiling).count()
@@ -87,7 +90,26 @@ impl Solver<'_> {
         }
     }
 
-    fn undominated(&self, wanted: &[u64], cost: usize, offers: &[usize]) -> Vec<Live> {
+    /// Goes on with offers that any cover must have.
+    fn take_all(&mut self, wanted: &[u64], cost: usize, live: &[Live], forced: &IndexSet<usize>) {
+        let (before, forced) = (self.chosen.len(), forced.iter().map(|&at| &live[at]));
+        if before + forced.len() <= self.most {
+            self.chosen.extend(forced.clone().map(|it| it.offer));
+            let rest =
+                forced.clone().fold(Bits::from(wanted), |rest, it| bits::minus(&rest, &it.covers));
+            let cost = cost + forced.map(|it| it.length).sum::<usize>();
+            self.solve(&rest, cost, live.iter().map(|it| it.offer).collect());
+            self.chosen.truncate(before);
+        }
+    }
+
+    /// The offers that no other does the work of, and for each example those of them that cover it.
+    fn undominated(
+        &self,
+        wanted: &[u64],
+        cost: usize,
+        offers: &[usize],
+    ) -> (Vec<Live>, Vec<Vec<usize>>) {
         let cut = |&offer: &usize| {
             let Offer { length, positives, .. } = self.offers[offer];
             Live { offer, length, covers: bits::and(positives, wanted) }
@@ -96,12 +118,15 @@ impl Solver<'_> {
             |live: &Live| cost + live.length < self.ceiling && !bits::is_empty(&live.covers);
         let mut all: Vec<Live> = offers.iter().map(cut).filter(useful).collect();
         all.sort_by_cached_key(|live| (live.length, usize::MAX - bits::count(&live.covers)));
-        let mut kept: Vec<Live> = Vec::new();
+        let (mut kept, mut holders) = (Vec::<Live>::new(), vec![Vec::new(); wanted.len() * 64]);
         for live in all {
-            if !kept.iter().any(|better| bits::is_subset(&live.covers, &better.covers)) {
+            let rivals: &[usize] =
+                bits::members(&live.covers).next().map_or(&[], |it| &holders[it]);
+            if !rivals.iter().any(|&better| bits::is_subset(&live.covers, &kept[better].covers)) {
+                bits::members(&live.covers).for_each(|example| holders[example].push(kept.len()));
                 kept.push(live);
             }
         }
-        kept
+        (kept, holders)
     }
 }

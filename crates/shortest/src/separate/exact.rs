@@ -14,6 +14,8 @@ const FIRST_POSITIVES: usize = 4;
 const FIRST_NEGATIVES: usize = 32;
 /// How many of the positives that a program misses are compared, to find the hardest.
 const COMPARED: usize = 8;
+/// A sample of more positives than this is for a long program, and grows by doubling.
+const LARGE_SAMPLE: usize = 48;
 /// The effort allowed for combining clauses that cannot yet cover everything.
 const PARTIAL_EFFORT: u64 = 2_000;
 
@@ -146,7 +148,8 @@ impl Exact {
     /// Adds those of `missed` that the fewest known clauses cover, and says whether each of them is
     /// covered by some.
     fn add_positives(&mut self, search: &mut Search, missed: &[usize]) -> bool {
-        let count = 1 + (self.sample.positives.len() + self.hopeless) / 32;
+        let known = self.sample.positives.len() + self.hopeless;
+        let count = 1 + known / 32 + known.saturating_sub(LARGE_SAMPLE);
         let testers: Vec<Tester> =
             self.found.iter().map(|clause| Tester::new(search, clause)).collect();
         let holders = |&example: &usize| {

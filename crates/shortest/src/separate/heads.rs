@@ -50,7 +50,8 @@ impl<'a> Start<'a> {
         let mut bindings = |examples: &[usize]| {
             let mut bindings = Bindings::new(head.kinds.len());
             for (number, &example) in examples.iter().enumerate() {
-                let row = search.data.row(&mut search.database, &language.forms[form], example);
+                let row =
+                    search.data.row(&mut search.database, (form, &language.forms[form]), example);
                 row.inspect(|row| bindings.push(number, row));
             }
             bindings

@@ -49,7 +49,7 @@ impl Tester {
     }
 
     fn covers(&self, search: &mut Search, example: usize) -> bool {
-        let form = &search.language.forms[self.form];
+        let form = (self.form, &search.language.forms[self.form]);
         let row = search.data.row(&mut search.database, form, example);
         row.is_some_and(|row| self.join.holds(&mut search.database, &row))
     }

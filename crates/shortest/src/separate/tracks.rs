@@ -3,6 +3,7 @@
 //! Thorough passes see every clause, and prove. Once they become slow, narrow passes run ahead of
 //! them. These skip the bodies that have many bindings, so they go deep quickly and prove nothing.
 
+use crate::Rule;
 use crate::search::{Search, UNBOUNDED};
 
 /// The effort expected of a thorough pass beyond which narrow ones are worth making.
@@ -79,7 +80,7 @@ impl Tracks {
         let track = if narrow.is_some() { &self.narrow } else { &self.thorough };
         let effort = if narrow.is_some() { share } else { u64::MAX };
         let depth = track.next_depth(search);
-        let is_long = track.efforts.0 > SHARED;
+        let is_long = track.efforts.0 > SHARED || !search.pruning.has(Rule::Undivided);
         let split = is_long.then_some(depth.div_ceil(2).min(LONGEST_SPLIT));
         Pass { depth, narrow, complete: track.complete, effort, split }
     }

@@ -7,6 +7,9 @@ use super::relaxation::{Column, Estimate, Prices};
 use crate::bits::{self, Bits};
 use crate::effort::Effort;
 
+/// Local search has as many rounds as scan about this many words of covers, within these limits.
+const SCANNED_WORDS: usize = 1 << 26;
+const ROUNDS: (usize, usize) = (8, 300);
 const OFFERS_PER_JOB: usize = 2_048;
 
 /// Some offers, and what they cost.
@@ -79,7 +82,9 @@ pub(super) fn good(
             state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (state >> 33) as usize % below
     };
-    for _ in 0..offers.len().min(300) {
+    let words = offers.len() * examples.0.div_ceil(64);
+    let rounds = (SCANNED_WORDS / words.max(1)).clamp(ROUNDS.0, ROUNDS.1);
+    for _ in 0..offers.len().min(rounds) {
         let dropped: Vec<usize> = (0..=random(3))
             .filter_map(|_| current.chosen.get(random(current.chosen.len().max(1))).copied())
             .collect();

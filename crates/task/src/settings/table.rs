@@ -218,7 +218,7 @@ settings! {
     rounds: Option<usize> = None, Range(1.0, 100_000.0), &[Boosted];
     /// The most conditions in a model that validation may choose. Without it, a model of a table or of a `dependent` argument has up to 100, or 10 for each class if that is more.
     conditions: Option<usize> = None, FROM_ONE, &[Rules, Scorecard, Tree];
-    /// The folds into which validation divides the training examples. Tables have 5 unless this is set.
+    /// The folds into which validation divides the training examples. Unless this is set, a table has 5, or 3 if it is linked to others.
     innerfolds: usize = 10, Range(2.0, 100.0), ReadBy::ALL;
 
     // Classes and numbers.

@@ -150,7 +150,9 @@ impl Part {
 
     pub fn record(&self, index: u32, new: Verdicts) {
         if let Some(shared) = self.by_example.get(index as usize).filter(|_| new.known != 0) {
-            shared.proved.fetch_or(new.proved, Ordering::Relaxed);
+            if new.proved != 0 {
+                shared.proved.fetch_or(new.proved, Ordering::Relaxed);
+            }
             if new.undecided != 0 {
                 let words = self
                     .undecided

@@ -63,7 +63,8 @@ impl Search<'_> {
             } += 1;
             has_seed |= ranked.example == seed;
             let next = covered.peek();
-            if is_last && counts.negatives > judge.noise {
+            let is_done = positives_at_last_cut == node.cover.positives.len();
+            if is_done || is_last && counts.negatives > judge.noise {
                 break;
             } else if !has_seed
                 || counts.positives < bar.to_win.max(positives_at_last_cut + 1)

@@ -3,6 +3,7 @@
 //! `f(A,B) :- grow(A,C), f(C,B)` never ends, so only the whole bound shows that it proves nothing. But a
 //! proof would end in a base case with the example's own `B`, and from there the terms only shrink.
 
+use ulearn_resolver::Program;
 use ulearn_syntax::{Clause, Term};
 
 use crate::Rule;
@@ -43,11 +44,18 @@ fn program(search: &Search, clauses: &[Clause]) -> Option<Vec<Clause>> {
             args.map(|(place, arg)| if is_passed_on(place) { arg.clone() } else { fresh(place) });
         let example = Term::compound(clause.predicate().name, args);
         let head = call(clause).map_or_else(|| goal(&example), |call| back(&call, &example));
-        let others = clause.body.iter().filter(|it| !is_own(it) && is_pure(background, it));
+        let others = clause.body.iter().filter(|it| !is_own(it) && is_reversible(background, it));
         Clause { head, body: others.cloned().chain([back(&clause.head, &example)]).collect() }
     });
     let arrived = Clause { head: back(&Term::var(0), &Term::var(0)), body: Vec::new() };
     Some([arrived].into_iter().chain(reversed).collect())
+}
+
+/// Whether a goal has the same answers whichever of its arguments are given. `plus/3` does not: taking
+/// a float away may not give back the one that it was added to.
+fn is_reversible(background: &Program, goal: &Term) -> bool {
+    let rounds = || background.reach(goal).predicates.iter().any(|it| it.name.as_str() == "plus");
+    is_pure(background, goal) && !rounds()
 }
 
 /// What asks such a program about an atom.

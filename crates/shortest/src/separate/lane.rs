@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use hashbrown::HashMap;
 
 use super::pool::Found;
-use crate::bits::{self, Bits};
+use crate::bits::Bits;
 use crate::bodies::Draft;
 use crate::effort::Effort;
 
@@ -21,6 +21,16 @@ const LAG: usize = 96;
 pub(super) trait Collector {
     /// Whether the clauses that it keeps lower its limits.
     const PRUNES: bool = true;
+    /// The most bytes of clauses that one branch holds for it.
+    const BRANCH_BYTES: usize = usize::MAX;
+
+    /// Whether a clause that it wants rules out all that are as long and cover no other positive.
+    fn uses_dominance(&self) -> bool {
+        false
+    }
+
+    /// Hears that a clause that it wanted was dropped for lack of room.
+    fn overflow(&mut self) {}
 
     /// The greatest length at which a clause that covers these positives, or only some of them,
     /// could be wanted.
@@ -39,6 +49,8 @@ struct Searched {
     effort: u64,
     /// Each clause, with the effort that the branch had taken by then.
     clauses: Mutex<Vec<(u64, Found)>>,
+    /// The effort that it had taken when it first had no room for a clause.
+    full: Option<u64>,
 }
 
 type Branch = Arc<OnceLock<Searched>>;
@@ -58,6 +70,7 @@ struct Own {
     before: u64,
     start: u64,
     clauses: Vec<(u64, Found)>,
+    full: Option<u64>,
     /// The shortest of them with each cover.
     lengths: HashMap<(Bits, Bits), usize>,
 }
@@ -103,13 +116,9 @@ impl<'a, C: Collector> Lane<'a, C> {
     /// As [`Collector::longest_useful`], with what its own branch has found.
     #[inline]
     pub fn longest_useful(&mut self, positives: &[u64]) -> usize {
-        let mut limit = self.collector.longest_useful(positives);
-        for (_, clause) in self.own.iter().filter(|_| C::PRUNES).flat_map(|own| &own.clauses) {
-            if clause.length <= limit && bits::is_subset(positives, &clause.positives) {
-                limit = clause.length - 1;
-            }
-        }
-        limit
+        let limit = self.collector.longest_useful(positives);
+        let own = self.own.iter().filter(|_| self.collector.uses_dominance());
+        Found::undercut(own.flat_map(|own| &own.clauses).map(|it| &it.1), positives, limit)
     }
 
     /// Takes a clause of the language.
@@ -119,6 +128,10 @@ impl<'a, C: Collector> Lane<'a, C> {
         }
         let clause = Found::new(self.form, draft, positives, negatives);
         let Some(own) = &mut self.own else { return self.collector.keep(clause) };
+        if own.clauses.len() * clause.bytes() > C::BRANCH_BYTES {
+            own.full.get_or_insert(effort.spent - own.start);
+            return;
+        }
         let shortest =
             own.lengths.entry((positives.into(), negatives.into())).or_insert(usize::MAX);
         if clause.length < *shortest {
@@ -153,15 +166,19 @@ impl<'a, C: Collector> Lane<'a, C> {
         // This only stops the branch sooner where its finds could not count.
         let (before, done) = (effort.spent, self.pending.iter().filter_map(|it| it.0.get()));
         effort.spent += done.map(|searched| searched.effort).sum::<u64>();
-        let (clauses, lengths) = Default::default();
-        self.own = Some(Own { branch, before, start: effort.spent, clauses, lengths });
+        let (clauses, full, lengths) = Default::default();
+        self.own = Some(Own { branch, before, start: effort.spent, clauses, full, lengths });
         Turn::Search
     }
 
     pub fn leave(&mut self, effort: &mut Effort) {
         let mut own = self.own.take().expect("a branch was entered");
         let clauses = Mutex::new(std::mem::take(&mut own.clauses));
-        own.branch.get_or_init(|| Searched { effort: effort.spent - own.start, clauses });
+        own.branch.get_or_init(|| Searched {
+            effort: effort.spent - own.start,
+            clauses,
+            full: own.full,
+        });
         effort.spent = own.before;
     }
 
@@ -174,8 +191,12 @@ impl<'a, C: Collector> Lane<'a, C> {
             (false, true) => std::mem::take(&mut *lock(&searched.clauses)),
             (false, false) => Vec::new(),
         };
+        let is_in_time = |spent: u64| walked + self.counted + spent <= effort.limit;
+        if searched.full.is_some_and(is_in_time) {
+            self.collector.overflow();
+        }
         for (spent, clause) in clauses {
-            if walked + self.counted + spent <= effort.limit
+            if is_in_time(spent)
                 && self.collector.wants(clause.length, &clause.positives, &clause.negatives)
             {
                 self.collector.keep(clause);

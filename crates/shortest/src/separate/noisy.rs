@@ -64,6 +64,11 @@ impl Candidates<'_> {
 
 impl Collector for Candidates<'_> {
     const PRUNES: bool = false;
+    const BRANCH_BYTES: usize = MEMORY / 32;
+
+    fn overflow(&mut self) {
+        self.overflow = true;
+    }
 
     fn longest_useful(&mut self, positives: &[u64]) -> usize {
         let dominance = self.pruning.has(Rule::Dominance);
@@ -79,11 +84,10 @@ impl Collector for Candidates<'_> {
 
     fn keep(&mut self, clause: Found) {
         let cover = (clause.positives.clone(), clause.negatives.clone());
-        let bytes = 400 + 16 * (cover.0.len() + cover.1.len());
         match self.by_cover.get(&cover) {
             Some(&known) if self.found[known].length <= clause.length => {}
             Some(&known) => self.found[known] = clause,
-            None if self.found.len() * bytes > MEMORY => self.overflow = true,
+            None if self.found.len() * clause.bytes() > MEMORY => self.overflow(),
             None => {
                 self.by_cover.insert(cover, self.found.len());
                 self.found.push(clause);

@@ -26,6 +26,24 @@ impl Found {
         let (positives, negatives) = (positives.into(), negatives.into());
         Found { form, body, length, positives, negatives, verified: false }
     }
+
+    /// Roughly the memory that it takes, with an entry under its cover in a map.
+    pub fn bytes(&self) -> usize {
+        400 + 16 * (self.positives.len() + self.negatives.len())
+    }
+
+    /// The greatest length, up to `limit`, that is under that of all `clauses` that cover `positives`.
+    #[inline]
+    pub fn undercut<'a>(
+        clauses: impl Iterator<Item = &'a Found>,
+        positives: &[u64],
+        limit: usize,
+    ) -> usize {
+        clauses.fold(limit, |limit, clause| {
+            let beats = clause.length <= limit && bits::is_subset(positives, &clause.positives);
+            if beats { clause.length - 1 } else { limit }
+        })
+    }
 }
 
 /// The terms on which one pass collects clauses.
@@ -148,6 +166,10 @@ impl Pool {
 }
 
 impl Collector for Pool {
+    fn uses_dominance(&self) -> bool {
+        self.terms.pruning.has(Rule::Dominance)
+    }
+
     fn longest_useful(&mut self, positives: &[u64]) -> usize {
         let (limit, seen) = match self.limits.get_mut(positives) {
             Some(known) => known,
@@ -161,9 +183,7 @@ impl Collector for Pool {
         };
         if self.terms.pruning.has(Rule::Dominance) {
             let newer = self.found[*seen as usize..].iter();
-            for clause in newer.filter(|clause| bits::is_subset(positives, &clause.positives)) {
-                *limit = (*limit).min(clause.length as u32 - 1);
-            }
+            *limit = Found::undercut(newer, positives, *limit as usize) as u32;
         }
         *seen = self.found.len() as u32;
         *limit as usize

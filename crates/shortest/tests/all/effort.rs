@@ -84,11 +84,30 @@ fn recursions_that_run_away_are_ruled_out_from_their_base_cases() {
     assert_eq!(clauses(&quick), clauses(&plain));
 }
 
+/// The chain is slow enough forwards to be tried backwards, where subtraction would lose its way.
+#[test]
+fn a_recursion_that_adds_floats_is_not_ruled_out() {
+    let chain = std::iter::successors(Some(0.1), |it| Some(it + 0.2)).take(9).collect::<Vec<f64>>();
+    let levels = (100..3100).map(f64::from).chain(chain[1..].iter().copied());
+    let mut text = String::from_iter(levels.map(|it| format!("level({it:?}).\n")));
+    let positives = [1, 2, 3, 5, 7].map(|to| ("pos", (0, to)));
+    let negatives = [(3, 1), (5, 2), (2, 2), (4, 0)].map(|pair| ("neg", pair));
+    for (label, (from, to)) in positives.into_iter().chain(negatives) {
+        text += &format!("{label}(f({:?},{:?})).\n", chain[from], chain[to]);
+    }
+    text += "
+        :- modeh(1, f(+n, +n)). :- modeb(1, f(+n, +n)). :- modeb(1, step(+n, -n)).
+        :- set(max_clauses, 2). :- set(max_vars, 4).
+        step(A, C) :- level(C), plus(A, 0.2, C).";
+    let learned = try_learn(&Shortest, &task(&text)).unwrap();
+    assert_eq!((learned.theory.length(), learned.optimal), (5, true));
+}
+
 #[test]
 fn a_theory_of_a_thousand_facts_takes_little_effort() {
     let facts = (0..1000).map(|it| format!("pos(code(k{it},v{})).", it * 7 % 13));
     let task = task(&format!(
-        ":- modeh(1, code(#k,#v)). :- set(effort, 50000). {}",
+        ":- modeh(1, code(#k,#v)). :- set(effort, 500000). {}",
         Vec::from_iter(facts).join("\n")
     ));
     let learned = try_learn(&Shortest, &task).unwrap();

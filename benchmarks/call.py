@@ -1,9 +1,13 @@
 """Uses one feature of the Python package, as the harness asks."""
 
 import argparse
+import os
 import pathlib
 from collections.abc import Callable
 from typing import Any
+
+# Otherwise the package and pyarrow each reserve half of the address space that a run may have.
+os.environ["MIMALLOC_ARENA_RESERVE"] = "128MiB"
 
 import ulearn
 
